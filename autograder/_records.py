@@ -1,0 +1,142 @@
+"""The records that pass from stage to stage: Submission, then Result, then Mark."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+@dataclass(frozen=True)
+class Submission:
+    """One student's work on one assignment, cleaned up by intake."""
+
+    student: str  # unique within the assignment, and safe as a file name everywhere
+    assignment: str  # empty if it could not be told
+    files: dict[str, str] = field(default_factory=dict)  # no provided file is here
+    name: str = ""  # the full name, where the LMS gives one
+    ids: dict[str, str] = field(default_factory=dict)  # for matching a gradebook row
+    submitted: str = ""  # ISO 8601; without an offset if the LMS gives none
+    late: bool = False  # the LMS says so, perhaps without saying how late
+    source: str = ""  # where in the download it was found
+    notes: tuple[str, ...] = ()  # for the student and staff
+    review: tuple[str, ...] = ()  # why staff must look before the mark is used
+
+
+class Kind(StrEnum):
+    WRONG = "wrong"  # it ran, and gave the wrong answer
+    ERROR = "error"  # it raised an exception, or does not parse
+    UNFINISHED = "unfinished"  # it reached a stub, or a file is missing
+    LIMIT = "limit"  # it had to be stopped, or it ended its process
+    LAYOUT = "layout"  # the right words, laid out differently
+    WORDING = "wording"  # the right facts, in other words
+    OURS = "ours"  # a fault in the grader or in a check
+
+
+@dataclass(frozen=True)
+class Place:
+    file: str
+    line: int = 0  # from 1; 0 means the file as a whole
+    function: str = ""
+
+    def __str__(self) -> str:
+        line = f", line {self.line}" if self.line else ""
+        return self.file + line + (f", in {self.function}" if self.function else "")
+
+
+@dataclass(frozen=True)
+class Diff:
+    """Two texts as lines, and the index in each of the first line that differs.
+
+    An index past the end means that this text stopped early.
+    """
+
+    expected: tuple[str, ...]
+    actual: tuple[str, ...]
+    expected_at: int
+    actual_at: int
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Why a check failed. Any text in it may have come from the student."""
+
+    kind: Kind
+    summary: str  # what happened, in a sentence
+    rule: str = ""  # what should have happened
+    place: Place | None = None
+    session: tuple[str, ...] = ()  # lines at the Python prompt that reproduce it
+    expected: str = ""
+    actual: str = ""
+    diff: Diff | None = None
+    frames: tuple[Place, ...] = ()  # the student's own calls, outermost first
+    picture: str = ""  # a drawing, for a fixed-width font
+    replay: str = ""  # how to see it again from a terminal
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What one check found, and the marks that it gave."""
+
+    check: str  # the pytest id
+    title: str
+    part: str
+    points: float
+    score: float
+    hint: str = ""
+    hidden: bool = False
+    cap: float | None = None  # the share of the part that this failure leaves, at most
+    finding: Finding | None = None  # None if it passed, if only beside the reference
+    # The parts that were replaced by the reference on a second try, which gave this
+    # outcome. Nothing from that run may reach the student.
+    beside: tuple[str, ...] = ()
+    waits_for: str = ""  # a failing part that this one needs, if no second try was made
+
+
+@dataclass(frozen=True)
+class PartMark:
+    part: str
+    title: str
+    score: float
+    points: float
+    note: str = ""  # why the mark is not simply that of the checks which passed
+
+
+@dataclass(frozen=True)
+class Result:
+    """Everything that the checks said about one submission. Reports read only this."""
+
+    submission: Submission
+    title: str = ""  # the assignment's
+    max_score: float = 0
+    parts: tuple[PartMark, ...] = ()  # empty if nothing could be marked
+    outcomes: tuple[Outcome, ...] = ()
+    notes: tuple[str, ...] = ()  # these two add to the submission's own
+    review: tuple[str, ...] = ()
+
+    @property
+    def score(self) -> float | None:
+        return round(sum(part.score for part in self.parts), 2) if self.parts else None
+
+
+class Status(StrEnum):
+    GRADED = "graded"
+    REVIEW = "needs review"
+    MISSING = "missing"
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A result after the course's policy: one row of grades.csv."""
+
+    student: str
+    assignment: str
+    status: Status
+    max_score: float
+    raw: float | None = None  # from the checks
+    penalty: float = 0  # for lateness, taken off
+    adjustment: float = 0  # by staff, added on
+    score: float | None = None  # final; provisional while the status is REVIEW
+    name: str = ""
+    ids: dict[str, str] = field(default_factory=dict)
+    submitted: str = ""
+    lateness: str = ""  # how the penalty came about, for the student
+    comment: str = ""  # from staff, for the student
+    reason: str = ""  # for staff: why it needs review, or what stopped it running

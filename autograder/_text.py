@@ -1,0 +1,64 @@
+"""Text as people really save it, and text that is safe to show."""
+
+import codecs
+import re
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+_BOMS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+# Control characters, direction overrides and lone surrogates, but not tab or newline.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+
+
+def encoding_of(data: bytes) -> str:
+    """Name the codec that a file was most likely saved with."""
+    for mark, encoding in _BOMS:
+        if data.startswith(mark):
+            return encoding
+    start = data[:200]
+    if start.count(0) > len(start) // 3:
+        return (
+            "utf-16-le" if start[1::2].count(0) > start[::2].count(0) else "utf-16-be"
+        )
+    try:
+        data.decode("utf-8")
+    except UnicodeDecodeError:
+        return "cp1252"
+    return "utf-8"
+
+
+def decode(data: bytes) -> str:
+    """Return a file's text with Unix line ends, whatever editor saved it."""
+    text = data.decode(encoding_of(data), errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def printable(text: str) -> str:
+    """Spell out the characters that would steer a terminal or break an encoder."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def clip(text: str, length: int = 200) -> str:
+    return text if len(text) <= length else text[: length - 3] + "..."
+
+
+def number(value: float) -> str:
+    """Write a mark with at most two decimals and no trailing zeros."""
+    return f"{round(value, 2) + 0:.2f}".rstrip("0").rstrip(".")
+
+
+def plural(count: float, noun: str) -> str:
+    return f"{number(count)} {noun}{'' if count == 1 else 's'}"
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """Return a sentence to append to an error, or nothing if no choice is close."""
+    close = get_close_matches(word, list(choices), n=1)
+    return f" Did you mean {close[0]}?" if close else ""
