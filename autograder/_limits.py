@@ -1,0 +1,13 @@
+"""What a submission may use. Each limit applies to one call into the student's code."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Each field is a key under [limits] in grading.toml, and an option of `grade`."""
+
+    cpu_seconds: float = 1
+    memory_mb: int = 256
+    output_kb: int = 256
+    disk_mb: int = 8
