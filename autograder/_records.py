@@ -110,6 +110,7 @@ class Result:
     outcomes: tuple[Outcome, ...] = ()
     notes: tuple[str, ...] = ()  # these two add to the submission's own
     review: tuple[str, ...] = ()
+    trouble: str = ""  # for staff: what kept some of the work from running
 
     @property
     def score(self) -> float | None:
