@@ -1,0 +1,1 @@
+"""Helpers for the walkthroughs: they load, run and draw the assignments' classes."""
