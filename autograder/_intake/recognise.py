@@ -1,0 +1,185 @@
+"""Which assignment each part of a submission is for."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from autograder._course import Assignment
+from autograder._intake.notebook import notebook_files
+from autograder._intake.source import File, loose
+from autograder._intake.unpack import Contents
+from autograder._stubs import starter_files
+
+# Evidence, in units of one class or function name that no other assignment has.
+_OWN_FILE, _PROVIDED_FILE, _EXPECTED, _ENOUGH = 3, 2, 2, 2
+_NOT_PYTHON = re.compile(r"%PDF|PK\x03\x04|{\\rtf|(?i:<!doctype|<html)|[^\0]*\0")
+_CPP = re.compile(r"\n#include *[<\"]")
+_JSON = re.compile(r'\s*{\s*"(cells|metadata|nbformat\w*)"')
+
+
+class Handout:
+    """An assignment's files as the students got them."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        self.assignment = assignment
+        self.starters = _files(starter_files(assignment))
+        self.provided = _files(assignment.read_solution(assignment.provided))
+        files = (*self.provided.values(), *self.starters.values())
+        self.names = {loose(file.name): file.name for file in files}
+        self.defined = _defined(files)
+
+    def name_of(self, file: File) -> str:
+        """The hand-out's name for this file, if it has that name or nearly."""
+        if file.name in self.starters or file.name in self.provided:
+            return file.name
+        return self.names.get(loose(file.name), "")
+
+    def might_be(self, file: File) -> list[str]:
+        """The student's files that this could be, by name or else by content."""
+        if name := self.name_of(file):
+            return [name] if name in self.starters else []
+        return [
+            name
+            for name, starter in self.starters.items()
+            if starter.top_level and starter.top_level <= file.top_level
+        ]
+
+    def untouched(self, file: File, name: str) -> bool:
+        return not file.text.strip() or file.is_copy_of(self.starters[name])
+
+
+class Course:
+    def __init__(self, assignments: Sequence[Assignment]) -> None:
+        self.handouts = {each.name: Handout(each) for each in assignments}
+        self.file_names = {name for h in self.handouts.values() for name in h.names}
+        self._titles = {
+            loose(title): each.name
+            for each in assignments
+            for title in (each.title, each.name)
+        }
+        self._telling = {}  # the names of files and definitions that only one has
+        for name, handout in self.handouts.items():
+            others = [h for h in self.handouts.values() if h is not handout]
+            self._telling[name] = (
+                set(handout.names).difference(*(h.names for h in others)),
+                handout.defined.difference(*(h.defined for h in others)),
+            )
+
+    def named(self, path: str) -> str:
+        """The assignment that the last fitting part of this path is named after."""
+        titles = (self._titles.get(loose(part)) for part in reversed(path.split("/")))
+        return next(filter(None, titles), "")
+
+    def sort(self, contents: Contents, expected: str) -> dict[str, Contents]:
+        """Split a submission by assignment, a folder at a time. Empty if unclear."""
+        self._open_notebooks(contents, expected)
+        folders = defaultdict(list)
+        for file in contents.files:
+            folders[file.folder].append(file)
+        owners = {
+            folder: found
+            for folder, files in folders.items()
+            if (found := self._owners(files, self.named(folder) or expected))
+        }
+        # In <student>/<assignment>/, even a folder with no Python says what it is for.
+        for top in sorted(
+            {path.split("/")[0] for path in contents.paths if "/" in path}
+        ):
+            if top not in owners and self.named(top):
+                inside = [o for f, o in owners.items() if f.startswith(top + "/")]
+                owners[top] = set().union(*inside) or {self.named(top)}
+        names = sorted(set().union(*owners.values()))
+        if len(names) == 1:
+            return {names[0]: contents}
+        return {name: self._share(contents, name, owners) for name in names}
+
+    def _open_notebooks(self, contents: Contents, expected: str) -> None:
+        """Replace each notebook by its files, and set aside what is not Python."""
+        files, contents.files = contents.files, []
+        for file in files:
+            if file.name.lower().endswith(".ipynb") or _JSON.match(file.text):
+                try:
+                    contents.files += self._in_notebook(file, expected)
+                    contents.others.append(file.path)
+                except (ValueError, RecursionError):
+                    contents.unread[file.path] = "the notebook is damaged or cut short"
+            elif not (".py" in file.name.lower() or file.definitions):
+                contents.others.append(file.path)  # such as a saved transcript
+            elif _NOT_PYTHON.match(file.text[:200]) or _CPP.search("\n" + file.text):
+                contents.unread[file.path] = "it is not Python, whatever its name says"
+            else:
+                contents.files.append(file)
+
+    def _in_notebook(self, file: File, expected: str) -> list[File]:
+        notebook = json.loads(file.text)
+        readings = {
+            name: [
+                File(f"{file.path}/{inner}", text)
+                for inner, text in notebook_files(notebook, handout.assignment).items()
+                if inner.lower().endswith(".py") or loose(inner) in self.file_names
+            ]
+            for name, handout in self.handouts.items()
+        }
+        expected = self.named(file.path) or expected
+        best = max(readings, key=lambda n: self._score(readings[n], n, expected))
+        return readings[best]
+
+    def _owners(self, files: list[File], expected: str) -> set[str]:
+        scores = {name: self._score(files, name, expected) for name in self.handouts}
+        best = max(scores.values())
+        winners = {name for name in scores if scores[name] == best >= _ENOUGH}
+        return (winners if len(winners) == 1 else set()) | {
+            name
+            for name, handout in self.handouts.items()
+            for file in files
+            if loose(file.name) in self._telling[name][0]
+            and (own := handout.name_of(file)) in handout.starters
+            and handout.starters[own].top_level <= file.top_level
+            and not handout.untouched(file, own)
+        }
+
+    def _score(self, files: list[File], name: str, expected: str) -> int:
+        handout = self.handouts[name]
+        telling_names, telling_definitions = self._telling[name]
+        work = [file for file in files if handout.might_be(file)]
+        return (
+            len(_defined(work) & telling_definitions)
+            + (_EXPECTED if work and name == expected else 0)
+            + sum(
+                _OWN_FILE if handout.names[each] in handout.starters else _PROVIDED_FILE
+                for each in {loose(file.name) for file in files} & telling_names
+            )
+        )
+
+    def _share(
+        self, contents: Contents, name: str, owners: dict[str, set[str]]
+    ) -> Contents:
+        def owners_of(path: str) -> set[str]:
+            while path and path not in owners:
+                path = path.rpartition("/")[0]
+            return owners.get(path, {name})
+
+        share = Contents(
+            [file for file in contents.files if name in owners_of(file.path)],
+            [path for path in contents.others if name in owners_of(path)],
+            {p: why for p, why in contents.unread.items() if name in owners_of(p)},
+            [file for file in contents.timestamps if name in owners_of(file.path)],
+        )
+        # Where two assignments share a folder, there is room for only one card.py.
+        for file in list(share.files):
+            scores = {n: self._score([file], n, "") for n in owners_of(file.path)}
+            if scores[name] < max(scores.values()) >= _ENOUGH:
+                share.files.remove(file)
+                share.others.append(file.path)
+        return share
+
+
+def _files(texts: dict[str, str]) -> dict[str, File]:
+    return {name: File(name, text) for name, text in texts.items()}
+
+
+def _defined(files: Iterable[File]) -> set[str]:
+    """Class and function names, the same for set_card as for setCard."""
+    names = (name for file in files for _, name in file.definitions)
+    return {name.lower().replace("_", "") for name in names if name[0] != "_"}
