@@ -27,7 +27,7 @@ def draw_rows(rows: Mapping[str, Iterable[Any]]) -> Picture:
             parts.append(text(_GAP, y + 24, caption, text_anchor="start"))
             y += _CAPTION
         # A long row overlaps like a fan, leaving each corner in sight.
-        step = _WIDTH + _GAP if len(names) <= 9 else 64 if len(names) <= 13 else 30
+        step = _WIDTH + _GAP if len(names) <= 9 else 68 if len(names) <= 13 else 30
         for place, name in enumerate(names):
             move = f"translate({_GAP + place * step} {y})"
             parts.append(shape("g", _card(name), transform=move))
@@ -63,7 +63,6 @@ def _card(name: str) -> str:
         return blank + shape("g", words, fill=RED)
     symbol = _SYMBOLS[suit]
     face = (
-        text(16, 23, rank) + text(16, 42, symbol) + text(44, 84, symbol, font_size=54)
+        text(16, 23, rank) + text(16, 42, symbol) + text(42, 88, symbol, font_size=54)
     )
-    face += text(16, 23, rank, transform="rotate(180 42 60)")
     return blank + shape("g", face, fill=RED if suit in "DH" else INK)

@@ -14,13 +14,15 @@ _COLOURS = (BLUE, "#e66100", INK)
 
 
 def heat_maps(tables: Mapping[str, Sequence[Sequence[int]]]) -> Picture:
-    """Colour card-by-place tables on one scale, where white is the fair share."""
+    """Colour card-by-place tables on one scale, where grey is the fair share."""
     figure = Figure((1.2 + 2.1 * max(len(tables), 2), 2.9), layout="constrained")
     row = figure.subplots(1, len(tables), sharey=True, squeeze=False)[0]
     for axes, (title, table) in zip(row, tables.items(), strict=True):
         fair = sum(table[0]) / len(table)
         shares = [[count / fair for count in counts] for counts in table]
-        image = axes.imshow(shares, cmap="RdBu_r", vmin=0, vmax=2, interpolation="none")
+        image = axes.imshow(
+            shares, cmap="coolwarm", vmin=0, vmax=2, interpolation="none"
+        )
         axes.set(
             title=title, xlabel="place after", xticks=[0, 25, 51], yticks=[0, 25, 51]
         )
@@ -33,7 +35,7 @@ def heat_maps(tables: Mapping[str, Sequence[Sequence[int]]]) -> Picture:
 def histogram(values: Sequence[float], marks: Mapping[str, float], x: str) -> Picture:
     """Show how values are spread, with a labelled line at each mark."""
     figure, axes = _chart(x, "how many")
-    axes.hist(values, bins=15, color="#b8cbe6", edgecolor="white")
+    axes.hist(values, bins=10, color="#b8cbe6", edgecolor="white")
     for place, (name, value) in enumerate(marks.items()):
         axes.axvline(value, color=_COLOURS[place % 3], linewidth=2.5, label=name)
     axes.legend()

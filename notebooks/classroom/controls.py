@@ -15,9 +15,10 @@ class Panel:
 
     def __init__(self, draw: Callable[[], Picture], controls: Sequence[Any]) -> None:
         self._draw = draw
+        self.controls = list(controls)
         self.picture = draw()
         self.view = widgets.HTML(self.picture.html)
-        self._box = widgets.VBox([widgets.HBox(list(controls)), self.view])
+        self._box = widgets.VBox([widgets.HBox(self.controls), self.view])
 
     def redraw(self, _change: object = None) -> None:
         try:
