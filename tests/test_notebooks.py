@@ -152,6 +152,7 @@ def test_a_folder_may_have_helpers_and_lack_the_provided_files(student, capsys):
     folder = student("node.py", ("self.data = data", late))
     (folder / "extra.py").write_text(
         "from dataclasses import dataclass\nprint('hello')\n"
+        "import sys\nsys.stdout.reconfigure(encoding='utf-8')\n"
         "@dataclass\nclass Box:\n    item: 'object'\n"
     )
     (folder / "crand.py").unlink()
@@ -251,10 +252,11 @@ def test_no_moves_leaves_just_the_deal_and_1000_is_the_real_shuffle():
 def test_a_shuffle_without_the_constant_can_be_stopped_early(student):
     folder = student(
         "deck_of_cards.py",
-        ("MOVES = 1000", "from crand import rand"),
+        ("MOVES = 1000", "from crand import rand\nfrom laps import laps"),
         ("crand.rand", "rand"),
-        ("range(MOVES)", "range(1_000)"),
+        ("range(MOVES)", "laps()"),
     )
+    (folder / "laps.py").write_text("def laps():\n    return range(1_000)\n")
     own, finished = load("blackjack", folder), load("blackjack")
     assert four_pile(own, 100, times=3) == four_pile(finished, 100, times=3)
 

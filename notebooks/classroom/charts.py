@@ -47,9 +47,11 @@ def dots(series: Mapping[str, Mapping[int, Estimate]], x: str, y: str) -> Pictur
     figure, axes = _chart(x, y)
     for place, (name, points) in enumerate(series.items()):
         means, margins = zip(*points.values(), strict=True)
+        # Nudge the series apart, so that equal values do not hide each other.
+        xs = [key + 0.12 * (place - (len(series) - 1) / 2) for key in points]
         style, colour = "os^"[place % 3], _COLOURS[place % 3]
         axes.errorbar(
-            list(points), means, margins, fmt=style, color=colour, label=name, capsize=4
+            xs, means, margins, fmt=style, color=colour, label=name, capsize=4
         )
     axes.set_xticks(sorted({key for points in series.values() for key in points}))
     axes.grid(axis="y", color="#e4e7eb")

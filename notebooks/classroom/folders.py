@@ -2,16 +2,14 @@
 
 import ast
 import builtins
-import io
 import sys
-from collections.abc import Mapping
-from contextlib import redirect_stdout
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from .loops import LimitLoops, laps
 from .problems import FolderError, explain, label, shorten_tracebacks
+from .transcripts import transcript
 
 SOLUTIONS = Path(__file__).resolve().parents[2] / "solutions"
 
@@ -23,11 +21,11 @@ class Folder:
     """A folder's modules as attributes: `folder.card` is card.py, run on first use."""
 
     def __init__(
-        self, assignment: str, path: Path, edits: Mapping[str, ast.NodeTransformer]
+        self, assignment: str, path: Path, edit: ast.NodeTransformer | None = None
     ) -> None:
         self._assignment = assignment
         self._path = path
-        self._edits = edits
+        self._edit = edit
         self._modules: dict[str, ModuleType] = {}
 
     def __getattr__(self, name: str) -> Any:
@@ -35,9 +33,9 @@ class Folder:
             raise AttributeError(name)
         return self._module(name)
 
-    def edited(self, module: str, edit: ast.NodeTransformer) -> "Folder":
-        """Load the folder afresh, with one module changed in memory only."""
-        return Folder(self._assignment, self._path, {module: edit})
+    def edited(self, edit: ast.NodeTransformer) -> "Folder":
+        """Load the folder afresh, with its code changed in memory only."""
+        return Folder(self._assignment, self._path, edit)
 
     def _file(self, name: str) -> Path | None:
         """Find a module. As in grading, provided files are always fresh copies."""
@@ -72,8 +70,8 @@ class Folder:
             raise FolderError(f"There is no {name}.py in {self._path}. Put it there.")
         try:
             tree = ast.parse(file.read_bytes(), label(file.name))
-            if name in self._edits:
-                tree = self._edits[name].visit(tree)
+            if self._edit:
+                tree = self._edit.visit(tree)
             if not file.is_relative_to(SOLUTIONS):
                 tree = LimitLoops().visit(tree)
             code = compile(tree, label(file.name), "exec")
@@ -84,8 +82,7 @@ class Folder:
                 f"Run `python {file.name}` in its folder to see more."
             ) from None
         try:
-            with redirect_stdout(io.StringIO()):
-                exec(code, vars(module))
+            transcript(exec, code, vars(module))  # Drop whatever it prints.
         except FolderError:
             raise
         except (Exception, SystemExit) as error:
@@ -116,4 +113,4 @@ def load(assignment: str, folder: str | Path | None = None) -> Folder:
         )
     if (path / _FOREIGN[assignment]).exists():
         raise FolderError(f"{path} holds the other assignment, not {assignment}.")
-    return Folder(assignment, path.resolve(), {})
+    return Folder(assignment, path.resolve())

@@ -10,7 +10,7 @@ _BRIEF_MOVES = 1000
 
 
 class _SetMoves(ast.NodeTransformer):
-    """Replace the number 1000, whether it has a name or is written in the loop."""
+    """Replace the number 1000, whether named, in the loop or in a helper file."""
 
     def __init__(self, moves: int) -> None:
         self._moves = moves
@@ -26,9 +26,9 @@ def four_pile(game: Folder, moves: int, times: int, seed: int = 1) -> list[list[
     if moves != _BRIEF_MOVES and _numbers_used(game, 10) - _numbers_used(game, 5) != 10:
         raise FolderError(
             "This shuffle cannot be stopped early. That needs the number of moves "
-            "written as 1000 in deck_of_cards.py, and two calls of rand() in a move."
+            "written as 1000, and two calls of rand() in a move."
         )
-    game = game.edited("deck_of_cards", _SetMoves(moves))
+    game = game.edited(_SetMoves(moves))
     new = _faces(game.deck_of_cards.DeckOfCards())
     number = {face: place for place, face in enumerate(new)}
     if len(new) != 52 or len(number) != 52:
@@ -54,7 +54,7 @@ def _faces(deck: Any) -> list[str]:
 
 def _numbers_used(game: Folder, moves: int) -> int:
     """Count calls of rand(). It is two a move until a pile of 13 can have run out."""
-    game = game.edited("deck_of_cards", _SetMoves(moves))
+    game = game.edited(_SetMoves(moves))
     rand, calls = game.crand.rand, 0
 
     def counted() -> int:

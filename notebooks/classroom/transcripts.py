@@ -11,9 +11,11 @@ _COLOURS = {"-": "\x1b[31m", "+": "\x1b[32m", "@": "\x1b[34m"}
 
 def transcript(program: Callable[..., object], *arguments: object) -> str:
     """Call `program(*arguments)` and return what it printed."""
-    with redirect_stdout(io.StringIO()) as printed:
+    # Unlike a StringIO, this has a real stdout's `buffer` and `reconfigure`.
+    with redirect_stdout(io.TextIOWrapper(io.BytesIO(), "utf-8")) as printed:
         program(*arguments)
-    return printed.getvalue()
+    printed.seek(0)
+    return printed.read()
 
 
 def side_by_side(columns: Mapping[str, list[str]]) -> None:
