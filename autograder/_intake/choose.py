@@ -197,21 +197,24 @@ def _helpers(
     # Beside the work first, then further out: a notebook's helpers are beside it.
     roots = [file.folder for file in chosen.values()]
     roots += [root.rpartition("/")[0] for root in roots] + [""]
+    spare = [f for f in files if handout.name_of(f) not in handout.provided]
+    spare = [file for file in spare if file not in chosen.values()]
     near: dict[str, File] = {}
     for root in dict.fromkeys(roots):
-        for file in files:
-            path = file.path.removeprefix(root + "/")
-            if (not root or path != file.path) and file not in chosen.values():
-                near.setdefault(path, file)
-    near = {p: f for p, f in near.items() if handout.name_of(f) not in handout.provided}
+        for file in [f for f in spare if not root or f.path.startswith(root + "/")]:
+            near.setdefault(file.path.removeprefix(root + "/"), file)
+            spare.remove(file)
     handed_out = {name.lower() for name in handout.names.values()}
     helpers: dict[str, File] = {}
     todo = list(chosen.values())
     while todo and near:
         importer = todo.pop()
         unsure = any(word in importer.text for word in _HIDDEN_IMPORTS)
-        modules = {loose(module): module for module in importer.imports}
-        for path, file in list(near.items()):
+        own = importer.imports - sys.stdlib_module_names
+        modules = {loose(module): module for module in own}
+        for path, file in near.items():
+            if path in helpers:
+                continue
             top, slash, _ = path.partition("/")
             if not slash and (module := modules.get(loose(top))):
                 path = path if f"{module}.py" in near else f"{module}.py"

@@ -85,6 +85,8 @@ def _layout(path: Path, finder: Finder, ignore: Sequence[Path]) -> Layout:
         return Layout(f"{lms} download", students)
     if root.open and path.suffix.lower() in (".py", ".ipynb"):
         return Layout("one submission", [finder.student(root, "")])
+    if root.scan and path.parent.name == "submitted":
+        return Layout("one submission", [finder.student(root, "", True)])
     if (path / TIMESTAMP).is_file():  # submitted/<student>/<assignment>
         student = finder.student(replace(root, name=path.parent.name), "", True)
         return Layout("one submission", [student])

@@ -13,6 +13,8 @@ from autograder._course import Assignment
 from autograder._intake.source import File
 from autograder._stubs import starter_files
 
+MAX_CHARACTERS = 100_000  # the searches below are not linear
+
 _STRING_OR_COMMENT = re.compile(
     r"""#[^\n]*|([fF][rR]?)?("{3}|'{3})(?:\\.|[^\\])*?(?:\2|\Z)"""
     r"""|([fF][rR]?)?(["'])(?:\\.|[^\\\n])*?(?:\4|$)""",
@@ -20,15 +22,15 @@ _STRING_OR_COMMENT = re.compile(
 )
 _STARTS = re.compile(r"(?!(else|elif|except|finally)\b)[^\s)\]}]")
 _DEFINES = re.compile(r"^(?:async +)?(?:def|class) +(\w+)", re.MULTILINE)
-_ASSIGNS = re.compile(r"\s*(?:type +)?([\w, ]+?)(?::[^=\n]+|[-+*|])?=(?!=|\s*[!%])")
+_ASSIGNS = re.compile(r"\s*+(?:type +)?([\w, ]+?)(?::[^=\n]+|[-+*|])?=(?!=|\s*[!%])")
 _CHANGES = re.compile(
-    r"^\s*(\w+)(?:(?:\[.*\]|\.\w+) *[-+]?=(?!=)|\.(?:append|extend|update|add)\()",
+    r"^[ \t]*(\w+)(?:(?:\[.*\]|\.\w+) *[-+]?=(?!=)|\.(?:append|extend|update|add)\()",
     re.MULTILINE,
 )
-_IMPORTS = re.compile(r"^\s*(?:from +\S+ +)?import +(\([^)]*\)|.*)", re.MULTILINE)
+_IMPORTS = re.compile(r"^[ \t]*(?:from +\S+ +)?import +(\([^)]*\)|.*)", re.MULTILINE)
 # Parameters, loop variables and assignments inside a function.
 _LOCALS = re.compile(
-    r"\bdef +\w+\(([^)]*)|\bfor +([\w, ]+?) in\b|^ +([\w, ]+?)(?::.+)?=(?!=)",
+    r"\bdef +\w+\(([^)]*)|\bfor +([\w, ]+?) in\b|^ ++([\w, ]+?)(?::.+)?=(?!=)",
     re.MULTILINE,
 )
 
@@ -56,6 +58,8 @@ class _Statement:
 
 
 def split_into_files(cells: list[str], assignment: Assignment) -> dict[str, str]:
+    if sum(map(len, cells)) > MAX_CHARACTERS:
+        return {}
     starters = {n: File(n, text) for n, text in starter_files(assignment).items()}
     provided = assignment.read_solution(assignment.provided)
     imported = {f"{name}.py" for file in starters.values() for name in file.imports}
@@ -71,6 +75,8 @@ def split_into_files(cells: list[str], assignment: Assignment) -> dict[str, str]
 
 
 def _file(starter: File, statements: list[_Statement], homes: dict[str, str]) -> str:
+    itself = f"from {starter.name[:-3]} import"
+    statements = [s for s in statements if itself not in s.code]
     given = list(_statements(starter.text))
     main_block = [s for s in given if re.match(r"\s*if __name__", s.code)]
     everything = [s for s in given if s.kind == "import"] + statements
@@ -78,7 +84,6 @@ def _file(starter: File, statements: list[_Statement], homes: dict[str, str]) ->
     variables = {n for n, (s, *_) in bindings.items() if s.kind == "value"}
     variables = {name for name in variables if not name.isupper()}
     kept = {s for s in statements if re.search(r"__future__|import \*", s.code)}
-    kept = {s for s in kept if starter.name[:-3] not in s.code.split()}
     wanted = starter.top_level.union(*(s.uses & starter.imports for s in main_block))
     seen: set[str] = set()
     borrowed: list[_Statement] = []
@@ -114,7 +119,9 @@ def _bindings(statements: list[_Statement]) -> dict[str, list[_Statement]]:
 def _statements(cell: str) -> Iterator[_Statement]:
     """Cut a cell at each top-level statement, keeping the comments above it."""
     masked = _STRING_OR_COMMENT.sub(_blank, cell)
-    pairs = list(zip(cell.split("\n"), masked.split("\n"), strict=True))
+    pairs = list(
+        zip(cell.split("\n"), [code[:500] for code in masked.split("\n")], strict=True)
+    )
     cuts, depth, joined = [0], 0, False
     for number, (_, code) in enumerate(pairs):
         if _DEFINES.match(code):
@@ -141,7 +148,7 @@ def _blank(match: re.Match[str]) -> str:
     """Hide a comment or a string, but for the names in an f-string's fields."""
     if match[0].startswith("#"):
         return ""
-    fields = re.findall(r"{([^{}]*)}", match[0]) if match[1] or match[3] else []
+    fields = re.findall(r"{([^{}]*)", match[0]) if match[1] or match[3] else []
     names = " ".join(re.findall(r"\.?\w+", " ".join(fields)))
     return f"'{names}" + "\n '" * match[0].count("\n") + "'"
 

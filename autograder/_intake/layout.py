@@ -64,6 +64,8 @@ class Finder:
         names = {child.name: child for child in children}
         if "submitted" in names and {"nbgrader_config.py", "source"} & set(names):
             return self._class(names["submitted"], posixpath.join(where, "submitted"))
+        if TIMESTAMP in names:
+            return None
         lms, students, rest = read_names(children)
         for attempt in (attempt for student in students for attempt in student):
             attempt.task = posixpath.join(where, attempt.task)

@@ -165,6 +165,8 @@ def _blackboard(matches: _Matches) -> _Attempts:
                 f"The receipt names {receipt.name} ({receipt.username}), but the files "
                 f"are under {username}. This may be a group's work."
             )
+        if not (person or head.startswith(tuple(titles))) and head.count("_") > 1:
+            review.append(f"No receipt says which part of {head} is the username.")
         if receipt and len(receipt.files) > counts[head, time]:
             review.append("The receipt lists a file that is not in the download.")
         who = Submission(

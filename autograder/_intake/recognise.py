@@ -8,13 +8,12 @@ from collections.abc import Iterable, Sequence
 from autograder._course import Assignment
 from autograder._intake.notebook import notebook_files
 from autograder._intake.source import File, loose
-from autograder._intake.unpack import Contents
+from autograder._intake.unpack import MAX_FILES, MAX_SOURCE, Contents
 from autograder._stubs import starter_files
 
 # Evidence, in units of one class or function name that no other assignment has.
 _OWN_FILE, _PROVIDED_FILE, _EXPECTED, _ENOUGH = 3, 2, 2, 2
 _NOT_PYTHON = re.compile(r"%PDF|PK\x03\x04|{\\rtf|(?i:<!doctype|<html)|[^\0]*\0")
-_CPP = re.compile(r"\n#include *[<\"]")
 _JSON = re.compile(r'\s*{\s*"(cells|metadata|nbformat\w*)"')
 
 
@@ -100,13 +99,19 @@ class Course:
         for file in files:
             if file.name.lower().endswith(".ipynb") or _JSON.match(file.text):
                 try:
-                    contents.files += self._in_notebook(file, expected)
-                    contents.others.append(file.path)
+                    found = self._in_notebook(file, expected)
                 except (ValueError, RecursionError):
                     contents.unread[file.path] = "the notebook is damaged or cut short"
+                    continue
+                size = sum(len(each.text) for each in found)
+                if size >= MAX_SOURCE or len(contents.files + found) > MAX_FILES:
+                    contents.unread[file.path] = "it holds too much code"
+                else:
+                    contents.files += found
+                    contents.others.append(file.path)
             elif not (".py" in file.name.lower() or file.definitions):
                 contents.others.append(file.path)  # such as a saved transcript
-            elif _NOT_PYTHON.match(file.text[:200]) or _CPP.search("\n" + file.text):
+            elif _NOT_PYTHON.match(file.text[:200]) or _is_cpp(file.text):
                 contents.unread[file.path] = "it is not Python, whatever its name says"
             else:
                 contents.files.append(file)
@@ -129,14 +134,19 @@ class Course:
         scores = {name: self._score(files, name, expected) for name in self.handouts}
         best = max(scores.values())
         winners = {name for name in scores if scores[name] == best >= _ENOUGH}
-        return (winners if len(winners) == 1 else set()) | {
+        winners = winners if len(winners) == 1 else set()
+        # Another assignment's work may share the folder. A helper is not that.
+        work = [f for f in files if any(self.handouts[n].might_be(f) for n in winners)]
+        return winners | {
             name
             for name, handout in self.handouts.items()
+            if name not in winners
             for file in files
             if loose(file.name) in self._telling[name][0]
             and (own := handout.name_of(file)) in handout.starters
             and handout.starters[own].top_level <= file.top_level
             and not handout.untouched(file, own)
+            and not any(file.name[:-3] in each.imports for each in work)
         }
 
     def _score(self, files: list[File], name: str, expected: str) -> int:
@@ -167,12 +177,16 @@ class Course:
             [file for file in contents.timestamps if name in owners_of(file.path)],
         )
         # Where two assignments share a folder, there is room for only one card.py.
-        for file in list(share.files):
+        for file in list(filter(self.handouts[name].name_of, share.files)):
             scores = {n: self._score([file], n, "") for n in owners_of(file.path)}
             if scores[name] < max(scores.values()) >= _ENOUGH:
                 share.files.remove(file)
                 share.others.append(file.path)
         return share
+
+
+def _is_cpp(text: str) -> bool:
+    return "def " not in text and bool(re.search(r'#include *[<"]', text))
 
 
 def _files(texts: dict[str, str]) -> dict[str, File]:
