@@ -3,7 +3,9 @@
 import csv
 import io
 from dataclasses import dataclass
+from pathlib import Path
 
+from autograder._course import Assignment, Part
 from autograder._text import decode
 
 
@@ -23,6 +25,12 @@ class Person:
     @property
     def email(self):
         return f"{self.username}@example.edu"
+
+
+def assignment(name, title):
+    """An assignment out of 100 that has no files on disk."""
+    parts = {"all": Part("all", "All", 100, ("main.py",), (), False)}
+    return Assignment(name, title, Path(name), parts, (), 0, 0)
 
 
 def to_csv(rows, encoding="utf-8", **style):

@@ -76,8 +76,8 @@ def read_adjustments(path: Path) -> Adjustments:
     if not path.exists() or path.stat().st_size == 0:
         return Adjustments()
     needs = f"Start it with this line: {','.join(_COLUMNS)}"
-    sheet = read_sheet(path, lambda keys: "student" in keys, needs)
     names = {heading_key(name): name for name in _COLUMNS}
+    sheet = read_sheet(path, names, needs)
     columns: dict[str, int] = {}
     warnings = []
     for at, heading in enumerate(sheet.header.cells):
@@ -91,6 +91,8 @@ def read_adjustments(path: Path) -> Adjustments:
         elif heading:
             place = sheet.place(sheet.header, at)
             warnings.append(f'{place}: the column "{heading}" is not used.')
+    if "student" not in columns:
+        raise sheet.error(sheet.header, 0, 'should be "student". Add that column.')
     rows = tuple(_adjustment(sheet, row, columns) for row in sheet.rows)
     return Adjustments(rows, tuple(warnings))
 

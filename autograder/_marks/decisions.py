@@ -24,7 +24,7 @@ class Decision:
         new = {key: value for key, value in new.items() if value not in (None, "")}
         for key, value in new.items():
             old = getattr(self.row, key)
-            # Two equal adjustments may be a row pasted twice, or may be meant to add up.
+            # Two equal adjustments may be a row pasted twice, or meant to add up.
             if old not in (None, "") and (old != value or key == "adjustment"):
                 self.doubts.append(f"{row.place}: a second {key}. Keep one.")
         comment = f"{self.row.comment} {row.comment}".strip()

@@ -11,7 +11,7 @@ from autograder._errors import UserError
 from autograder._marks.directory import words
 from autograder._marks.sheet import Row, Sheet, parse_number
 from autograder._records import Mark, Status
-from autograder._text import number, plural, printable
+from autograder._text import clip, number, plural, printable
 
 ROW = "gradebook row"  # the key in Mark.ids under which settle() leaves its match
 _EXCUSED = ("ex", "excused", "exempt", "n/a")
@@ -82,7 +82,7 @@ class Gradebook:
         raise self.sheet.error(
             self.sheet.header,
             column.at,
-            f'is out of "{printable(column.points)}", which marks cannot be scaled to. '
+            f'is out of "{printable(clip(column.points, 40))}", which marks cannot be scaled to. '
             "Have the LMS show it as plain points, like 20, and export it again.",
         )
 
@@ -132,7 +132,9 @@ class Gradebook:
                     told["Marks changed"].append(f"{mark.student} ({old} to {new})")
                 rows[row.number] = self.sheet.with_cell(row, column.at, new)
         scaled = (
-            f"out of {number(points)}" if points else "not scaled: it has no points"
+            f"out of {number(points)}"
+            if points
+            else "NOT scaled, as the file does not give its points"
         )
         return [f'Put {plural(count, "mark")} in "{column.title}", {scaled}.'] + [
             f"{what} ({len(who)}): {', '.join(who)}" for what, who in told.items()

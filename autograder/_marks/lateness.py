@@ -5,6 +5,7 @@ from math import ceil
 
 from autograder._marks.entries import Entry
 from autograder._marks.settings import Settings
+from autograder._marks.times import parse_time
 from autograder._text import number, plural
 
 _LAST_ZONE = timezone(timedelta(hours=-12))
@@ -34,7 +35,7 @@ def late_penalty(
     if not entry.submitted and not entry.late:
         return 0, ""
     try:
-        written = datetime.fromisoformat(entry.submitted)
+        written = parse_time(entry.submitted)
     except ValueError:
         problem = "The LMS says that this was late, but not how late."
         if entry.submitted:

@@ -23,7 +23,7 @@ _NAMES = ("name", "fullname", "studentname")
 _KNOWN = {*_NAMES, *(key for keys in _IDS.values() for key in keys)}
 _BLACKBOARD = re.compile(r"(.*?)\s*(?:\[[^\[\]:]*:\s*([^\[\]]*)\])?\s*\|\d+")
 _BRIGHTSPACE = re.compile(
-    r"(.*) Points Grade\s*(?:<.*?MaxPoints:([\d.,]+).*|<.*)?", re.IGNORECASE
+    r"(.*) Points Grade\s*(?:<.*?Max ?Points: ?([\d.,]+).*|<.*)?", re.IGNORECASE
 )
 _CANVAS = re.compile(r"(.*?)\s*\(\d+\)")
 _NEEDS = (
@@ -33,7 +33,7 @@ _NEEDS = (
 
 
 def read_gradebook(path: Path) -> Gradebook:
-    sheet = read_sheet(path, lambda keys: bool(keys & _KNOWN), _NEEDS)
+    sheet = read_sheet(path, _KNOWN, _NEEDS)
     lms, columns = _recognise(sheet)
     students = {student.row.number: student for student in _students(sheet, lms)}
     if not students:
@@ -47,9 +47,9 @@ def _recognise(sheet: Sheet) -> tuple[str, list[Column]]:
         return [(at, match) for at, match in matches if match]
 
     if sheet.find("identifier") and (grade := sheet.find("grade")):
-        most = [row[at] for at in sheet.find("maximumgrade") for row in sheet.rows]
-        points = next(filter(None, most), "a scale" if sheet.find("scale") else "")
-        return "Moodle", [Column(grade[0], "Grade", points)]
+        most = sheet.find("maximumgrade", "scale")
+        cells = (row[at] for at in most for row in sheet.rows)
+        return "Moodle", [Column(grade[0], "Grade", next(filter(None, cells), ""))]
     if sheet.find("username") and (found := matching(_BLACKBOARD)):
         return "Blackboard", [
             Column(at, match[1], re.sub(r"(?i)\s*score$", "", match[2] or ""))
@@ -71,7 +71,7 @@ def _recognise(sheet: Sheet) -> tuple[str, list[Column]]:
 
 
 def _is_points_row(row: Row) -> bool:
-    return "pointspossible" in map(heading_key, row.cells[:3])
+    return "pointspossible" in map(heading_key, row.cells)
 
 
 def _students(sheet: Sheet, lms: str) -> Iterator[Student]:
@@ -85,13 +85,14 @@ def _students(sheet: Sheet, lms: str) -> Iterator[Student]:
     times, groups = sheet.find("lastmodifiedsubmission"), sheet.find("group")
     for row in sheet.rows:
         ids = {kind: _id(sheet, row, at) for kind, at in places.items()}
-        ids = {kind: text for kind, text in ids.items() if text}
         name = " ".join(row[at] for at in names).strip()
-        if lms == "Moodle" and "moodle" in ids:
+        if lms == "Moodle":
             ids["moodle"] = re.sub(r"^\D+", "", ids["moodle"])  # Participant 5512
-        if lms == "Canvas" and name in ("Student, Test", "Test Student"):
+        ids = {kind: text for kind, text in ids.items() if text}
+        who = heading_key(name + "".join(ids.values()))
+        if lms == "Canvas" and (not ids or name in ("Student, Test", "Test Student")):
             continue
-        if ids or (name and lms == "roster"):
+        if who not in ("", "total", "average"):
             submitted = _iso(row[times[0]]) if times else ""
             group = row[groups[0]] if groups and lms == "Moodle" else ""
             yield Student(row, ids, name, submitted, group)

@@ -44,7 +44,7 @@ def settle(
 
 
 def _adopted(entry: Entry, decision: Decision, assignments: list[Assignment]) -> Entry:
-    """Work that could not be recognised joins the assignment that staff marked it for."""
+    """Unrecognised work joins the assignment that staff marked it for."""
     if entry.assignment or decision.row.mark is None:
         return entry
     for each in assignments:

@@ -24,7 +24,7 @@ class Roster:
                 self._by_kind[kind].add(row, [text], [])
 
     def _rows(self, entry: Entry) -> list[int]:
-        """Every row that fits. If the gradebook has the entry's kind of id, it rules."""
+        """Every row that fits. A name is tried only if there is no id to compare."""
         if entry.name and tuple(words(entry.name)) in self._groups:
             return []  # a Moodle group's number may also be some participant's
         for kind in ("canvas", "moodle"):

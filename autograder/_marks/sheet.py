@@ -5,7 +5,7 @@ export only in its marks, so cells are kept here as they were written.
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -85,25 +85,24 @@ def parse_number(text: str) -> float:
         raise ValueError("could be in thousands or have three decimals")
     if re.fullmatch(r"\d{1,3}(,\d{3}\.|\.\d{3},)\d+", text):
         text = re.sub("[.,]", "", text, count=1)
-    if not re.fullmatch(r"[+-]?(\d{1,9}[.,]?|\d{0,9}[.,]\d+)", text):
+    if not re.fullmatch(r"[+-]?(\d{1,9}[.,]?|\d{0,9}[.,]\d+)([Ee][+-]0\d)?", text):
         raise ValueError("is not a number")
     return float(text.replace(",", "."))
 
 
-def read_sheet(path: Path, is_header: Callable[[set[str]], bool], needs: str) -> Sheet:
-    """Read the table that starts at the first row whose heading keys are accepted."""
+def read_sheet(path: Path, known: Collection[str], needs: str) -> Sheet:
+    """Read the table that starts at the row with the most known headings."""
     text, encoding = _read_text(path)
     bom = _BOM if text.startswith(_BOM) else ""
     text = text.removeprefix(bom)
     headers = [
-        (row, delimiter)
+        (len({heading_key(cell) for cell in row.cells} & {*known}), row, delimiter)
         for delimiter in ",;\t"
         for row in islice(_split(text, delimiter), 30)
-        if is_header({heading_key(cell) for cell in row.cells})
     ]
-    if not headers:
+    count, header, delimiter = max(headers, key=lambda each: each[0])
+    if not count:
         raise UserError(f"{path} has no row of headings that cardlab knows. {needs}")
-    header, delimiter = max(headers, key=lambda pair: len(pair[0].written))
     below = islice(_split(text, delimiter), header.number, None)
     rows = tuple(row for row in below if any(row.cells) and row.cells != header.cells)
     sheet = Sheet(path, header, rows, delimiter, encoding, bom)
