@@ -42,11 +42,17 @@ class Part:
 class Assignment:
     name: str
     title: str
-    folder: Path  # holds assignment.toml, the brief, checks/, hidden/ and goldens/
+    folder: Path  # holds assignment.toml, the brief and mistakes.toml
     parts: dict[str, Part]
     provided: tuple[str, ...]
     layout_cost: float
     wording_cost: float
+    handout: Path | None = None  # the student's folder, if the checks are kept there
+
+    @property
+    def checks(self) -> Path:
+        """The folder of the public checks, which also holds hidden/ and goldens/."""
+        return (self.handout or self.folder) / "checks"
 
     @property
     def files(self) -> tuple[str, ...]:

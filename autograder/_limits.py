@@ -11,3 +11,12 @@ class Limits:
     memory_mb: int = 256
     output_kb: int = 256
     disk_mb: int = 8
+
+
+@dataclass(frozen=True)
+class Options:
+    """Everything, beyond the checks and the code, that goes into a mark."""
+
+    limits: Limits = Limits()
+    secret: str = ""  # hidden checks draw their games from it
+    portable: bool = False  # use neither fork nor signals, even on Linux

@@ -30,6 +30,9 @@ class Kind(StrEnum):
     OURS = "ours"  # a fault in the grader or in a check
 
 
+SLIPS = (Kind.LAYOUT, Kind.WORDING)
+
+
 @dataclass(frozen=True)
 class Place:
     file: str
@@ -69,6 +72,7 @@ class Finding:
     frames: tuple[Place, ...] = ()  # the student's own calls, outermost first
     picture: str = ""  # a drawing, for a fixed-width font
     replay: str = ""  # how to see it again from a terminal
+    code: str = ""  # the exception's type, or the reason for stopping the program
 
 
 @dataclass(frozen=True)
@@ -84,10 +88,14 @@ class Outcome:
     hidden: bool = False
     cap: float | None = None  # the share of the part that this failure leaves, at most
     finding: Finding | None = None  # None if it passed, if only beside the reference
-    # The parts that were replaced by the reference on a second try, which gave this
-    # outcome. Nothing from that run may reach the student.
-    beside: tuple[str, ...] = ()
-    waits_for: str = ""  # a failing part that this one needs, if no second try was made
+    waits_for: str = ""  # the title of a failing part that explains this failure
+    beside: tuple[str, ...] = ()  # titles of parts that a second try replaced
+    second_try: Finding | None = None  # from beside the reference, so for staff only
+
+    @property
+    def failed(self) -> bool:
+        """Whether it found a fault, beyond a slip of layout or wording."""
+        return self.finding is not None and self.finding.kind not in SLIPS
 
 
 @dataclass(frozen=True)

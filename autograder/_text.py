@@ -62,3 +62,20 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """Return a sentence to append to an error, or nothing if no choice is close."""
     close = get_close_matches(word, list(choices), n=1)
     return f" Did you mean {close[0]}?" if close else ""
+
+
+def differing_span(line: str, other: str) -> tuple[int, int]:
+    """Where `line` differs from `other`, in whole words. Spaces do not count."""
+    found, others = list(re.finditer(r"\S+", line)), other.split()
+    while found and others and found[0][0] == others[0]:
+        del found[0], others[0]
+    start = found[0].start() if found else len(line)
+    while found and others and found[-1][0] == others[-1]:
+        del found[-1], others[-1]
+    return start, found[-1].end() if found else start
+
+
+def listed(words: Iterable[str]) -> str:
+    """Write "a", "a and b" or "a, b and c"."""
+    *rest, last = words
+    return f"{', '.join(rest)} and {last}" if rest else last

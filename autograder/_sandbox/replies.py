@@ -1,0 +1,107 @@
+"""Turn a child's reply into typed records. Anything out of shape is refused."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from autograder._records import Place
+from autograder._sandbox.sandbox import Stopped
+from autograder._text import clip
+
+_T = TypeVar("_T")
+_CONTAINERS = {kind.__name__: kind for kind in (list, tuple, set, frozenset, dict)}
+_CHILDS_REASONS = ("exit", "input", "memory", "output")
+# Addresses differ from run to run, and marks and feedback must not.
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+>")
+
+MakeHandle = Callable[[str, str, frozenset[str]], object]
+
+
+@dataclass(frozen=True)
+class Raised:
+    type: str
+    builtin: str  # the nearest built-in class that it derives from
+    message: str
+    frames: tuple[Place, ...]
+    name: str  # the name that was not found, if that is the error
+    nearby: tuple[str, ...]  # the names that were there
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Some output, and the student's line that printed it."""
+
+    file: str
+    line: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Reply:
+    value: Any
+    raised: Raised | None
+    printed: tuple[Piece, ...]
+    left_threads: bool
+
+
+def read_reply(reply: dict[str, Any], make_handle: MakeHandle) -> Reply:
+    try:
+        if reply.get("stopped") in _CHILDS_REASONS:
+            raise Stopped(reply["stopped"], _frames(reply["frames"]))
+        return Reply(
+            _value(reply.get("value"), make_handle, depth=30),
+            _raised(reply["error"]) if "error" in reply else None,
+            tuple(
+                Piece(_a(str, f), _a(int, n), _text(t)) for f, n, t in reply["printed"]
+            ),
+            bool(reply["threads"]),
+        )
+    except (KeyError, TypeError, ValueError):
+        raise Stopped("garbled") from None
+
+
+def _a(kind: type[_T], value: object) -> _T:
+    if not isinstance(value, kind):
+        raise TypeError
+    return value
+
+
+def _text(value: object) -> str:
+    return _ADDRESS.sub(">", _a(str, value))
+
+
+def _short(value: object) -> str:
+    return clip(_text(value), 300)
+
+
+def _frames(frames: Any) -> tuple[Place, ...]:
+    return tuple(
+        Place(_short(f), _a(int, n), _short(name)) for f, n, name in frames[-20:]
+    )
+
+
+def _raised(error: Any) -> Raised:
+    return Raised(
+        _short(error["type"]),
+        _short(error["builtin"]),
+        _short(error["message"]),
+        _frames(error["frames"]),
+        _short(error["name"]),
+        tuple(map(_short, error["nearby"][:300])),
+    )
+
+
+def _value(data: Any, make_handle: MakeHandle, depth: int) -> Any:
+    if isinstance(data, list):
+        kind, items = data
+        if not depth:
+            raise ValueError
+        return _CONTAINERS[kind](_value(item, make_handle, depth - 1) for item in items)
+    if isinstance(data, dict):
+        if not _short(data["name"]).isidentifier():
+            raise ValueError
+        return make_handle(
+            data["name"], _short(data["type"]), frozenset(data["methods"])
+        )
+    return _text(data) if isinstance(data, str) else data
