@@ -1,1 +1,11 @@
-"""cardlab."""
+"""cardlab's API for writing checks. See docs/authors.md.
+
+These names and the `grade` command are the whole public surface. Every module whose
+name starts with an underscore is private.
+"""
+
+from autograder._checking.marker import check
+from autograder._checking.student import Student
+from autograder._checking.transcript import Fault
+
+__all__ = ["Fault", "Student", "check"]

@@ -91,3 +91,11 @@ def _parse(source: str, path: str) -> ast.Module:
         return ast.parse(source)
     except SyntaxError as error:
         raise UserError(f"{path}, line {error.lineno}: {error.msg}.") from None
+
+
+def pytest_ini(assignment: Assignment) -> str:
+    """What makes plain `pytest` run the public checks on a starter's folder."""
+    return (
+        f"[pytest]\ncardlab_assignment = {assignment.name}\n"
+        "addopts = -p autograder._student.plugin --import-mode=importlib\n"
+    )

@@ -1,0 +1,1 @@
+"""Run the checks on a submission, judge what comes back, and give it marks."""

@@ -1,0 +1,115 @@
+"""Have pytest collect an assignment's checks, and keep it open while they are used."""
+
+import contextlib
+import io
+import os
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import pytest
+
+from autograder._checking.marker import validate
+from autograder._checking.marking import Marker
+from autograder._checking.plugin import CHECK, Bench
+from autograder._course import Assignment
+from autograder._errors import UserError
+from autograder._limits import Options
+from autograder._stubs import provided_files
+
+_T = TypeVar("_T")
+# Each of these costs time on every check, and none has a part in marking.
+_UNUSED = (
+    "cacheprovider capture doctest faulthandler junitxml logging stepwise subtests"
+)
+_UNUSED += " threadexception unittest unraisableexception warnings"
+
+
+def with_marker(
+    assignment: Assignment, options: Options, use: Callable[[Marker], _T]
+) -> _T:
+    """Call `use` from inside a pytest session, where checks have all their fixtures."""
+    if not any(assignment.checks.rglob("test_*.py")):
+        raise UserError(
+            f"{assignment.checks} has no checks. Put them in files named test_*.py."
+        )
+    bench = Bench(assignment, provided_files(assignment), options)
+    loop = _Loop(bench, use)
+    arguments = [
+        str(assignment.checks),
+        "-c",
+        str(Path(__file__).with_name("pytest.ini")),
+    ]
+    arguments += [
+        "--rootdir",
+        str(assignment.folder),
+        "--confcutdir",
+        str(assignment.checks),
+    ]
+    arguments += ["--import-mode=importlib", "--disable-plugin-autoload", "--tb=short"]
+    arguments += [f"-pno:{name}" for name in _UNUSED.split()]
+    chatter = io.StringIO()
+    with (
+        contextlib.closing(bench),
+        _isolated(assignment),
+        contextlib.redirect_stdout(chatter),
+        contextlib.redirect_stderr(chatter),
+    ):
+        pytest.main(arguments, plugins=[bench, loop])
+    if loop.error:
+        raise loop.error
+    if not loop.results:
+        raise UserError(
+            f"pytest could not load {assignment.checks}:\n{chatter.getvalue()}"
+        )
+    return loop.results[0]
+
+
+class _Loop(Generic[_T]):
+    """Takes the place of pytest's own loop, and carries out what pytest would swallow."""
+
+    def __init__(self, bench: Bench, use: Callable[[Marker], _T]) -> None:
+        self._bench, self._use = bench, use
+        self.results: list[_T] = []
+        self.error: BaseException | None = None
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            cause = report.longreprtext.strip().split("\n")[-4:]
+            path = self._bench.assignment.folder / report.nodeid
+            self.error = UserError("\n".join([f"{path} cannot be loaded:", *cause]))
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        self.error = self.error or self._bench.error
+        if self.error is None:
+            try:
+                validate(
+                    [item.stash[CHECK] for item in session.items],
+                    self._bench.assignment,
+                )
+                self.results.append(self._use(Marker(self._bench, session.items)))
+            except BaseException as error:
+                self.error = error
+        return True
+
+
+@contextlib.contextmanager
+def _isolated(assignment: Assignment) -> Iterator[None]:
+    """Keep out the user's pytest settings, and leave no module or .pyc behind."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("PYTEST_")]:
+            patch.delenv(name)
+        patch.setattr(sys, "dont_write_bytecode", True)
+        patch.setattr(sys, "path", [str(assignment.checks), *sys.path])  # their helpers
+        before = set(sys.modules)
+        try:
+            yield
+        finally:
+            for name in set(sys.modules) - before:
+                file = getattr(sys.modules[name], "__file__", None)
+                if name.startswith("checks") or Path(file or "").is_relative_to(
+                    assignment.checks
+                ):
+                    del sys.modules[name]

@@ -1,0 +1,178 @@
+"""Put an exception, or a stopped program, in words that a beginner can act on."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from difflib import get_close_matches
+
+from autograder._checking.sources import find_definition
+from autograder._limits import Limits
+from autograder._records import Finding, Kind, Place
+from autograder._sandbox.replies import Raised
+from autograder._sandbox.sandbox import Stopped
+from autograder._text import number
+
+UNREADABLE = ("SyntaxError", "IndentationError", "TabError")
+_ENDS = "A function should return to its caller, and never end the whole program."
+_STOPS = {
+    "cpu": (
+        "Your code was still running after {cpu} s of CPU time (--cpu-seconds {cpu_seconds}).",
+        "Look for a loop that never ends: something in it must change its condition.",
+    ),
+    "wall": (
+        "Your code waited without doing anything for {cpu} s (--cpu-seconds {cpu_seconds}).",
+        "Nothing here needs to wait for a lock, a thread or another program.",
+    ),
+    "memory": (
+        "Your code used more than {memory_mb} MB of memory (--memory-mb).",
+        "Look for a loop or recursion that never ends, or links that go round in a circle.",
+    ),
+    "output": (
+        "Your code printed more than {output_kb} kB (--output-kb).",
+        "Look for a print inside a loop that never ends.",
+    ),
+    "disk": (
+        "Your code wrote more than {disk_mb} MB of files (--disk-mb).",
+        "Look for a write inside a loop that never ends.",
+    ),
+    "input": (
+        "Your code kept asking for input after the input had ended.",
+        "input() raises EOFError at the end of input. A bare `except:` hides that.",
+    ),
+    "exit": ("Your code ended the program.", _ENDS),
+    "crash": (
+        "Your code crashed Python itself.",
+        "Look for recursion that never ends.",
+    ),
+    "garbled": (
+        "Your code interfered with the checker's connection to it.",
+        "Use print() for output, and leave files that you did not open alone.",
+    ),
+}
+# The first pattern to match "Type: message" gives the advice.
+_ADVICE = {
+    r"^(Indentation|Tab)Error": "Python cannot read this file until the lines of each "
+    "block start with the same number of spaces.",
+    r"^SyntaxError": "Python cannot read this file. Look at this line and the one above "
+    "for a missing colon, bracket or quote.",
+    r"takes (\d+) positional arguments? but \d+ (was|were) given": "Compare the def line "
+    "with the brief. A method's first parameter must be self.",
+    r"'NoneType' object": "Something on this line is None. Is a return missing, or is "
+    "there a case (empty, one item, the last one) that the code does not expect?",
+    r"concatenate str|unsupported operand.*'str'": "A string and a number cannot be "
+    "added. Use an f-string, or str().",
+    r"(__str__|__repr__) returned non-string": "__str__ must return the text, not print it.",
+    r"^UnboundLocalError": "This variable is read before it is given a value. If it is "
+    "a field, it needs `self.` in front.",
+    r"^RecursionError": "A function keeps calling itself. In a property, use the private "
+    "field, not the property's own name.",
+    r"^EOFError": "The program asked for input when there was none to give.",
+    r"^ModuleNotFoundError": "Only Python's own modules and the files handed in can be imported.",
+    r"^(Permission|OS)Error": "Graded code may use files in its own folder only, and "
+    "cannot use the network or start programs.",
+    r"object is not callable": "Brackets follow something that is not a function. Does a "
+    "field have the same name as a method, or is it a property?",
+}
+
+
+def explain_stop(
+    stopped: Stopped, files: Mapping[str, str], limits: Limits, cpu: float
+) -> Finding:
+    summary, rule = _STOPS[stopped.reason]
+    values = {name: number(value) for name, value in vars(limits).items()}
+    frames = _own(stopped.frames, files)
+    place = frames[-1] if frames else None
+    if stopped.reason == "cpu":
+        place = _endless_loop(frames, files) or place
+    summary = summary.format(cpu=number(cpu), **values)
+    return Finding(Kind.LIMIT, summary, rule, place, frames=frames, code=stopped.reason)
+
+
+def _endless_loop(frames: tuple[Place, ...], files: Mapping[str, str]) -> Place | None:
+    """The innermost `while` that was running. Its body's line is a matter of chance."""
+    for frame in reversed(frames):
+        depth = float("inf")
+        lines = files[frame.file].split("\n")[: frame.line]
+        for index in reversed(range(len(lines))):
+            code = lines[index].lstrip()
+            indent = len(lines[index]) - len(code)
+            if code and not code.startswith("#") and indent < depth:
+                depth = indent
+                if code.startswith("while"):
+                    return replace(frame, line=index + 1)
+    return None
+
+
+def explain_error(
+    error: Raised, files: Mapping[str, str], wanted: tuple[str, ...]
+) -> Finding:
+    """`files` are the student's own, and `wanted` those that they should have."""
+    return replace(_explain(error, files, wanted), code=error.type)
+
+
+def _explain(
+    error: Raised, files: Mapping[str, str], wanted: tuple[str, ...]
+) -> Finding:
+    frames = _own(error.frames, files)
+    place = frames[-1] if frames else None
+    if error.type == "NotImplementedError" and place:
+        summary = f"{place.function or place.file} is not written yet."
+        rule = "Replace `raise NotImplementedError` with your code."
+        return Finding(Kind.UNFINISHED, summary, rule, place, frames=frames)
+    if error.type == "ModuleNotFoundError" and (file := f"{error.name}.py") in wanted:
+        return Finding(
+            Kind.UNFINISHED,
+            f"{file} is missing.",
+            "Use exactly this name.",
+            Place(file),
+        )
+    if error.type == "SystemExit":
+        return Finding(Kind.LIMIT, *_STOPS["exit"], place, frames=frames)
+    summary = f"{error.type}: {error.message}".removesuffix(": ")
+    summary = re.sub(r" \([^()]*\.py\)", "", summary)  # the path of the scratch folder
+    rule = next((text for key, text in _ADVICE.items() if re.search(key, summary)), "")
+    finding = Finding(Kind.ERROR, summary, rule, place, frames=frames)
+    return finding if rule else _suggest_name(finding, error, files)
+
+
+def _suggest_name(finding: Finding, error: Raised, files: Mapping[str, str]) -> Finding:
+    name, nearby = error.name, error.nearby
+    if match := re.search(r"cannot import name '(\w+)' from '(\w+)'", error.message):
+        source = files.get(f"{match[2]}.py", "")
+        name, nearby = match[1], tuple(
+            re.findall(r"^(?:def|class) (\w+)", source, re.M)
+        )
+        finding = replace(finding, place=finding.place or Place(f"{match[2]}.py"))
+    if not name:
+        return finding
+    if f"self.{name}" in nearby:
+        return replace(
+            finding, rule=f"Did you mean self.{name}? Fields and methods need `self.`"
+        )
+    plain = {each.replace("_", "").lower(): each for each in nearby}
+    close = get_close_matches(name.replace("_", "").lower(), plain, n=1, cutoff=0.85)
+    if not close:
+        if error.builtin == "AttributeError" and finding.frames:
+            rule = f"Is {name} spelt right, and does __init__ set self.{name}?"
+            return replace(finding, rule=rule)
+        return finding
+    near = plain[close[0]]
+    definition = find_definition(near, files)
+    # A caller that is not the student's, or a PEP 8 name, is the one that is right.
+    if definition and (not finding.frames or (name.islower() and not near.islower())):
+        rule = f"You wrote {near}, but the name must be exactly {name}. Rename it."
+        return replace(finding, rule=rule, place=definition)
+    return replace(finding, rule=f"Did you mean {near}?")
+
+
+def _own(frames: tuple[Place, ...], files: Mapping[str, str]) -> tuple[Place, ...]:
+    """The student's frames. <module> and <genexpr> mean nothing to a beginner."""
+    return tuple(
+        (
+            replace(frame, function="")
+            if frame.function.startswith("<") and frame.function != "<module>"
+            else frame
+        )
+        for frame in frames
+        if frame.file in files
+    )

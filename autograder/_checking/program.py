@@ -1,0 +1,140 @@
+"""A submission's files, running in the sandbox."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from autograder._checking.explain import UNREADABLE, explain_error, explain_stop
+from autograder._checking.failure import Failure
+from autograder._course import Assignment
+from autograder._records import Finding, Kind, Place
+from autograder._sandbox.replies import MakeHandle, Reply, read_reply
+from autograder._sandbox.sandbox import Sandbox, Stopped
+
+_GUARD = (
+    'Put code that starts the program, or tries it out, under `if __name__ == "__main__":`, '
+    "so that it runs only when you run this file yourself."
+)
+_MOST_SKIPS = 30
+
+
+@dataclass
+class Allowance:
+    """The time that one call may take. It shrinks for a submission that keeps hanging."""
+
+    sandbox: Sandbox
+    timeouts: int = 0
+
+    def __post_init__(self) -> None:
+        self._start = self.sandbox.cpu_used
+
+    @property
+    def used_up(self) -> bool:
+        return (
+            self.sandbox.cpu_used - self._start > 30 * self.sandbox.limits.cpu_seconds
+        )
+
+    def seconds(self, importing: bool) -> float:
+        share = 4 if importing else 25  # the standard library can be slow to import
+        if not self.used_up:
+            share = min(share, 1 + self.timeouts)
+        return self.sandbox.limits.cpu_seconds / share
+
+
+class Program:
+    def __init__(
+        self,
+        assignment: Assignment,
+        allowance: Allowance,
+        own: Mapping[str, str],
+        given: Mapping[str, str],
+        extras: Mapping[str, str] | None = None,
+    ) -> None:
+        """`given` holds the provided files, and any reference files for a second try."""
+        self.assignment = assignment
+        self.own = {name: text for name, text in own.items() if name not in given}
+        self.on_import: list[Finding] = []  # top-level statements that misbehave
+        self._files = {**own, **given}
+        self._extras = dict(extras or {})
+        self._skip: dict[str, list[int]] = {}
+        self._allowance = allowance
+        self._sandbox = allowance.sandbox
+        self._loaded = self._left_threads = False
+        # A new process, so that nothing seen in one program can be told in the next.
+        self._sandbox.end_child()
+        for file in assignment.files:
+            if file in self.own:
+                self._try_importing(file.removesuffix(".py"))
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(f"{f.place}: {f.summary} {f.rule}" for f in self.on_import)
+
+    def run(self, make_handle: MakeHandle, **request: Any) -> Reply:
+        """Raise Failure if the program had to be stopped."""
+        if request.get("fresh"):
+            if self._left_threads:
+                self._sandbox.end_child()
+            self._sandbox.tidy()
+        if not (self._loaded and self._sandbox.has_child):
+            request |= {"files": self._files, "own": list(self.own), "fresh": True}
+            request |= {"skip": self._skip, "extras": self._extras}
+            self._loaded = True
+        seconds = self._allowance.seconds(request.get("importing", False))
+        try:
+            reply = read_reply(self._sandbox.ask(request, seconds), make_handle)
+        except Stopped as stopped:
+            self._sandbox.end_child()
+            self._allowance.timeouts += stopped.reason in ("cpu", "wall", "memory")
+            limits = self._sandbox.limits
+            raise Failure(explain_stop(stopped, self.own, limits, seconds)) from None
+        self._left_threads = reply.left_threads
+        return reply
+
+    def _try_importing(self, module: str) -> None:
+        """Leave out top-level statements that fail, so that the rest can be graded."""
+        while finding := self._import(module):
+            top = [frame for frame in finding.frames if frame.function == "<module>"]
+            unreadable = finding.code in UNREADABLE or (
+                finding.kind is Kind.UNFINISHED
+                and finding.code == "ModuleNotFoundError"
+            )
+            if not top or unreadable or len(self.on_import) > _MOST_SKIPS:
+                return
+            place = Place(top[-1].file, top[-1].line)
+            lines = self._skip.setdefault(place.file, [])
+            if place.line in lines:
+                return  # a def or class, which is never left out
+            lines.append(place.line)
+            self._loaded = False
+            summary = f"This line runs on import, and fails. {finding.summary}"
+            source = self.own[place.file].split("\n")[place.line - 1 : place.line]
+            is_setup = "".join(source).startswith(("import ", "from ")) or (
+                len(finding.frames) == len(top) and finding.code == "NameError"
+            )
+            rule = finding.rule if is_setup else _GUARD
+            self.on_import.append(
+                replace(finding, summary=summary, rule=rule, place=place)
+            )
+
+    def _import(self, module: str) -> Finding | None:
+        try:
+            reply = self.run(
+                _no_handle, code=f"import {module}", fresh=True, importing=True
+            )
+        except Failure as failure:
+            return failure.finding
+        if reply.raised:
+            return explain_error(reply.raised, self.own, self.assignment.files)
+        for piece in reply.printed:
+            place = Place(piece.file, piece.line)
+            known = [finding.place for finding in self.on_import]
+            if piece.text.strip() and piece.file in self.own and place not in known:
+                summary = "This line runs on import, and prints."
+                self.on_import.append(Finding(Kind.LAYOUT, summary, _GUARD, place))
+                break
+        return None
+
+
+def _no_handle(name: str, kind: str, methods: frozenset[str]) -> None:
+    return None

@@ -1,0 +1,1 @@
+"""What a student reads: failures grouped by cause, and put in plain text."""

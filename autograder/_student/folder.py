@@ -1,0 +1,64 @@
+"""A student's working folder: a hand-out, or a starter/ folder of a course."""
+
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+
+from autograder._checking.sources import imported_from
+from autograder._course import (
+    SETTINGS,
+    Assignment,
+    find_course,
+    load_assignment,
+    load_assignments,
+)
+from autograder._stubs import provided_files
+from autograder._text import decode
+
+ENGINE = "_engine"
+
+
+def open_assignment(folder: Path, name: str) -> tuple[Assignment, dict[str, str]]:
+    """The assignment, and unedited copies of its provided files."""
+    packed = folder / ENGINE / name
+    if not (packed / SETTINGS).exists():
+        (assignment,) = load_assignments(find_course(folder), name)
+        return assignment, provided_files(assignment)
+    assignment = replace(load_assignment(packed), handout=folder)
+    return assignment, {
+        n: decode((packed / n).read_bytes()) for n in assignment.provided
+    }
+
+
+def read_work(folder: Path, assignment: Assignment) -> dict[str, str]:
+    """The assignment's files, and the helper files that they import."""
+    paths = [
+        path for path in folder.glob("*.py") if path.name not in assignment.provided
+    ]
+    for package in folder.iterdir():
+        is_ours = package.name in (ENGINE, "checks")
+        if (
+            package.name.isidentifier()
+            and not is_ours
+            and not (package / "pyvenv.cfg").exists()
+        ):
+            paths += package.rglob("*.py")
+    files = {
+        p.relative_to(folder).as_posix(): decode(p.read_bytes())
+        for p in paths
+        if p.is_file()
+    }
+    return {name: files[name] for name in imported_from(assignment.files, files)}
+
+
+def pack(folder: Path, name: str) -> str:
+    """Zip the files to hand in, and say what was done."""
+    assignment, _ = open_assignment(folder, name)
+    files = read_work(folder, assignment)
+    archive = folder / f"{name}.zip"
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as bundle:
+        for file in files:
+            bundle.write(folder / file, file)
+    missing = [file for file in assignment.files if file not in files]
+    warning = f"\nBut these are missing: {', '.join(missing)}" if missing else ""
+    return f"Hand in {archive.name}. It holds: {', '.join(files)}{warning}"
