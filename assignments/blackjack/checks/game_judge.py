@@ -1,0 +1,61 @@
+"""Name the rule that a hand or game broke, whatever words surround its facts."""
+
+import re
+from collections.abc import Iterator
+
+from autograder import Fault
+
+_CARD = re.compile(r"\b(10|[2-9JQKA])-?([CDHS])\b|(\?)-?\?", re.IGNORECASE)
+_SHOWING = "A hand shows its face-up cards in order, and ?-? for each face-down card."
+_POINTS = "A hand's points are the total value of its face-up cards."
+_DEAL = "The game deals from the top of the deck, as shuffle left it."
+_RESULT = "The game decides what happens next by each hand's count_all()."
+
+
+def judge(expected: str, actual: str) -> Iterator[Fault]:
+    ours, theirs = _facts(expected), _facts(actual)
+    for (line, cards, rest), (at, seen, shown) in zip(ours, theirs, strict=False):
+        if bool(cards) != bool(seen) or (
+            not cards and rest != shown and "(0 p" not in expected
+        ):
+            rule, blame, summary = (
+                _RESULT,
+                "HandOfCards.count_all",
+                "The game takes a wrong turn here.",
+            )
+            if "\n" not in expected:
+                rule, blame, summary = _SHOWING, "", "The cards are missing."
+        elif cards != seen:
+            rule, blame, summary = (
+                _SHOWING,
+                "HandOfCards.value",
+                "The hand shows the wrong cards.",
+            )
+            if (
+                len(cards) == len(seen)
+                and cards.count("?") == seen.count("?")
+                and "\n" in expected
+            ):
+                rule, blame = _DEAL, "DeckOfCards.shuffle"
+        elif rest != shown:
+            rule, blame = _POINTS, "HandOfCards.count"
+            summary = f"This hand shows {' '.join(rest)} points, but yours says {' '.join(shown) or 'nothing'}."
+        else:
+            continue
+        blame = blame if "\n" in expected else ""
+        yield Fault(
+            rule=rule, summary=summary, at=blame, expected_line=line, actual_line=at
+        )
+    if len(ours) != len(theirs):
+        yield Fault(rule=_RESULT if "\n" in expected else _POINTS)
+
+
+def _facts(text: str) -> list[tuple[int, list[str], list[str]]]:
+    """For each line that has any: its number, its cards, and its numbers or winner."""
+    facts = []
+    for at, line in enumerate(text.split("\n")):
+        cards = ["".join(groups).upper() for groups in _CARD.findall(line)]
+        rest = re.findall(r"\d+|\w+ WON|TIE", _CARD.sub("", line))
+        if cards or rest:
+            facts.append((at, cards, rest))
+    return facts

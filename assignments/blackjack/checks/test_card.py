@@ -1,0 +1,58 @@
+"""Part 1: Card."""
+
+import pytest
+
+from autograder import check
+
+
+@check(
+    "card",
+    2,
+    hint="The properties face and value give back what the constructor was given.",
+)
+def test_face_and_value(student):
+    """A card has the face and value that it was made with."""
+    Card = student.use("card.Card")
+    card, other = Card("10-H", 10), Card("A-S", 11)
+    assert card.face == "10-H"
+    assert card.value == 10
+    assert other.face == "A-S"
+    assert other.value == 11
+
+
+@check(
+    "card", 2, hint="A card is face down, unless the constructor is given face_up=True."
+)
+def test_which_way_up(student):
+    """A card is face down unless told otherwise."""
+    Card = student.use("card.Card")
+    assert Card("10-H", 10).face_up is False
+    assert Card("10-H", 10, True).face_up is True
+    assert Card(face="2-C", value=2, face_up=False).face_up is False
+
+
+@pytest.mark.parametrize("name", ["face", "value", "face_up"])
+@check("card", 1, hint="Each setter changes its own private field, and no other.")
+def test_setter(student, name):
+    """The setter changes the card."""
+    card = student.use("card.Card")("10-H", 10, False)
+    before = {field: getattr(card, field) for field in ("face", "value", "face_up")}
+    for new in {"face": ["A-S"], "value": [11], "face_up": [True, False]}[name]:
+        setattr(card, name, new)
+        for field, wanted in (before | {name: new}).items():
+            if (got := getattr(card, field)) != wanted:
+                summary = f"After setting {name}, card.{field} is wrong."
+                student.fail(
+                    summary,
+                    at=f"Card.{name}.{name}",
+                    expected=repr(wanted),
+                    actual=repr(got),
+                )
+
+
+@check("card", 3, hint="str(card) is the face, whichever way up the card is.")
+def test_card_text(student):
+    """str(card) is the face."""
+    Card = student.use("card.Card")
+    student.compare(str(Card("10-H", 10, True)), "10-H")
+    student.compare(str(Card("Q-S", 10, False)), "Q-S")

@@ -1,0 +1,154 @@
+"""Part 6: HandOfCards."""
+
+from game_judge import judge
+from structure import require_kept_in
+
+from autograder import check
+
+HAND = "hand_of_cards.HandOfCards"
+MIXED = [("8-C", 8, True), ("2-H", 2, False), ("K-S", 10, True), ("A-D", 11, False)]
+
+
+def hand_of(student, cards):
+    """Each card starts the right way up, so that a fault in add is charged only once."""
+    hand, Card = student.use(HAND)(), student.use("card.Card")
+    for face, value, face_up in cards:
+        hand.add(Card(face, value, face_up), face_up)
+    return hand
+
+
+@check(
+    "hand",
+    1,
+    at="HandOfCards.__init__",
+    cap=0.5,
+    hint="Keep the cards in one of your Queues.",
+)
+def test_hand_uses_a_queue(student):
+    """The hand is kept in a Queue."""
+    require_kept_in(
+        student, hand_of(student, MIXED[:2]), "linked_queue.Queue", only=True
+    )
+
+
+@check(
+    "hand",
+    2,
+    at="add",
+    hint="add turns the very card that it is given up or down, as face_up says.",
+)
+def test_add(student):
+    """add turns the card up or down."""
+    hand, Card = student.use(HAND)(), student.use("card.Card")
+    for face_up in (True, False):
+        card = Card("8-C", 8, not face_up)
+        hand.add(card, face_up)
+        assert card.face_up is face_up, "add did not turn the card that it was given."
+
+
+@check(
+    "hand", 3, at="count", hint="count adds up the values of the face-up cards only."
+)
+def test_count(student):
+    """count adds up the face-up cards."""
+    count = hand_of(student, MIXED).count()
+    assert count != 31, "count included the face-down cards."
+    assert count == 18
+    student.restart()
+    assert hand_of(student, []).count() == 0
+
+
+@check(
+    "hand",
+    2,
+    at="count_all",
+    hint="count_all adds up the values of all the cards, face up or down. An Ace is always 11.",
+)
+def test_count_all(student):
+    """count_all adds up every card."""
+    assert hand_of(student, MIXED).count_all() == 31
+    student.restart()
+    assert hand_of(student, []).count_all() == 0
+
+
+@check(
+    "hand",
+    3,
+    at="value",
+    hint="value returns the faces in order, with a space between, and ?-? for a face-down card.",
+)
+def test_value(student):
+    """value shows the faces, and hides those that are down."""
+    student.compare(hand_of(student, MIXED).value(), "8-C ?-? K-S ?-?")
+    student.restart()
+    student.compare(hand_of(student, []).value(), "")
+
+
+@check(
+    "hand",
+    3,
+    at="face_up",
+    hint="face_up turns up the very cards that are in the hand, all of them.",
+)
+def test_face_up(student):
+    """face_up turns every card up."""
+    hand, Card = student.use(HAND)(), student.use("card.Card")
+    cards = [Card(face, value, face_up) for face, value, face_up in MIXED]
+    for card, (_, _, face_up) in zip(cards, MIXED, strict=True):
+        hand.add(card, face_up)
+    hand.face_up()
+    for card in cards:
+        assert (
+            card.face_up is True
+        ), "After face_up, a card of the hand is still face down. Was a copy turned?"
+
+
+@check(
+    "hand",
+    3,
+    at="__str__",
+    hint="str(hand) is value(), then count() in round brackets, like: 8-C ?-? (8 points)",
+)
+def test_hand_text(student):
+    """str(hand) gives the faces and the points showing."""
+    student.compare(str(hand_of(student, MIXED[:2])), "8-C ?-? (8 points)", judge=judge)
+    student.restart()
+    student.compare(str(hand_of(student, [])), "(0 points)", judge=judge)
+
+
+@check(
+    "hand",
+    2,
+    hint="Counting, showing or turning the cards leaves them all in the hand, in order. Loop over the queue; don't dequeue.",
+)
+def test_looking_changes_nothing(student):
+    """Looking at a hand leaves its cards in it."""
+    showing = [(face, value, True) for face, value, _ in MIXED[:3]]
+    for method in ("value", "count", "count_all", "__str__", "face_up"):
+        look = "count_all" if method == "count_all" else "value"
+        student.restart()
+        before = getattr(hand_of(student, showing), look)()
+        student.restart()
+        hand = hand_of(student, showing)
+        getattr(hand, method)()
+        if (after := getattr(hand, look)()) != before:
+            student.fail(
+                f"{method} changed the hand.",
+                at=method,
+                expected=repr(before),
+                actual=repr(after),
+            )
+
+
+@check(
+    "hand",
+    1,
+    at="HandOfCards.__init__",
+    hint="Each hand makes its own Queue in __init__: not in the class body, nor as a default argument.",
+)
+def test_hands_are_separate(student):
+    """Each hand has its own cards."""
+    HandOfCards = student.use(HAND)
+    first, second = HandOfCards(), HandOfCards()
+    first.add(student.use("card.Card")("8-C", 8), True)
+    assert not second.count_all(), "Two hands share their cards."

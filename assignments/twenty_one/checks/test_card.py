@@ -1,0 +1,220 @@
+"""Part 1: Card."""
+
+from autograder import check
+
+NAMES = ["Ace", *map(str, range(2, 11)), "Jack", "Queen", "King"]
+SUITS = ["Clubs", "Diamonds", "Hearts", "Spades"]
+# The first two cards of each seed. Between them they have every suit, an Ace and a King.
+DEALS = {
+    11: [(9, "Hearts"), (8, "Diamonds")],
+    71: [(13, "Clubs"), (3, "Spades")],
+    228: [(1, "Spades"), (6, "Clubs")],
+}
+RANDOM = (
+    "Card() calls crand.rand() exactly twice: first for the face, then for the suit. "
+    "It never calls srand, and never uses Python's random."
+)
+BAD_FACE = "A face outside 1 to 13 becomes 1."
+BAD_SUIT = 'A suit that is not exactly one of the four becomes "Hearts".'
+
+
+def card_set_to(student, face, suit):
+    card = student.use("card.Card")()
+    card.set_card(face, suit)
+    return card
+
+
+def expect(student, card, face=None, suit=None, rule=""):
+    """If either the getters or display_card show the right card, the card is right."""
+    held = (face and card.get_face(), suit and card.get_suit())
+    if held != (face, suit):
+        with student.aside():
+            card.display_card()
+            words = student.printed.lower().split()
+            if all(
+                name.lower() in words
+                for name in (face and NAMES[face - 1], suit)
+                if name
+            ):
+                return
+        field, wanted, got = (
+            ("face", face, held[0]) if held[0] != face else ("suit", suit, held[1])
+        )
+        student.fail(
+            f"The card's {field} should now be {wanted!r}.",
+            rule=rule,
+            expected=repr(wanted),
+            actual=repr(got),
+        )
+
+
+@check("card", 3, at="Card.__init__", hint=RANDOM)
+def test_random_numbers(student):
+    """Card() uses two random numbers."""
+    crand, Card = student.use("crand"), student.use("card.Card")
+    for seed in DEALS:
+        with student.aside():
+            numbers = student.run(
+                f"crand.srand({seed}) or [crand.rand() for _ in range(40)]"
+            )
+        crand.srand(seed)
+        Card()
+        following = crand.rand()
+        if following not in numbers:
+            student.fail(
+                "Card() restarted the random numbers. Only main may call srand."
+            )
+        used = numbers.index(following)
+        assert used, "Card() did not call crand.rand(). Is it using Python's random?"
+        if used != 2:
+            student.fail(
+                f"Card() called rand() {used} times, not 2. Every call gives a new number."
+            )
+
+
+@check("card", 3, hint="get_face returns the face as a number from 1 to 13.")
+def test_get_face(student):
+    """get_face returns the face."""
+    card = student.use("card.Card")()
+    if card.get_face() is None:
+        student.fail("get_face() gave None. Is a return missing?")
+    for face in (7, 12):
+        card.set_card(face, "Spades")
+        assert card.get_face() == face
+
+
+@check("card", 3, hint='get_suit returns the suit as a string, such as "Clubs".')
+def test_get_suit(student):
+    """get_suit returns the suit."""
+    card = student.use("card.Card")()
+    if card.get_suit() is None:
+        student.fail("get_suit() gave None. Is a return missing?")
+    for suit in ("Spades", "Diamonds"):
+        card.set_card(7, suit)
+        assert card.get_suit() == suit
+
+
+@check(
+    "card",
+    4,
+    at="Card.__init__",
+    hint="A new card's face is rand() % 13 + 1. The next rand() % 4 + 1 picks Clubs, "
+    "Diamonds, Hearts or Spades, in that order. Each card has fields of its own.",
+)
+def test_random_card(student):
+    """Card() makes the card that the random numbers call for."""
+    for seed, cards in DEALS.items():
+        student.restart()
+        Card = student.use("card.Card")
+        student.use("crand").srand(seed)
+        for card, (face, suit) in zip([Card(), Card()], cards, strict=True):
+            expect(student, card, face, suit)
+
+
+@check("card", 3, at="set_card", hint="set_card keeps any face from 1 to 13.")
+def test_good_faces(student):
+    """set_card keeps a good face."""
+    card = student.use("card.Card")()
+    for face in (13, 2, 1, 12, 10):
+        card.set_card(face, "Clubs")
+        expect(student, card, face=face)
+
+
+@check("card", 2, at="set_card", hint="set_card keeps any of the four suits.")
+def test_good_suits(student):
+    """set_card keeps a good suit."""
+    card = student.use("card.Card")()
+    for suit in SUITS:
+        card.set_card(5, suit)
+        expect(student, card, suit=suit)
+
+
+@check("card", 3, at="set_card", hint=BAD_FACE)
+def test_bad_faces(student):
+    """set_card turns a bad face into an Ace."""
+    card = student.use("card.Card")()
+    for face in (14, 0, -5, 100):
+        card.set_card(5, "Clubs")
+        card.set_card(face, "Clubs")
+        expect(student, card, face=1)
+
+
+@check("card", 3, at="set_card", hint=BAD_SUIT)
+def test_bad_suits(student):
+    """set_card turns a bad suit into Hearts."""
+    card = student.use("card.Card")()
+    for suit in ("Candles", "", "clubs", "Spade"):
+        card.set_card(5, "Diamonds")
+        card.set_card(5, suit)
+        expect(student, card, suit="Hearts")
+
+
+@check(
+    "card",
+    3,
+    at="set_card",
+    hint="The face and the suit each fall back on their own: a bad one leaves a good one alone.",
+)
+def test_each_falls_back_alone(student):
+    """set_card tests the face and the suit separately."""
+    card = card_set_to(student, 20, "Spades")
+    expect(student, card, suit="Spades")
+    card.set_card(9, "Candles")
+    expect(student, card, face=9)
+    card.set_card(5, "Clubs")
+    card.set_card(16, "Candles")
+    expect(
+        student,
+        card,
+        1,
+        "Hearts",
+        rule=f"{BAD_FACE} {BAD_SUIT} Both can happen at once.",
+    )
+
+
+def expect_display(student, face, suit):
+    student.restart()
+    card = card_set_to(student, face, suit)
+    if isinstance(card.display_card(), str) and not student.printed:
+        student.fail("display_card returned its text instead of printing it.")
+    student.compare(student.printed, f"{NAMES[face - 1]} of {suit}")
+    return card
+
+
+@check(
+    "card", 3, at="display_card", hint="display_card prints the card, like: 6 of Hearts"
+)
+def test_display_numbers(student):
+    """display_card prints a number card."""
+    for face, suit in ((6, "Hearts"), (2, "Clubs"), (10, "Spades")):
+        expect_display(student, face, suit)
+
+
+@check(
+    "card",
+    3,
+    at="display_card",
+    hint="Face 1 is shown as Ace, 11 as Jack, 12 as Queen and 13 as King.",
+)
+def test_display_names(student):
+    """display_card names the Ace, Jack, Queen and King."""
+    for face, suit in zip((1, 11, 12, 13), SUITS, strict=True):
+        expect_display(student, face, suit)
+
+
+@check(
+    "card",
+    2,
+    at="display_card",
+    hint="display_card prints, stays on the same line, and returns nothing.",
+)
+def test_display_stays_on_the_line(student):
+    """display_card adds no newline and returns nothing."""
+    returned = card_set_to(student, 6, "Hearts").display_card()
+    assert student.printed, "display_card printed nothing."
+    if student.printed.endswith("\n"):
+        student.slip(
+            "display_card printed a newline after the card.",
+            rule='print(text, end="") stays on the same line.',
+        )
+    assert returned is None, "display_card should return nothing."
