@@ -1,0 +1,112 @@
+"""Progress and summaries for the instructor's terminal."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from statistics import mean, median
+
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+from rich.table import Table
+
+from autograder._grading.run import Request, Summary
+from autograder._records import Mark, Status
+from autograder._text import clip, number, plural, printable
+
+_MOST_ROWS = 30
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(
+        *columns,
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+        refresh_per_second=4,
+    ) as bar:
+        task = bar.add_task(title, total=None)
+        yield lambda done, total: bar.update(
+            task, completed=done, total=max(done, total)
+        )
+
+
+def show_summary(summary: Summary, request: Request, seconds: float) -> None:
+    # Students choose these names, so nothing is read as markup.
+    console = Console(markup=False, highlight=False, emoji=False)
+    marks = summary.marks
+    shown = (
+        marks
+        if len(marks) <= _MOST_ROWS
+        else [m for m in marks if m.status is not Status.GRADED or m.reason]
+    )
+    if shown:
+        console.print("", _students(shown[:_MOST_ROWS]), sep="\n")
+    if len(shown) > _MOST_ROWS:
+        console.print(
+            f"... and {len(shown) - _MOST_ROWS} more to look at, in report.html."
+        )
+    console.print("", _totals(marks), "", sep="\n")
+    warnings = summary.warnings[:_MOST_ROWS]
+    if len(summary.warnings) > _MOST_ROWS:
+        warnings.append("There are more warnings in report.html.")
+    if not request.settings.secret:
+        warnings.append(
+            'No secret is set, so anyone with cardlab can work out the hidden games. Put secret = "..." in grading.toml.'
+        )
+    for warning in warnings:
+        console.print(f"Note: {printable(warning)}", style="yellow", soft_wrap=True)
+    lines = [
+        f"Read {plural(summary.submissions, 'submission')} ({summary.format}) and marked {summary.marked} in {seconds:.1f} s.",
+        f"  Marks         {request.out / 'grades.csv'}",
+        f"  For students  {request.out / 'feedback'}",
+        f"  For staff     {request.out / 'report.html'}",
+        *([f"  To upload     {summary.upload}"] if summary.upload else []),
+    ]
+    console.print(printable("\n".join(lines)), soft_wrap=True)
+
+
+def _students(marks: list[Mark]) -> Table:
+    table = Table(box=None, pad_edge=False)
+    for title in ("Student", "Assignment", "Mark", "Status", "Reason"):
+        table.add_column(
+            title,
+            justify="right" if title == "Mark" else "left",
+            overflow="fold",
+            no_wrap=title in ("Assignment", "Status"),
+        )
+    for mark in marks:
+        score = "" if mark.score is None else number(mark.score)
+        cells = (
+            mark.student,
+            mark.assignment,
+            score,
+            mark.status,
+            clip(mark.reason, 110),
+        )
+        table.add_row(
+            *map(printable, cells),
+            style=None if mark.status is Status.GRADED else "yellow",
+        )
+    return table
+
+
+def _totals(marks: list[Mark]) -> Table:
+    table = Table("Assignment", box=None, pad_edge=False)
+    for title in ("Graded", "Needs review", "Missing", "Mean", "Median"):
+        table.add_column(title, justify="right")
+    for name in sorted({mark.assignment for mark in marks}):
+        own = [mark for mark in marks if mark.assignment == name]
+        counts = Counter(mark.status for mark in own)
+        scores = [
+            m.score for m in own if m.status is Status.GRADED and m.score is not None
+        ]
+        averages = [
+            f"{average(scores):.1f}" if scores else "" for average in (mean, median)
+        ]
+        table.add_row(
+            name or "(not recognised)", *(str(counts[s]) for s in Status), *averages
+        )
+    return table

@@ -1,0 +1,5 @@
+"""The command for Gradescope."""
+
+import click
+
+COMMANDS: list[click.Command] = []

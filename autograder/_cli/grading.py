@@ -1,0 +1,110 @@
+"""The commands that grade a class."""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from autograder._cli import display
+from autograder._cli.common import PATH, settings_from, settings_option
+from autograder._course import find_course
+from autograder._errors import UserError
+from autograder._grading.run import Request, all_cores, grade
+from autograder._limits import Limits
+from autograder._sandbox.sandbox import Sandbox, SandboxError
+from autograder._sandbox.selftest import describe_protections
+
+_POSITIVE = click.IntRange(min=1)
+
+
+@click.command()
+@click.argument("path", type=PATH)
+@click.option(
+    "--assignment",
+    metavar="NAME",
+    help="Grade only this one. [default: told from the files]",
+)
+@click.option(
+    "--out",
+    type=PATH,
+    default="results",
+    metavar="DIR",
+    help="Where results go. [default: results]",
+)
+@click.option(
+    "--jobs",
+    type=_POSITIVE,
+    default=all_cores,
+    metavar="N",
+    help="[default: all cores]",
+)
+@settings_option
+@click.option(
+    "--gradebook",
+    type=PATH,
+    metavar="FILE",
+    help="The LMS's export to fill in, or a roster.",
+)
+@click.option("--column", metavar="TEXT", help="Which of its columns to fill in.")
+@click.option(
+    "--attempt",
+    type=click.Choice(["last", "first"]),
+    default="last",
+    help="[default: last]",
+)
+@click.option("--reveal", is_flag=True, help="Show students the hidden checks in full.")
+@click.option(
+    "--portable",
+    is_flag=True,
+    help="Use neither fork nor signals, as on Windows and macOS.",
+)
+@click.option(
+    "--cpu-seconds",
+    type=click.FloatRange(0.05, 3600),
+    metavar="S",
+    help=f"For one call into student code. [default: {Limits.cpu_seconds}]",
+)
+@click.option(
+    "--memory-mb",
+    type=click.IntRange(min=128),
+    metavar="MB",
+    help=f"[default: {Limits.memory_mb}]",
+)
+@click.option(
+    "--output-kb", type=_POSITIVE, metavar="KB", help=f"[default: {Limits.output_kb}]"
+)
+@click.option(
+    "--disk-mb", type=_POSITIVE, metavar="MB", help=f"[default: {Limits.disk_mb}]"
+)
+def run(settings: Path | None, **options: Any) -> None:
+    """Grade a folder of submissions, one submission, or an LMS's zip.
+
+    The word `run` can be left out. Running it again regrades only what has changed.
+    """
+    loaded = settings_from(settings)
+    limits = {name: options.pop(name) for name in vars(loaded.limits)}
+    given = {name: value for name, value in limits.items() if value is not None}
+    loaded = replace(loaded, limits=replace(loaded.limits, **given))
+    run_and_show(Request(course=find_course(), settings=loaded, **options))
+
+
+def run_and_show(request: Request) -> None:
+    start = time.monotonic()
+    if request.path.exists():  # otherwise the error should be the only line
+        try:
+            with Sandbox(
+                request.settings.limits, "spawn" if request.portable else "fork"
+            ) as box:
+                click.echo(describe_protections(box))
+        except SandboxError as error:
+            raise UserError(
+                f"The sandbox does not work on this machine: {error}"
+            ) from None
+    with display.progress_bar("Grading") as progress:
+        summary = grade(request, progress)
+    display.show_summary(summary, request, time.monotonic() - start)
+
+
+COMMANDS = [run]

@@ -1,0 +1,5 @@
+"""The commands for nbgrader."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,5 @@
+"""The commands that copy out a course, or start an assignment."""
+
+import click
+
+COMMANDS: list[click.Command] = []

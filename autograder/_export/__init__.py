@@ -1,0 +1,1 @@
+"""Package an assignment for somewhere else: students, Gradescope or nbgrader."""

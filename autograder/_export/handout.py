@@ -1,0 +1,81 @@
+"""The student's folder. It is made from an allow-list, so a new file cannot leak."""
+
+from importlib.metadata import version
+from pathlib import Path
+
+from autograder._checking.goldens import FOLDER
+from autograder._course import SETTINGS, Assignment
+from autograder._errors import UserError
+from autograder._files import read_folder
+from autograder._stubs import provided_files, pytest_ini, starter_files
+from autograder._student.folder import ENGINE
+
+_ENGINE_FOLDERS = ("_checking", "_feedback", "_sandbox", "_student")
+_ENGINE_MODULES = "__init__ _course _errors _limits _records _stubs _text"
+_PACK = '''"""Zip the files to hand in. Run it with: python pack.py"""
+
+import sys
+from pathlib import Path
+
+if __name__ == "__main__":
+    here = Path(__file__).resolve().parent
+    sys.path[0] = str(here / "{engine}")
+    from autograder._student.folder import pack
+
+    print(pack(here, "{name}"))
+'''
+
+
+def handout_files(assignment: Assignment) -> dict[str, str | bytes]:
+    name, provided = assignment.name, provided_files(assignment)
+    brief = assignment.folder / "README.md"
+    if not brief.is_file():
+        raise UserError(f"{brief} is missing. Write the brief there.")
+    return {
+        "README.md": brief.read_bytes(),
+        **starter_files(assignment),
+        **provided,
+        "requirements.txt": requirements(),
+        "pytest.ini": pytest_ini(assignment)
+        + f"pythonpath = {ENGINE}\ntestpaths = checks\n",
+        "pack.py": _PACK.format(engine=ENGINE, name=name),
+        **public_checks(assignment),
+        f"{ENGINE}/{name}/{SETTINGS}": (assignment.folder / SETTINGS).read_bytes(),
+        **{f"{ENGINE}/{name}/{file}": text for file, text in provided.items()},
+        **engine_files(f"{ENGINE}/autograder/"),
+    }
+
+
+def requirements() -> str:
+    # Black changes its style only with the year, which is its major version.
+    year = version("black").split(".")[0]
+    return f"pytest>=8.4,<10\nblack=={year}.*\npsutil>=6\n"
+
+
+def public_checks(assignment: Assignment) -> dict[str, bytes]:
+    paths = [
+        *assignment.checks.glob("*.py"),
+        *assignment.checks.glob(f"{FOLDER}/*.txt"),
+    ]
+    for path in paths:
+        if path.suffix == ".py" and ("hidden" in path.name or "secret" in path.name):
+            raise UserError(
+                f"{path} would be handed out. Move it into {assignment.checks / 'hidden'} "
+                "to hide it, or rename it."
+            )
+    return {
+        p.relative_to(assignment.folder).as_posix(): p.read_bytes()
+        for p in sorted(paths)
+    }
+
+
+def engine_files(prefix: str) -> dict[str, bytes]:
+    """The part of this package that a student's own run needs."""
+    package = Path(__file__).parents[1]
+    files = {
+        f"{prefix}{m}.py": (package / f"{m}.py").read_bytes()
+        for m in _ENGINE_MODULES.split()
+    }
+    for folder in _ENGINE_FOLDERS:
+        files |= read_folder(package / folder, f"{prefix}{folder}/")
+    return files

@@ -1,0 +1,65 @@
+"""Write files whole or not at all."""
+
+import os
+from collections.abc import Mapping
+from io import BytesIO
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from autograder._errors import UserError
+
+Files = Mapping[str, str | bytes]  # by relative path, with forward slashes
+
+
+def _bytes(content: str | bytes) -> bytes:
+    return content if isinstance(content, bytes) else content.encode("utf-8", "replace")
+
+
+def write_file(path: Path, content: str | bytes, drafts: Path | None = None) -> None:
+    """`drafts` is a folder on the same disk, for the file until it is complete."""
+    draft = (drafts or path.parent) / f".{os.getpid()}.draft"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        draft.write_bytes(_bytes(content))
+        draft.replace(path)
+    except BaseException as error:
+        draft.unlink(missing_ok=True)
+        if isinstance(error, OSError):
+            advice = " Is it open in another program?" * isinstance(
+                error, PermissionError
+            )
+            raise UserError(f"Cannot write {path}: {error.strerror}.{advice}") from None
+        raise
+
+
+def write_new_folder(folder: Path, files: Files) -> None:
+    if folder.is_file() or (folder.exists() and any(folder.iterdir())):
+        raise UserError(
+            f"{folder} is already in use. Remove it, or choose another name."
+        )
+    for name, content in files.items():
+        write_file(folder / name, content)
+
+
+def read_folder(folder: Path, prefix: str = "") -> dict[str, bytes]:
+    """Every file in a folder, less caches and hidden files."""
+    paths = {path.relative_to(folder): path for path in sorted(folder.rglob("*"))}
+    return {
+        prefix + name.as_posix(): path.read_bytes()
+        for name, path in paths.items()
+        if path.is_file()
+        and not any(p.startswith((".", "__pycache__")) for p in name.parts)
+    }
+
+
+def zipped(files: Files) -> bytes:
+    archive = BytesIO()
+    with ZipFile(archive, "w") as bundle:
+        for name, content in files.items():
+            data, entry = _bytes(content), ZipInfo(name)
+            entry.create_system = 3  # Unix, so that the mode is kept
+            entry.external_attr = (
+                0o100755 if data.startswith(b"#!") else 0o100644
+            ) << 16
+            bundle.writestr(entry, data, ZIP_DEFLATED)
+    return archive.getvalue()

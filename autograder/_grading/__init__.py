@@ -1,0 +1,1 @@
+"""A grading run: from a download to a results folder."""
