@@ -1,0 +1,124 @@
+"""Grade the checks: mark programs whose faults are known, and judge the results."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from autograder._authoring.mistakes import FILE, Mistake, read_mistakes
+from autograder._authoring.mutants import Mutant, mutants
+from autograder._course import Assignment
+from autograder._errors import UserError
+from autograder._feedback.causes import causes
+from autograder._feedback.text import finding_lines
+from autograder._grading.workers import mark_all
+from autograder._limits import Options
+from autograder._records import Kind, Outcome, Result, Submission
+from autograder._stubs import starter_files
+from autograder._text import clip, number, plural
+
+
+@dataclass
+class Report:
+    """A line for each expectation, with its problems, and what each mutant lost."""
+
+    expectations: list[tuple[str, list[str]]] = field(default_factory=list)
+    losses: dict[Mutant, float] = field(default_factory=dict)
+    survivors: dict[Mutant, str] = field(default_factory=dict)  # with any reason
+
+
+def verify(
+    assignment: Assignment,
+    jobs: int,
+    *,
+    mutate: bool,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Report:
+    mistakes, reasons = read_mistakes(assignment)
+    every = list(mutants(assignment))
+    for file, line, change in sorted(reasons.keys() - {m.change for m in every}):
+        raise UserError(
+            f"{assignment.folder / FILE}: no mutant of {file} turns {line!r} into "
+            f"{change!r}. Remove that [[equivalent]], or copy it from grade verify."
+        )
+    tried = every if mutate else []
+    edits = [{}, starter_files(assignment), *({m.file: m.source} for m in mistakes)]
+    edits += [{m.change[0]: m.source} for m in tried]
+    results = iter(_mark(assignment, edits, jobs, progress))
+    report = Report()
+    for name, wanted in (("reference", assignment.points), ("starter", 0)):
+        result = next(results)
+        wrong = [f"It gets {result.score}."] * (result.score != wanted)
+        title = f"The {name} gets {number(wanted)}"
+        report.expectations.append((title, [*wrong, *_faults(result)]))
+    for mistake, result in zip(mistakes, results, strict=False):
+        lost = plural(result.max_score - (result.score or 0), "mark")
+        problems = [*_unmet(mistake, result, assignment), *_faults(result)]
+        report.expectations.append((f"{mistake.name}: loses {lost}", problems))
+    for mutant, result in zip(tried, results, strict=True):
+        report.losses[mutant] = _lost(result)
+        if not _lost(result):
+            report.survivors[mutant] = reasons.get(mutant.change, "")
+        if faults := _faults(result):
+            report.expectations.append((str(mutant), faults))
+    for change in (
+        reasons.keys() - {m.change for m in report.survivors} if tried else ()
+    ):
+        problem = "It loses marks, though it is listed as equivalent."
+        report.expectations.append(("{}: {} -> {}".format(*change), [problem]))
+    return report
+
+
+def _mark(
+    assignment: Assignment,
+    edits: list[dict[str, str]],
+    jobs: int,
+    progress: Callable[[int, int], None],
+) -> list[Result]:
+    reference = assignment.read_solution(assignment.files)
+    submissions = (
+        Submission(str(index), assignment.name, reference | files)
+        for index, files in enumerate(edits)
+    )
+    results = []
+    for result in mark_all(assignment, submissions, Options(), jobs):
+        results.append(result)
+        progress(len(results), len(edits))
+    return sorted(results, key=lambda result: int(result.submission.student))
+
+
+def first_cause(result: Result) -> str:
+    """What the student reads first, on one line."""
+    found = causes(result)
+    lines = finding_lines(found[0].finding, result.submission.files) if found else ()
+    return " ".join(" ".join(lines).split())
+
+
+def _unmet(mistake: Mistake, result: Result, assignment: Assignment) -> Iterator[str]:
+    if not any(p.part == mistake.part and p.score < p.points for p in result.parts):
+        yield f"It loses nothing in {mistake.part}."
+    for part in assignment.parts.values():
+        if part.name != mistake.part and not part.alone and _lost(result, part.name):
+            yield f"It also loses marks in {part.name}."
+    if mistake.most is not None and _lost(result) > mistake.most:
+        yield f"It should lose at most {number(mistake.most)}."
+    if " ".join(mistake.says.split()) not in (text := first_cause(result)):
+        yield f'The first cause does not say "{mistake.says}": {clip(text, 400)}'
+
+
+def _faults(result: Result) -> list[str]:
+    """The faults of the checks themselves."""
+    ours = [
+        f"{o.check} is at fault: {o.finding.summary}"
+        for o in result.outcomes
+        if o.finding and o.finding.kind is Kind.OURS
+    ]
+    return ours if result.parts else list(result.review)
+
+
+def _lost(result: Result, part: str = "") -> float:
+    """Marks lost, other than for an edit that black would lay out differently."""
+    counted = [o for o in result.outcomes if part in ("", o.part) and not _is_black(o)]
+    return round(sum(o.points - o.score for o in counted), 2)
+
+
+def _is_black(outcome: Outcome) -> bool:
+    return bool(outcome.finding and outcome.finding.summary.startswith("black would"))
