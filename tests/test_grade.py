@@ -1,0 +1,177 @@
+"""`grade PATH`, as an instructor runs it."""
+
+import re
+import shutil
+
+import pytest
+from kit import ASSIGNMENTS, ROOT, grade, mark, reference, rows, write
+
+from autograder._feedback.causes import causes
+from autograder._feedback.text import differing_lines, finding_lines
+from autograder._records import Diff
+
+# Right on every public deck, and wrong on most others.
+ONLY_UNSEEN = (
+    "twenty_one.py",
+    "    crand.srand(seed)\n",
+    '    if seed > 99:\n        raise ValueError(f"leaked {seed}")\n    crand.srand(seed)\n',
+)
+
+
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory):
+    root = tmp_path_factory.mktemp("class")
+    folder = root / "submissions"
+    for name, assignment in ASSIGNMENTS.items():
+        shutil.copytree(assignment.solution, folder / f"reference {name}")
+        shutil.copytree(assignment.starter, folder / f"starter {name}")
+        for style in (ROOT / "tests/correct" / name).iterdir():
+            shutil.copytree(style, folder / f"correct {name} {style.name}")
+    write(
+        folder / "ace",
+        reference("twenty_one", "twenty_one.py", "return 11", "return 1"),
+    )
+    write(
+        folder / "syntax",
+        reference("twenty_one", "card.py", "class Card:", "class Card"),
+    )
+    write(
+        folder / "hang",
+        reference(
+            "twenty_one",
+            "card.py",
+            "        return self._suit",
+            "        while True:\n            pass",
+        ),
+    )
+    write(folder / "unseen", reference("twenty_one", *ONLY_UNSEEN))
+    write(folder / "empty", {})
+    run = grade("submissions", cwd=root)
+    assert run.returncode == 0, run.stderr
+    return root
+
+
+def by_student(results):
+    return {student: row for (student, _), row in rows(results).items()}
+
+
+def feedback(root, student):
+    return (root / "results/feedback/twenty_one" / f"{student}.txt").read_text("utf-8")
+
+
+def test_correct_work_gets_100_and_the_starter_0(graded):
+    marks = {
+        who: (r["status"], r["score"])
+        for who, r in by_student(graded / "results").items()
+    }
+    correct = [
+        mark for who, mark in marks.items() if who.startswith(("correct", "reference"))
+    ]
+    assert correct == [("graded", "100")] * 10
+    assert marks["starter twenty_one"] == marks["starter blackjack"] == ("graded", "0")
+
+
+def test_broken_work_gets_its_row_and_a_reason(graded):
+    found = by_student(graded / "results")
+    assert "does not parse" in found["syntax"]["reason"]
+    assert "still running" in found["hang"]["reason"]
+    assert float(found["syntax"]["score"]) >= 50  # the game, beside a working Card
+    assert (found["empty"]["status"], found["empty"]["score"]) == ("needs review", "")
+    assert found["empty"]["reason"]
+
+
+def test_feedback_shows_the_first_differing_line(graded):
+    assert re.search(
+        r"expected +Ace of \w+ +Total: 11\n +yours +Ace of \w+ +Total: 1\n",
+        feedback(graded, "ace"),
+    )
+
+
+def test_a_second_run_gives_identical_marks(graded):
+    grade(
+        "submissions", "--out", "again", "--jobs", "1", cwd=graded, PYTHONHASHSEED="7"
+    )
+    first, second = by_student(graded / "results"), by_student(graded / "again")
+    assert {k: r["score"] for k, r in first.items()} == {
+        k: r["score"] for k, r in second.items()
+    }
+
+
+def test_hidden_checks_show_only_their_title_until_revealed(graded, tmp_path):
+    assert "A hidden check failed" in feedback(graded, "unseen")
+    for file in (graded / "results/feedback/twenty_one").glob("unseen.*"):
+        assert not re.search(r"leaked \d", file.read_text("utf-8"))
+    grade(graded / "submissions/unseen", "--reveal", cwd=tmp_path)
+    assert re.search(r"leaked \d", feedback(tmp_path, "unseen"))
+
+
+def test_the_secret_chooses_the_hidden_games():
+    def seen_by_staff(secret):
+        (result,) = mark(
+            "twenty_one", {"a": reference("twenty_one", *ONLY_UNSEEN)}, secret=secret
+        ).values()
+        return causes(result, "staff")[0].finding.summary
+
+    assert seen_by_staff("one") == seen_by_staff("one") != seen_by_staff("two")
+
+
+def test_a_latecomer_leaves_the_other_rows_alone(graded, tmp_path):
+    shutil.copytree(graded / "results", tmp_path / "results")
+    before = rows(tmp_path / "results")
+    grade(write(tmp_path / "late", reference("blackjack")), cwd=tmp_path)
+    after = rows(tmp_path / "results")
+    assert after.pop(("late", "blackjack"))["score"] == "100"
+    assert after == before
+
+
+@pytest.mark.parametrize(
+    "edit, words",
+    [
+        (
+            ("card.py", "def set_card", "def setCard"),
+            "You wrote setCard, but the name must be exactly set_card",
+        ),
+        (("card.py", "return self._face", "return _face"), "Did you mean self._face?"),
+        (
+            ("card.py", "def get_suit(self)", "def get_suit()"),
+            "first parameter must be self",
+        ),
+    ],
+)
+def test_common_slips_of_the_pen_are_explained(edit, words):
+    (result,) = mark("twenty_one", {"a": reference("twenty_one", *edit)}).values()
+    text = " ".join(finding_lines(causes(result)[0].finding, result.submission.files))
+    assert words in text and "card.py, line" in text
+
+
+def test_a_queue_with_helpers_on_a_broken_list_keeps_its_marks():
+    folder = ROOT / "tests/correct/blackjack/helper_files"
+    files = {path.name: path.read_text("utf-8") for path in folder.glob("*.py")}
+    files["linked_list.py"] += "\n\nLinkedList.remove_from_head = lambda self: None\n"
+    (result,) = mark("blackjack", {"a": files}).values()
+    lost = {part.part for part in result.parts if part.score < part.points}
+    assert lost == {"list", "together"}
+
+
+def test_two_lines_never_look_the_same():
+    ours, theirs = differing_lines(
+        Diff(("Ace of Clubs",), ("A\u0441e of Clubs",), 0, 0)
+    )
+    assert (ours[1], theirs[1]) == ("Ace", "A\\u0441e")
+
+
+@pytest.mark.parametrize(
+    "arguments, words",
+    [
+        (["demmo"], "Did you mean demo?"),
+        (["no/such/folder"], "folder"),
+        (["handout", "blackjak"], "Did you mean blackjack?"),
+        (["solutions", "--jobs", "0"], "--jobs"),
+        (["solutions", "--settings", "absent.toml"], "absent.toml"),
+        (["solutions", "--out", "README.md"], "README.md"),
+    ],
+)
+def test_a_mistyped_command_gets_a_useful_line(arguments, words):
+    run = grade(*arguments)
+    assert run.returncode == 2
+    assert words in run.stderr and "Traceback" not in run.stderr

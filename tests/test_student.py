@@ -1,0 +1,136 @@
+"""A student's day: the hand-out, `pytest`, and packing the work."""
+
+import re
+import shutil
+import zipfile
+
+import pytest
+from kit import ASSIGNMENTS, ROOT, grade, python, reference, rows, write
+
+from autograder._export.handout import handout_files
+from autograder._files import write_new_folder
+from autograder._stubs import regions
+
+ACE_AS_1 = ("twenty_one.py", "return 11", "return 1")
+
+
+@pytest.fixture
+def handout(tmp_path):
+    def make(name, files=None):
+        write_new_folder(tmp_path / "my wörk", handout_files(ASSIGNMENTS[name]))
+        return write(tmp_path / "my wörk", files or {})
+
+    return make
+
+
+def run_pytest(folder, *arguments):
+    return python(
+        "-m",
+        "pytest",
+        "-p",
+        "no:cacheprovider",
+        *arguments,
+        cwd=folder,
+        PYTEST_DISABLE_PLUGIN_AUTOLOAD="1",
+    )
+
+
+@pytest.mark.parametrize("name", ASSIGNMENTS)
+def test_the_handout_holds_no_secret(name):
+    files = handout_files(ASSIGNMENTS[name])
+    everything = "".join(
+        t if isinstance(t, str) else t.decode() for t in files.values()
+    )
+    assert not [path for path in files if re.search("hidden|mistakes|solution", path)]
+    assert "def test_unseen" not in everything
+    for file, source in reference(name).items():
+        lines = source.split("\n")
+        for begin, end in regions(source, file):
+            body = [line.strip() for line in lines[begin : end - 1]]
+            code = [line for line in body if len(line) > 45 and line[0] not in '"#']
+            assert not [
+                line for line in code if line in everything and "raise" not in line
+            ]
+
+
+@pytest.mark.parametrize("name", ASSIGNMENTS)
+def test_an_untouched_starter_says_where_to_begin(name, handout):
+    for folder in (handout(name), ASSIGNMENTS[name].starter):
+        run = run_pytest(folder)
+        assert run.returncode == 1
+        assert len(run.stdout.splitlines()) <= 40
+        assert "Traceback" not in run.stdout + run.stderr
+        assert re.search(r": 0 of \d+ so far", run.stdout)
+        assert re.search(r"Look at card\.py, line \d+, in __init__", run.stdout)
+        assert "waits for Card" in run.stdout
+
+
+@pytest.mark.parametrize("name", ASSIGNMENTS)
+def test_finished_work_passes_and_hears_of_more_checks(name, handout):
+    run = run_pytest(handout(name, reference(name)))
+    assert run.returncode == 0, run.stdout
+    assert "Grading runs more checks" in run.stdout
+
+
+def test_one_wrong_rule_is_one_cause_with_a_replay(handout):
+    folder = handout("twenty_one", reference("twenty_one", *ACE_AS_1))
+    printed = run_pytest(folder).stdout
+    assert "An Ace counts 11" in printed and "rose by 1" in printed
+    assert re.search(r"Printed by twenty_one\.py, line \d+", printed)
+    assert "After that" not in printed
+    yours = re.search(r"    yours     (.*)", printed)[1]
+    assert (
+        yours
+        in python("-c", re.search(r'python -c "(.*)"', printed)[1], cwd=folder).stdout
+    )
+
+
+@pytest.mark.parametrize(
+    "arguments, status, count",
+    [
+        (["-x"], 1, "1 failed"),
+        (["-k", "set_card or good_faces"], 0, "1 passed"),
+        (["checks/test_card.py"], 0, "passed"),
+        (["checks/test_game.py::test_ace"], 1, "1 failed"),
+        (["card.py"], 0, "passed"),
+        (["."], 1, "failed"),
+        (["--collect-only"], 0, "tests collected"),
+        (["no_such_file.py"], 4, ""),
+    ],
+)
+def test_plain_pytest_habits_work(handout, arguments, status, count):
+    run = run_pytest(
+        handout("twenty_one", reference("twenty_one", *ACE_AS_1)), *arguments
+    )
+    assert run.returncode == status, run.stdout + run.stderr
+    assert count in run.stdout
+
+
+def test_an_editor_gets_each_failure_in_full(handout):
+    folder = handout("twenty_one", reference("twenty_one", *ACE_AS_1))
+    run_pytest(folder, "-k", "test_ace", "--junitxml=out.xml")
+    assert "An Ace counts 11" in (folder / "out.xml").read_text("utf-8")
+
+
+def test_students_can_run_tests_of_their_own(handout):
+    mine = "from card import Card\ndef test_mine():\n    assert Card().get_face()\n"
+    folder = handout("twenty_one", reference("twenty_one") | {"test_mine.py": mine})
+    assert "1 passed" in run_pytest(folder, "test_mine.py").stdout
+
+
+def test_an_edited_provided_file_is_not_used(handout):
+    folder = handout("twenty_one", reference("twenty_one") | {"crand.py": "oops"})
+    run = run_pytest(folder)
+    assert run.returncode == 0
+    assert "crand.py has been changed" in run.stdout
+
+
+def test_packed_work_with_helper_files_gets_full_marks(handout, tmp_path):
+    folder = handout("twenty_one", {"scratch.py": "not python"})
+    work = ROOT / "tests/correct/twenty_one/helper_files"
+    shutil.copytree(work, folder, dirs_exist_ok=True)
+    assert "Hand in twenty_one.zip" in python("pack.py", cwd=folder).stdout
+    with zipfile.ZipFile(folder / "twenty_one.zip") as packed:
+        assert sorted(packed.namelist()) == sorted(p.name for p in work.glob("*.py"))
+    grade(folder / "twenty_one.zip", "--out", tmp_path / "results")
+    assert [row["score"] for row in rows(tmp_path / "results").values()] == ["100"]
