@@ -1,5 +1,62 @@
-"""The commands that copy out a course, or start an assignment."""
+"""The commands that give you files of your own to work on."""
+
+import runpy
+import sys
+from importlib.util import find_spec
+from pathlib import Path
 
 import click
 
-COMMANDS: list[click.Command] = []
+from autograder._authoring.scaffold import add_assignment, copy_bundled
+from autograder._cli.common import PATH
+from autograder._course import load_assignments
+from autograder._errors import UserError
+
+
+@click.command()
+@click.argument("folder", type=PATH, metavar="DIR")
+def init(folder: Path) -> None:
+    """Copy the bundled course to DIR, for you to change."""
+    copy_bundled(("assignments", "solutions", "starter", "notebooks"), folder)
+    click.echo(
+        f"Wrote {folder}. It holds the solutions, so keep it from students.\n"
+        "Run grade in that folder to use it. After each change, run: grade build"
+    )
+
+
+@click.command()
+@click.argument("name")
+def new(name: str) -> None:
+    """Add a small working assignment to this course, or to an empty folder."""
+    from autograder._authoring.build import build
+
+    (assignment,) = load_assignments(add_assignment(name, Path.cwd()), name)
+    list(build([assignment], write=True))
+    click.echo(
+        f"The brief, settings and checks are in {assignment.folder}\n"
+        f"The solution is in {assignment.solution}\n"
+        f"Change them, then run: grade build {name}"
+    )
+
+
+@click.command()
+@click.argument("folder", type=PATH, metavar="[DIR]", default="cardlab-notebooks")
+def notebooks(folder: Path) -> None:
+    """Copy the classroom notebooks to DIR, and open them in JupyterLab."""
+    for module in ("jupyterlab", "ipywidgets", "matplotlib"):
+        if not find_spec(module):
+            raise UserError(
+                f'The notebooks need {module}. Run: pip install "PATH[notebooks]", '
+                "where PATH is cardlab's wheel or checkout."
+            )
+    if all((folder / name).is_dir() for name in ("notebooks", "solutions")):
+        click.echo(f"Opening your copy in {folder}, as you left it.")
+    else:
+        copy_bundled(("notebooks", "solutions"), folder)
+        click.echo(f"Wrote {folder}. It holds the solutions, so keep it from students.")
+    # In this process, so that Ctrl-C is JupyterLab's to answer.
+    sys.argv = ["jupyter-lab", str((folder / "notebooks").resolve())]
+    runpy.run_module("jupyterlab", run_name="__main__")
+
+
+COMMANDS = [init, new, notebooks]

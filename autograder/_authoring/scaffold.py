@@ -1,0 +1,77 @@
+"""The first files of a course, and of a new assignment."""
+
+import keyword
+import re
+import sys
+from pathlib import Path
+
+from autograder._course import bundled_course, enclosing_course
+from autograder._errors import UserError
+from autograder._files import read_folder, write_new_folder
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A student's NAME.py would hide these, or be taken for a check, or fail on Windows.
+_TAKEN = re.compile(
+    r"autograder|black|checks|click|conftest|pack|probes|psutil|py|pytest|test_.*"
+    r"|con|prn|aux|nul|com\d|lpt\d"
+)
+
+
+def copy_bundled(folders: tuple[str, ...], to: Path) -> None:
+    files: dict[str, bytes] = {}
+    for folder in folders:
+        files |= read_folder(bundled_course() / folder, f"{folder}/")
+    write_new_folder(to, files)
+
+
+def add_assignment(name: str, here: Path) -> Path:
+    """Write a small working assignment, and return the course that it is in."""
+    _check_name(name)
+    course = _course_for(here.resolve())
+    for folder in ("assignments", "solutions", "starter"):
+        for path in (course / folder).glob("*"):
+            if path.name.lower() == name:
+                raise UserError(f"{path} exists already. Choose another name.")
+    for folder in ("assignments", "solutions"):
+        template = read_folder(Path(__file__).with_name("template") / folder)
+        files = {
+            path.removesuffix(".in").replace("NAME", name): content.replace(
+                b"NAME", name.encode()
+            )
+            for path, content in template.items()
+        }
+        write_new_folder(course / folder / name, files)
+    return course
+
+
+def _check_name(name: str) -> None:
+    if not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", name):
+        raise UserError(
+            f"{name!r} cannot name an assignment. Use up to 40 small letters, digits "
+            "and underscores, starting with a letter, like: word_count"
+        )
+    if (
+        keyword.iskeyword(name)
+        or name in sys.stdlib_module_names
+        or _TAKEN.fullmatch(name)
+    ):
+        raise UserError(
+            f"Students would write {name}.py, but that name has another use. "
+            f"Choose one like: my_{name}"
+        )
+
+
+def _course_for(here: Path) -> Path:
+    if here.is_relative_to(_PACKAGE):
+        raise UserError(
+            f"{here} is part of cardlab itself, and an upgrade would erase your work. "
+            "Make a course elsewhere with: grade init DIR"
+        )
+    if course := enclosing_course(here):
+        return course
+    if any(not path.name.startswith(".") for path in here.iterdir()):
+        raise UserError(
+            f"{here} is neither a course nor empty. Run this in an empty folder, or "
+            "in one made by: grade init DIR"
+        )
+    return here
