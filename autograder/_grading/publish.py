@@ -2,10 +2,12 @@
 
 import contextlib
 import json
-from collections.abc import Sequence
+import shutil
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from autograder._course import Assignment
+from autograder._errors import UserError
 from autograder._feedback.causes import Reader
 from autograder._feedback.text import feedback_file
 from autograder._files import read_folder
@@ -19,6 +21,8 @@ from autograder._marks import (
     settle,
 )
 from autograder._records import Mark
+from autograder._reports.overview import Overview
+from autograder._reports.submission import submission_page
 from autograder._text import plural
 
 _STAMPS = "data/reported.json"
@@ -36,11 +40,13 @@ def publish(
 ) -> list[Mark]:
     """Write grades.csv and the reports, adding to `warnings`."""
     paths, entries, stale = [], [], 0
+    overview = Overview()
     for path in store.paths():
         if stored := store.load(path):
             result, marked_by = stored
             paths.append(path)
             entries.append(entry_of(result))
+            overview.add(result, _name(path))
             stale += marked_by not in (
                 "",
                 checks.get(result.submission.assignment, marked_by),
@@ -55,37 +61,70 @@ def publish(
         )
     marks, doubts = settle(entries, assignments, settings, adjustments, gradebook)
     warnings += doubts
-    _write_feedback(store, dict(zip(paths, marks, strict=False)), reader)
     store.write("grades.csv", grades_csv(marks))
+    # The marks past the last path are those of missing students, who have no files.
+    _write_students(store, dict(zip(paths, marks, strict=False)), reader, warnings)
+    store.write("report.html", overview.page(marks, warnings))
     return marks
 
 
-def _write_feedback(store: Store, marks: dict[Path, Mark], reader: Reader) -> None:
+def _write_students(
+    store: Store, marks: dict[Path, Mark], reader: Reader, warnings: list[str]
+) -> None:
     """Write each student's files, unless nothing that goes into them has changed."""
     package = Path(__file__).parents[1]
     look = digest(
         reader, [read_folder(package / name) for name in ("_feedback", "_reports")]
     )
     before, stamps = {}, {}
-    with contextlib.suppress(OSError, ValueError):
-        before = json.loads((store.folder / _STAMPS).read_bytes())
+    with contextlib.suppress(OSError, ValueError, TypeError):
+        before = dict(json.loads((store.folder / _STAMPS).read_bytes()))
     (store.folder / _STAMPS).unlink(missing_ok=True)  # untrue, if this is interrupted
     for path, mark in marks.items():
-        name = f"{path.parent.name}/{path.stem}"
-        stamps[name] = digest(look, mark, path.stat().st_mtime_ns, path.stat().st_size)
-        is_fresh = before.get(name) == stamps[name] and all(
-            f.exists() for f in _files(store, name)
-        )
-        if not is_fresh and (stored := store.load(path)):
-            contents = [feedback_file(stored[0], mark, reader)]
-            for file, content in zip(_files(store, name), contents, strict=True):
-                store.write(file, content)
+        name, stat = _name(path), path.stat()
+        pages, sources = _outputs(store, name)
+        stamps[name] = digest(look, mark, stat.st_mtime_ns, stat.st_size)
+        if before.get(name) == stamps[name] and all(
+            each.exists() for each in (*pages, sources)
+        ):
+            continue
+        if stored := store.load(path):
+            result = stored[0]
+            contents = (
+                feedback_file(result, mark, reader),
+                submission_page(result, mark, reader, name),
+                submission_page(result, mark, "staff", name),
+            )
+            for page, content in zip(pages, contents, strict=True):
+                store.write(page, content)
+            try:
+                _write_sources(store, sources, result.submission.files)
+            except (OSError, UserError) as error:
+                # A student chose these names, so they must not stop the run.
+                warnings.append(f"sources/{name} is incomplete. {error}")
+                stamps[name] = ""
     for name in before.keys() - stamps.keys():
-        if name.startswith(UNKNOWN):
-            for file in _files(store, name):
-                file.unlink(missing_ok=True)
+        if name.startswith(f"{UNKNOWN}/"):
+            pages, sources = _outputs(store, name)
+            shutil.rmtree(sources, ignore_errors=True)
+            for page in pages:
+                page.unlink(missing_ok=True)
     store.write(_STAMPS, json.dumps(stamps))
 
 
-def _files(store: Store, name: str) -> list[Path]:
-    return [store.folder / f"feedback/{name}.txt"]
+def _write_sources(store: Store, folder: Path, files: Mapping[str, str]) -> None:
+    if folder.exists():
+        shutil.rmtree(folder)
+    folder.mkdir(parents=True)
+    for name, text in files.items():
+        store.write(folder / name, text)
+
+
+def _name(path: Path) -> str:
+    return f"{path.parent.name}/{path.stem}"
+
+
+def _outputs(store: Store, name: str) -> tuple[list[Path], Path]:
+    """A student's pages, and the folder of their sources."""
+    pages = (f"feedback/{name}.txt", f"feedback/{name}.html", f"staff/{name}.html")
+    return [store.folder / page for page in pages], store.folder / f"sources/{name}"

@@ -1,0 +1,19 @@
+"""Fill in a template, so that whatever a student wrote stays text."""
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from autograder._text import clip, number, plural, printable
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("autograder._reports"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.filters.update(clip=clip, number=number, plural=plural)
+
+
+def render(template: str, **values: object) -> str:
+    return printable(_TEMPLATES.get_template(template).render(values))
