@@ -30,7 +30,7 @@ class Person:
 def assignment(name, title):
     """An assignment out of 100 that has no files on disk."""
     parts = {"all": Part("all", "All", 100, ("main.py",), (), False)}
-    return Assignment(name, title, Path(name), Path(name), parts, (), 0, 0)
+    return Assignment(name, title, Path(name), parts, (), 0, 0)
 
 
 def to_csv(rows, encoding="utf-8", **style):
