@@ -1,0 +1,135 @@
+"""An nbgrader course: a notebook for each assignment, beside its hand-out's files."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from autograder._course import Assignment, Part
+from autograder._export.handout import handout_files
+from autograder._student.folder import ENGINE
+from autograder._text import decode, number
+
+_CONFIG = """from autograder._export.nbgrader_steps import configure
+
+c = get_config()
+c.CourseDirectory.course_id = {course_id!a}
+
+# `nbgrader autograde` marks with this course's full checks. Correct the paths if
+# they move. `settings` is a grading.toml, for its secret and limits, or None.
+configure(
+    c,
+    course={course!a},
+    settings={settings!a},
+)
+"""
+_CHECKER = '''"""What the notebook's check cells call. Leave this file as it is."""
+
+import sys
+from functools import partial
+from pathlib import Path
+
+_here = Path(__file__).resolve().parent
+sys.path.insert(0, str(_here / "{engine}"))
+try:
+    from autograder._student import notebook
+except ModuleNotFoundError as error:
+    advice = "Run this in a new cell: %pip install -r requirements.txt"
+    raise ModuleNotFoundError(f"{{error}}. {{advice}}") from None
+
+check = partial(notebook.check, _here)
+tidy = partial(notebook.tidy, _here, {name!r})
+'''
+_WELCOME = """**Working in this notebook.** The brief comes first, and your cells are \
+below it. Where the brief speaks of files and a terminal, do this instead:
+
+| The brief says | Here |
+|---|---|
+| Install | Once, in a new cell: `%pip install -r requirements.txt` |
+| Edit a file | Edit the cell that starts with `%%writefile` and the file's name. \
+Keep that line. **Run the cell to save the file.** |
+| Run `pytest` | Run the check cell under each part. |
+| Run `python ...` | In a new cell: `!python ...`, or `%run ...` if it asks for input. |
+| Run `black .` | Run the last cell, and copy what it shows. |
+| Hand in | Restart the kernel and run all cells, save, press Validate, and submit \
+this notebook. |
+"""
+_SET_UP = """# Run this first, so that your own trials use your latest code.
+%load_ext autoreload
+%autoreload 2"""
+_TIDY = "from checker import tidy\n\ntidy()"
+
+
+def course_files(
+    assignments: Sequence[Assignment], course_id: str, settings: Path | None
+) -> dict[str, str | bytes]:
+    config = _CONFIG.format(
+        course_id=_plain(course_id),
+        course=str(assignments[0].course.resolve()),
+        settings=settings and str(settings.resolve()),
+    )
+    files: dict[str, str | bytes] = {"nbgrader_config.py": config}
+    for assignment in assignments:
+        name, support = assignment.name, handout_files(assignment)
+        # nbgrader would copy the stubs over what the student's cells wrote.
+        for file in (*assignment.files, "pack.py"):
+            del support[file]
+        support["checker.py"] = _CHECKER.format(engine=ENGINE, name=name)
+        support[f"{name}.ipynb"] = json.dumps(_notebook(assignment), indent=1) + "\n"
+        files |= {f"source/{name}/{file}": text for file, text in support.items()}
+    return files
+
+
+def check_id(part: str) -> str:
+    return _plain(f"cardlab-{part}")
+
+
+def check_cell(part: Part) -> dict[str, Any]:
+    source = f"from checker import check\n\ncheck({json.dumps(part.name)})"
+    return _cell("code", check_id(part.name), source, grade=True, points=part.points)
+
+
+def _notebook(assignment: Assignment) -> dict[str, Any]:
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    return {
+        "cells": list(_cells(assignment)),
+        "metadata": {"kernelspec": kernel, "cardlab": assignment.name},
+        "nbformat": 4,
+        "nbformat_minor": 4,
+    }
+
+
+def _cells(assignment: Assignment) -> Iterator[dict[str, Any]]:
+    brief = decode((assignment.folder / "README.md").read_bytes())
+    yield _cell("markdown", "how-to-work", _WELCOME)
+    yield _cell("markdown", "the-brief", brief)
+    yield _cell("markdown", "your-work", "# Your work")
+    yield _cell("code", "set-up", _SET_UP)
+    unwritten = assignment.read_solution(assignment.files)
+    for part in assignment.parts.values():
+        heading = f"## {part.title} ({number(part.points)} marks)"
+        yield _cell("markdown", f"about-{part.name}", heading)
+        for file in part.files:
+            if source := unwritten.pop(file, ""):
+                answer = f"%%writefile {file}\n{source}"
+                yield _cell("code", file.removesuffix(".py"), answer, solution=True)
+        yield check_cell(part)
+    yield _cell("code", "run-black", _TIDY)
+
+
+def _cell(kind: str, name: str, source: str, **role: float) -> dict[str, Any]:
+    nbgrader = {
+        "schema_version": 3,
+        "grade_id": _plain(name),
+        "locked": "solution" not in role,
+        **dict.fromkeys(("grade", "solution", "task"), False),
+        **role,
+    }
+    cell = {"cell_type": kind, "metadata": {"nbgrader": nbgrader}, "source": source}
+    return cell | ({"execution_count": None, "outputs": []} if kind == "code" else {})
+
+
+def _plain(name: str) -> str:
+    """In the only characters that nbgrader allows in an id."""
+    return re.sub(r"[^A-Za-z0-9_-]", lambda odd: f"-{ord(odd[0]):x}-", name)
