@@ -66,6 +66,8 @@ _ADVICE = {
     "a field, it needs `self.` in front.",
     r"^RecursionError": "A function keeps calling itself. In a property, use the private "
     "field, not the property's own name.",
+    r"^IndexError: .*index out of range": "Positions run from 0 to one less than the "
+    "length, and this one is past the end.",
     r"^EOFError": "The program asked for input when there was none to give.",
     r"^ModuleNotFoundError": "Only Python's own modules and the files handed in can be imported.",
     r"^(Permission|OS)Error": "Graded code may use files in its own folder only, and "

@@ -76,14 +76,21 @@ def cause_in_full(
         heading = "Our fault, not yours: please tell your instructor"
     elif first and cause.finding.code == "NotImplementedError":
         heading = "Write this next"
-    yield f"== {heading} ({plural(len(cause.outcomes), 'check')}, {plural(cause.lost, 'mark')}) =="
+    direct = [o for o in cause.outcomes if not o.waits_for] or cause.outcomes
+    cost = f"{plural(len(direct), 'check')}, {plural(sum(o.points - o.score for o in direct), 'mark')}"
+    if waiting := len(cause.outcomes) - len(direct):
+        cost += f"; it holds up {waiting} more"
+    yield f"== {heading} ({cost}) =="
     yield from finding_lines(cause.finding, files)
 
 
 def cause_in_a_line(cause: Cause) -> str:
-    place = cause.finding.place
+    finding, place = cause.finding, cause.finding.place
     where = f"{Place(place.file, place.line)}: " if place else ""
-    return f"  - {where}{clip(cause.finding.summary, 120)}"
+    summary = finding.summary
+    if finding.diff and not finding.replay and finding.kind is Kind.WRONG:
+        summary += f" Expected: {''.join(differing_lines(finding.diff)[0]).strip()}"
+    return f"  - {where}{clip(summary, 120)}"
 
 
 def finding_lines(finding: Finding, files: Mapping[str, str]) -> Iterator[str]:
