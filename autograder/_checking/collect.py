@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 import pytest
+from _pytest.runner import runtestprotocol
 
 from autograder._checking.marker import validate
 from autograder._checking.marking import Marker
@@ -79,6 +80,11 @@ class _Loop(Generic[_T]):
             cause = report.longreprtext.strip().split("\n")[-4:]
             path = self._bench.assignment.folder / report.nodeid
             self.error = UserError("\n".join([f"{path} cannot be loaded:", *cause]))
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> bool:
+        runtestprotocol(item, log=False)  # a log would grow with the class
+        return True
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:

@@ -51,6 +51,8 @@ _STOPS = {
 }
 # The first pattern to match "Type: message" gives the advice.
 _ADVICE = {
+    r"^SyntaxError: '\w+' outside": "This line is not indented far enough to be inside "
+    "its function or loop.",
     r"^(Indentation|Tab)Error": "Python cannot read this file until the lines of each "
     "block start with the same number of spaces.",
     r"^SyntaxError": "Python cannot read this file. Look at this line and the one above "
@@ -151,6 +153,9 @@ def _suggest_name(finding: Finding, error: Raised, files: Mapping[str, str]) -> 
         return replace(
             finding, rule=f"Did you mean self.{name}? Fields and methods need `self.`"
         )
+    if error.builtin == "AttributeError" and name.startswith("_"):
+        # The property of that name is no help: it is what reads the missing field.
+        nearby = tuple(each for each in nearby if each.startswith("_"))
     plain = {each.replace("_", "").lower(): each for each in nearby}
     close = get_close_matches(name.replace("_", "").lower(), plain, n=1, cutoff=0.85)
     if not close:

@@ -1,10 +1,9 @@
 """Mark submissions, one after another, with checks that pytest has collected once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import pytest
-from _pytest.runner import runtestprotocol
 
 from autograder._checking.explain import UNREADABLE
 from autograder._checking.plugin import CHECK, Bench
@@ -76,10 +75,11 @@ class Marker:
         )
 
     def _run(self, name: str) -> Outcome:
-        runtestprotocol(self._items[name], log=False)
+        item = self._items[name]
+        run = item.config.hook.pytest_runtest_protocol
+        run(item=item, nextitem=None)
         if _is_blocked(self.bench.outcome.finding) and not self._blocked:
-            # It used no CPU, so the machine may have been at fault.
-            runtestprotocol(self._items[name], log=False)
+            run(item=item, nextitem=None)  # it used no CPU: was the machine at fault?
             self._blocked = _is_blocked(self.bench.outcome.finding)
         return self.bench.outcome
 
@@ -105,7 +105,10 @@ class Marker:
             self.bench.swap(files, keep_helpers=keep_helpers)
             titles = tuple(p.title for p in faulty or needed)
             for name in failing:
-                best[name] = _better(best[name], self._run(name), titles, files, part)
+                suspects = [file for p in faulty for file in p.files]
+                best[name] = _better(
+                    best[name], self._run(name), titles, suspects, part
+                )
 
     def _review(
         self, outcomes: Sequence[Outcome], on_import: Sequence[Finding]
@@ -136,7 +139,7 @@ def _better(
     own: Outcome,
     second: Outcome,
     titles: tuple[str, ...],
-    replaced: Mapping[str, str],
+    suspects: Sequence[str],
     part: Part,
 ) -> Outcome:
     """Keep the better outcome, but nothing that the run beside the reference said."""
@@ -144,8 +147,8 @@ def _better(
         return replace(second, beside=titles)
     if second.finding.kind is Kind.OURS:
         return own
-    # A fault that shows in a replaced file says nothing about this part.
-    elsewhere = own.finding and own.finding.place and own.finding.place.file in replaced
+    # A fault that shows in a faulty part's file says nothing about this part.
+    elsewhere = own.finding and own.finding.place and own.finding.place.file in suspects
     if _cost(second) > _cost(own) or (_cost(second) == _cost(own) and not elsewhere):
         return own
     summary = f"Even beside a working {listed(titles)}, this does not hold: {own.title}"

@@ -64,10 +64,14 @@ class Bench:
             self.assignment, self.allowance, self._files, given, extras
         )
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> None:
+        self._trial = Trial(item.stash[CHECK], self.program)
+
     @pytest.fixture
-    def student(self, request: pytest.FixtureRequest) -> Student:
+    def student(self) -> Student:
         """The student's code."""
-        self._trial = Trial(request.node.stash[CHECK], self.program)
+        assert self._trial
         return Student(self._trial, self._style, self.goldens, self._secret)
 
     def pytest_configure(self, config: pytest.Config) -> None:

@@ -152,9 +152,9 @@ class Student:
             )
         )
 
-    def slip(self, summary: str, *, rule: str = "") -> None:
+    def slip(self, summary: str, *, rule: str = "", at: str = "") -> None:
         """Note a difference of layout, at layout's small cost, and carry on."""
-        self._trial.report(Finding(Kind.LAYOUT, summary, rule))
+        self._trial.report(Finding(Kind.LAYOUT, summary, rule, self._trial.find(at)))
 
     def _difference(
         self, expected: str, pieces: Sequence[Piece], judge: Judge | None
