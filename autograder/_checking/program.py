@@ -1,7 +1,7 @@
 """A submission's files, running in the sandbox."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from autograder._checking.explain import UNREADABLE, explain_error, explain_stop
@@ -16,6 +16,9 @@ _GUARD = (
     "so that it runs only when you run this file yourself."
 )
 _MOST_SKIPS = 30
+_HANGS = ("cpu", "wall", "memory")
+
+_Request = dict[str, Any]
 
 
 @dataclass
@@ -24,6 +27,7 @@ class Allowance:
 
     sandbox: Sandbox
     timeouts: int = 0
+    hung_on_import: list[Place] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self._start = self.sandbox.cpu_used
@@ -57,6 +61,11 @@ class Program:
         self._files = {**own, **given}
         self._extras = dict(extras or {})
         self._skip: dict[str, list[int]] = {}
+        for place in allowance.hung_on_import:  # no need to wait for them again
+            if place.file in self.own:
+                self._skip.setdefault(place.file, []).append(place.line)
+        self._history: list[_Request] = []  # since a fresh start
+        self._hangs: list[tuple[list[_Request], Finding]] = []
         self._allowance = allowance
         self._sandbox = allowance.sandbox
         self._loaded = self._left_threads = False
@@ -76,20 +85,46 @@ class Program:
             if self._left_threads:
                 self._sandbox.end_child()
             self._sandbox.tidy()
-        if not (self._loaded and self._sandbox.has_child):
-            request |= {"files": self._files, "own": list(self.own), "fresh": True}
-            request |= {"skip": self._skip, "extras": self._extras}
-            self._loaded = True
-        seconds = self._allowance.seconds(request.get("importing", False))
+        if request.get("fresh") or not self._sandbox.has_child:
+            self._history = []
+        self._history.append(request)
+        # The same steps would hang again. Only a wait is given a second chance.
+        known = [finding for steps, finding in self._hangs if steps == self._history]
+        if known and (known[-1].code != "wall" or len(known) > 1):
+            self._sandbox.end_child()
+            raise Failure(known[-1])
         try:
-            reply = read_reply(self._sandbox.ask(request, seconds), make_handle)
+            reply = self._ask(request, make_handle)
         except Stopped as stopped:
             self._sandbox.end_child()
-            self._allowance.timeouts += stopped.reason in ("cpu", "wall", "memory")
-            limits = self._sandbox.limits
-            raise Failure(explain_stop(stopped, self.own, limits, seconds)) from None
+            limits, seconds = self._sandbox.limits, self._seconds(request)
+            finding = explain_stop(stopped, self.own, limits, seconds)
+            if stopped.reason in _HANGS:
+                self._allowance.timeouts += 1
+                self._hangs.append((self._history, finding))
+            raise Failure(finding) from None
         self._left_threads = reply.left_threads
         return reply
+
+    def _ask(self, request: _Request, make_handle: MakeHandle) -> Reply:
+        try:
+            reply = self._send(request)
+        except Stopped as stopped:
+            if not stopped.is_unexplained:
+                raise
+            for step in self._history:
+                reply = self._send(step)
+        return read_reply(reply, make_handle)
+
+    def _send(self, request: _Request) -> dict[str, Any]:
+        if not (self._loaded and self._sandbox.has_child):
+            request = request | {"files": self._files, "own": list(self.own)}
+            request |= {"skip": self._skip, "extras": self._extras, "fresh": True}
+            self._loaded = True
+        return self._sandbox.ask(request, self._seconds(request))
+
+    def _seconds(self, request: _Request) -> float:
+        return self._allowance.seconds(request.get("importing", False))
 
     def _try_importing(self, module: str) -> None:
         """Leave out top-level statements that fail, so that the rest can be graded."""
@@ -106,7 +141,10 @@ class Program:
             if place.line in lines:
                 return  # a def or class, which is never left out
             lines.append(place.line)
+            if finding.code in _HANGS:
+                self._allowance.hung_on_import.append(place)
             self._loaded = False
+            self._hangs.clear()
             summary = f"This line runs on import, and fails. {finding.summary}"
             source = self.own[place.file].split("\n")[place.line - 1 : place.line]
             is_setup = "".join(source).startswith(("import ", "from ")) or (

@@ -44,10 +44,10 @@ def marked_with(assignment: Assignment, options: Options) -> str:
         package / "_checking",
         package / "_sandbox",
     )
-    settings = (assignment.folder / SETTINGS).read_bytes()
+    files = (assignment.folder / SETTINGS, package / "_stubs.py", package / "_text.py")
     return digest(
         [read_folder(f) for f in folders],
-        settings,
+        [file.read_bytes() for file in files],
         options,
         sys.version_info[:2],
         version("black"),
@@ -109,7 +109,7 @@ class Store:
                     f"{path} was written by a newer cardlab. Upgrade cardlab."
                 )
             return _result(stored["result"]), stored["marked_with"]
-        except (FileNotFoundError, ValueError, KeyError, TypeError):
+        except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
             return None
 
 

@@ -2,16 +2,26 @@
 
 import contextlib
 import multiprocessing
+import os
 import signal
+import tempfile
 import threading
+import time
 from collections.abc import Generator, Iterable, Iterator
 from multiprocessing.connection import wait
+from pathlib import Path
 from typing import Any
+
+import psutil
 
 from autograder._course import Assignment
 from autograder._errors import UserError
 from autograder._limits import Options
 from autograder._records import Result, Submission
+from autograder._sandbox import scratch
+from autograder._sandbox.meter import Meter
+
+_PATIENCE = 60  # CPU seconds of the checks' own, after which one must be in a loop
 
 
 def mark_all(
@@ -33,7 +43,7 @@ def mark_all(
         for _, submission in zip(range(jobs), todo, strict=False):
             start(submission)
         while busy := [pipe for pipe, worker in workers.items() if worker.submission]:
-            for pipe in wait(busy):
+            for pipe in wait(busy, 1) or [p for p in busy if workers[p].is_stuck()]:
                 worker = workers[pipe]
                 submission, answer = worker.take()
                 if isinstance(answer, Result):
@@ -63,21 +73,30 @@ class _Worker:
         self.pipe, theirs = context.Pipe()
         self.submission: Submission | None = None
         self.is_retry = False
+        self._patience = _PATIENCE * (1 + options.limits.cpu_seconds)
+        # Its sandboxes go in here, so that whichever of us is left can remove them.
+        self._folder = tempfile.mkdtemp(prefix="cardlab-")
         self._process = context.Process(
-            target=_serve, args=(assignment, options, theirs)
+            target=_serve, args=(assignment, options, theirs, self._folder)
         )
         with theirs, _ignoring_ctrl_c():
             self._process.start()
 
     def give(self, submission: Submission | None, is_retry: bool = False) -> None:
+        assert self._process.pid
         self.submission, self.is_retry = submission, is_retry
+        self._meter = Meter(self._process.pid)
         with contextlib.suppress(OSError):  # take() will find out why
             self.pipe.send(submission)
+
+    def is_stuck(self) -> bool:
+        self._meter.read()
+        return self._meter.cpu > self._patience
 
     def take(self) -> tuple[Submission, Result | str]:
         assert self.submission
         try:
-            answer = self.pipe.recv()
+            answer = self.pipe.recv() if self.pipe.poll() else "a check never ended."
         except (EOFError, OSError):
             answer = "its worker process ended."
         if isinstance(answer, UserError):
@@ -87,8 +106,30 @@ class _Worker:
     def stop(self) -> None:
         self.pipe.close()
         self._process.join(0 if self.submission else 5)
-        self._process.terminate()
+        children = _children(self._process.pid) if self._process.is_alive() else []
+        self._process.kill()
         self._process.join()
+        _clear_up(children, self._folder)
+
+
+def _children(pid: int | None) -> list[psutil.Process]:
+    try:
+        return psutil.Process(pid).children(recursive=True)
+    except psutil.Error:
+        return []
+
+
+def _clear_up(processes: list[psutil.Process], folder: str) -> None:
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            process.kill()
+    for _ in range(20):  # a killed process takes a moment to let go of its files
+        with contextlib.suppress(OSError):
+            scratch.empty(Path(folder))
+            Path(folder).rmdir()
+        if not Path(folder).exists():
+            break
+        time.sleep(0.05)
 
 
 @contextlib.contextmanager
@@ -104,7 +145,10 @@ def _ignoring_ctrl_c() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
-def _serve(assignment: Assignment, options: Options, pipe: Any) -> None:
+def _serve(assignment: Assignment, options: Options, pipe: Any, folder: str) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows does not pass it down
+    tempfile.tempdir = folder
+    threading.Thread(target=_end_with_parent, args=(folder,), daemon=True).start()
     # Imported here, so that a run with nothing to mark never loads pytest.
     from autograder._checking.collect import with_marker
     from autograder._checking.marking import Marker
@@ -114,11 +158,18 @@ def _serve(assignment: Assignment, options: Options, pipe: Any) -> None:
         while submission := pipe.recv():
             pipe.send(marker.mark(submission))
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up
-    with contextlib.suppress(KeyboardInterrupt, OSError):
-        try:
-            with_marker(assignment, options, loop)
-        except Exception as error:
+    try:
+        with_marker(assignment, options, loop)
+    except Exception as error:
+        with contextlib.suppress(OSError):
             pipe.send(
                 error if isinstance(error, UserError) else f"{type(error).__name__}."
             )
+    _clear_up([], folder)
+
+
+def _end_with_parent(folder: str) -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        _clear_up(_children(os.getpid()), folder)
+        os._exit(1)

@@ -12,6 +12,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import IO, Any, Protocol
 
+import psutil
+
 from autograder._limits import Limits
 
 CAN_FORK = sys.platform == "linux"  # Windows has no fork, and on macOS it is unsafe
@@ -76,8 +78,13 @@ class ForkServer:
 
 
 class ForkedChild:
+    pid: int
+    _control: socket.socket
+    _channel: socket.socket
+
     def __init__(self, server: ForkServer) -> None:
-        assert sys.platform != "win32"
+        if sys.platform == "win32":
+            raise NotImplementedError
         self._control = server.control
         self._channel, theirs = socket.socketpair()
         with theirs:
@@ -88,8 +95,11 @@ class ForkedChild:
 
     def send(self, data: bytes) -> None:
         self._channel.settimeout(10)
-        with contextlib.suppress(OSError):  # receive() will find out why
+        try:
             self._channel.sendall(data)
+        except OSError:  # it has ended or stopped reading, as receive() will now say
+            with contextlib.suppress(OSError):
+                self._channel.shutdown(socket.SHUT_RDWR)
 
     def receive(self, timeout: float) -> bytes | None:
         self._channel.settimeout(timeout)
@@ -101,13 +111,17 @@ class ForkedChild:
             return b""
 
     def interrupt(self) -> None:
-        os.kill(self.pid, signal.SIGABRT)  # unreaped until kill(), so the pid is ours
+        with contextlib.suppress(OSError):
+            os.kill(self.pid, signal.SIGABRT)  # unreaped until kill(), so still ours
 
     def kill(self) -> None:
         self._channel.close()
         with contextlib.suppress(OSError):
             self._control.sendall(b".")
-            self._control.recv(1)
+            if self._control.recv(1):
+                return
+        with contextlib.suppress(psutil.Error):  # somebody has killed the server
+            psutil.Process(self.pid).kill()
 
 
 class SpawnedChild:

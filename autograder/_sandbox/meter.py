@@ -5,7 +5,7 @@ import time
 
 import psutil
 
-_LONGEST_STEP = 0.05  # a longer gap means that we were paused, not that it waited
+_LONGEST_STEP = 0.015  # a longer gap means that we were paused, not that it waited
 
 
 class Meter:
@@ -18,20 +18,25 @@ class Meter:
         self._total: float | None = None
 
     def read(self) -> float:
-        """Update the figures, and return the CPU time used since the last reading."""
+        """Update the figures, and return the time spent working or waiting since."""
         now = time.monotonic()
         step, self._clock = min(now - self._clock, _LONGEST_STEP), now
         self.wall += step
-        used = 0.0
-        with contextlib.suppress(psutil.Error):  # it has just ended
+        try:
             process = psutil.Process(self._pid)
             with process.oneshot():
                 total = sum(process.cpu_times()[:2])
                 self.memory = process.memory_info().rss
-                # Only Linux tells waiting for a lock from waiting for a core.
-                asleep = process.status() == psutil.STATUS_SLEEPING or not psutil.LINUX
-            used = 0 if self._total is None else total - self._total
-            self._total = total
-            self.cpu += used
-            self.idle = self.idle + step if asleep and not used else 0
+                asleep = process.status() == psutil.STATUS_SLEEPING
+        except psutil.Error:  # it has just ended
+            return 0
+        used = 0 if self._total is None else total - self._total
+        self._total = total
+        self.cpu += used
+        if psutil.LINUX:
+            waited = step if asleep and not used else 0
+            self.idle += waited
+            return used + waited
+        # Here, waiting for a lock looks like waiting for a core: allow much longer.
+        self.idle = 0 if used else self.idle + step / 4
         return used

@@ -1,7 +1,8 @@
 """Turn a child's reply into typed records. Anything out of shape is refused."""
 
+import itertools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -11,7 +12,9 @@ from autograder._text import clip
 
 _T = TypeVar("_T")
 _CONTAINERS = {kind.__name__: kind for kind in (list, tuple, set, frozenset, dict)}
-_CHILDS_REASONS = ("exit", "input", "memory", "output")
+_CHILDS_REASONS = ("disk", "exit", "input", "memory", "output")
+# A little over what an honest child sends.
+_MOST_ITEMS, _DEEPEST, _MOST_BITS, _LAST_LINE = 20_000, 30, 2000, 10**7
 # Addresses differ from run to run, and marks and feedback must not.
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+>")
 
@@ -48,13 +51,12 @@ class Reply:
 def read_reply(reply: dict[str, Any], make_handle: MakeHandle) -> Reply:
     try:
         if reply.get("stopped") in _CHILDS_REASONS:
-            raise Stopped(reply["stopped"], _frames(reply["frames"]))
+            frames = _a(dict, reply.get("error", reply)).get("frames", [])
+            raise Stopped(reply["stopped"], _frames(frames))
         return Reply(
-            _value(reply.get("value"), make_handle, depth=30),
+            _value(reply.get("value"), make_handle, itertools.count()),
             _raised(reply["error"]) if "error" in reply else None,
-            tuple(
-                Piece(_a(str, f), _a(int, n), _text(t)) for f, n, t in reply["printed"]
-            ),
+            tuple(Piece(_short(f), _line(n), _text(t)) for f, n, t in reply["printed"]),
             bool(reply["threads"]),
         )
     except (KeyError, TypeError, ValueError):
@@ -75,9 +77,15 @@ def _short(value: object) -> str:
     return clip(_text(value), 300)
 
 
+def _line(value: object) -> int:
+    if type(value) is not int or not 0 <= value <= _LAST_LINE:
+        raise ValueError
+    return value
+
+
 def _frames(frames: Any) -> tuple[Place, ...]:
     return tuple(
-        Place(_short(f), _a(int, n), _short(name)) for f, n, name in frames[-20:]
+        Place(_short(f), _line(n), _short(name)) for f, n, name in frames[-20:]
     )
 
 
@@ -92,16 +100,21 @@ def _raised(error: Any) -> Raised:
     )
 
 
-def _value(data: Any, make_handle: MakeHandle, depth: int) -> Any:
+def _value(
+    data: Any, make_handle: MakeHandle, count: Iterator[int], depth: int = 0
+) -> Any:
+    if next(count) > _MOST_ITEMS or depth > _DEEPEST:
+        raise ValueError
     if isinstance(data, list):
-        kind, items = data
-        if not depth:
-            raise ValueError
-        return _CONTAINERS[kind](_value(item, make_handle, depth - 1) for item in items)
+        kind, inner = data
+        items = [_value(item, make_handle, count, depth + 1) for item in inner]
+        if kind == "dict":  # which would otherwise iterate over a handle
+            items = [_a(tuple, item) for item in items]
+        return _CONTAINERS[kind](items)
     if isinstance(data, dict):
-        if not _short(data["name"]).isidentifier():
+        if not (name := _short(data["name"])).isidentifier():
             raise ValueError
-        return make_handle(
-            data["name"], _short(data["type"]), frozenset(data["methods"])
-        )
+        return make_handle(name, _short(data["type"]), frozenset(data["methods"]))
+    if isinstance(data, int) and data.bit_length() > _MOST_BITS:
+        raise ValueError
     return _text(data) if isinstance(data, str) else data

@@ -5,7 +5,6 @@ import json
 import re
 import shutil
 import tempfile
-import time
 from pathlib import Path
 from typing import Any, Self
 
@@ -24,7 +23,10 @@ from autograder._sandbox.meter import Meter
 _POLL = 0.01
 _LONGEST_START = 120
 _MB = 2**20
-_FRAME = re.compile(r'^  File "(.+)", line (\d{1,9}) in (.+)$', re.MULTILINE)
+_LOG_TAIL = 2**15
+_FRAME = re.compile(r'^  File "(.+)", line (\d{1,7}) in (.{1,300})$', re.MULTILINE)
+_WHOLE_STACK = re.compile(r'(in main\n  File "<string>".*|\n  \.\.\.)\n')
+_FATAL = re.compile("Fatal Python error|Windows fatal exception")
 
 
 class SandboxError(Exception):
@@ -38,6 +40,11 @@ class Stopped(Exception):
         self.reason = reason
         self.frames = frames
 
+    @property
+    def is_unexplained(self) -> bool:
+        """Whether it vanished without a word, as when the system kills it."""
+        return self.reason == "exit" and not self.frames
+
 
 class Sandbox:
     """Keeps at most one child, and starts a new one when it is needed."""
@@ -46,12 +53,12 @@ class Sandbox:
         """`role` is "fork" or "spawn" to run code, or "outline" to only parse it."""
         self.limits = limits
         self.protections: list[str] = []
-        self.cpu_used = 0.0  # by slow requests; quick ones are not measured
+        self.cpu_used = 0.0  # or idled away, by slow requests; quick ones are free
         self._role = role if CAN_FORK or role != "fork" else "spawn"
         self._folder = Path(tempfile.mkdtemp(prefix="cardlab-"))
         self._scratch = self._folder / "scratch"
         self._scratch.mkdir()
-        self._log = (self._folder / "log").open("a+b", buffering=0)
+        self._log = (self._folder / "log").open("ab", buffering=0)
         self._server: ForkServer | None = None
         self._child: Child | None = None
         self._ready = self._littered = False
@@ -61,8 +68,7 @@ class Sandbox:
 
     def __exit__(self, *exception: object) -> None:
         self.end_child()
-        if self._server:
-            self._server.close()
+        self._end_server()
         self._log.close()
         shutil.rmtree(self._folder, ignore_errors=True)
 
@@ -73,35 +79,56 @@ class Sandbox:
     def start_child(self) -> Child:
         """Return the child, starting one if need be, without waiting for it."""
         if self._child is None:
-            self._log.truncate(0)
+            self._log.truncate(self._log.seek(0))
             try:
                 self._child = self._launch()
             except OSError as error:
-                self._server = None  # the next child gets a new one
+                self._end_server()
                 raise SandboxError(f"{error}. {self._read_log()[-500:]}") from error
         return self._child
 
     def _launch(self) -> Child:
         if self._role != "fork":
             return SpawnedChild(self._role, self.limits, self._scratch, self._log)
-        self._server = self._server or ForkServer(self.limits, self._scratch, self._log)
+        if self._server:
+            with contextlib.suppress(OSError):
+                return ForkedChild(self._server)
+            self._end_server()  # somebody has killed it
+        self._server = ForkServer(self.limits, self._scratch, self._log)
         return ForkedChild(self._server)
 
+    def _end_server(self) -> None:
+        if self._server:
+            self._server.close()
+            self._server = None
+
     def end_child(self) -> None:
-        if self._child:
-            self._child.kill()
-            self._child, self._ready, self._littered = None, False, True
-        self.tidy()
+        """End the child, and remove the files that it has made."""
+        if not self._child:
+            return
+        self._child.kill()
+        self._child, self._ready, self._littered = None, False, False
+        with contextlib.suppress(OSError):
+            if not self._scratch.exists():  # unconfined code has removed it
+                self._end_server()
+                self._scratch.mkdir(parents=True)
+            scratch.empty(self._scratch)
 
     def tidy(self) -> None:
-        """Remove the files that student code has made."""
+        """Remove any files. The child goes too, since it may hold them open."""
         if self._littered:
-            self._littered = False
-            with contextlib.suppress(OSError):  # on Windows, a file that is still open
-                scratch.empty(self._scratch)
+            self.end_child()
 
     def ask(self, request: dict[str, Any], cpu_seconds: float) -> dict[str, Any]:
         """Return the reply, which is untrusted. Raise Stopped if there is none."""
+        try:
+            return self._ask(request, cpu_seconds)
+        except Stopped as stopped:
+            if self._role != "outline" or not stopped.is_unexplained:
+                raise
+        return self._ask(request, cpu_seconds)
+
+    def _ask(self, request: dict[str, Any], cpu_seconds: float) -> dict[str, Any]:
         child = self.start_child()
         if not self._ready:
             self._await_greeting(child)
@@ -110,7 +137,8 @@ class Sandbox:
             reply = json.loads(self._await_line(child, cpu_seconds))
             if not isinstance(reply, dict):
                 raise ValueError
-            self._check_disk()
+            if self._has_written(self.limits.disk_mb):
+                reply["stopped"] = "disk"
         except (ValueError, RecursionError):
             self.end_child()
             raise Stopped("garbled") from None
@@ -135,7 +163,7 @@ class Sandbox:
         while not line.endswith(b"\n"):
             data = child.receive(_POLL)
             if data == b"":
-                crashed = "Fatal Python error" in self._read_log()
+                crashed = _FATAL.search(self._read_log())
                 raise Stopped("crash" if crashed else "exit", self._last_stack())
             if len(line := line + (data or b"")) > longest:
                 raise Stopped("output")
@@ -151,35 +179,43 @@ class Sandbox:
     def _check_limits(self, meter: Meter, cpu_seconds: float) -> None:
         if meter.memory > self.limits.memory_mb * _MB:
             raise Stopped("memory")
-        self._check_disk()
+        # With room to spare, so that one large file fails at its own write().
+        if self._has_written(2 * self.limits.disk_mb):
+            raise Stopped("disk")
         if meter.cpu > cpu_seconds:
             raise Stopped("cpu")
         # Load stretches wall time, so only waiting counts, with a distant backstop.
         if meter.idle > cpu_seconds or meter.wall > 30 + 30 * cpu_seconds:
             raise Stopped("wall")
 
-    def _check_disk(self) -> None:
-        if not scratch.is_empty(self._scratch):
-            self._littered = True
-            if scratch.is_over(self._scratch, self.limits.disk_mb * _MB):
-                raise Stopped("disk")
+    def _has_written(self, megabytes: int) -> bool:
+        if scratch.is_empty(self._scratch):
+            return False
+        self._littered = True
+        return scratch.is_over(self._scratch, megabytes * _MB)
 
     def _interrupt(self, child: Child) -> tuple[Place, ...]:
+        """Wait by the child's own clock, since marks can depend on its whole stack."""
         child.interrupt()
-        deadline = time.monotonic() + 0.5
-        stack: tuple[Place, ...] = ()
-        while child.receive(_POLL / 4) != b"" and time.monotonic() < deadline:
-            if stack and stack == self._last_stack():
-                break  # it is all written
-            stack = self._last_stack()
+        meter = Meter(child.pid)
+        while meter.cpu < 0.1 and meter.idle < 0.2 and meter.wall < 5:
+            if child.receive(_POLL / 5) == b"" or _WHOLE_STACK.search(self._dump()):
+                break
+            meter.read()
         return self._last_stack()
 
+    def _dump(self) -> str:
+        """The main thread's frames as faulthandler writes them: last, and reversed."""
+        return self._read_log().rpartition("(most recent call first):")[2]
+
     def _last_stack(self) -> tuple[Place, ...]:
-        """The main thread's frames as faulthandler wrote them: last, and reversed."""
-        stack = self._read_log().rpartition("(most recent call first):")[2]
-        frames = [Place(f, int(line), name) for f, line, name in _FRAME.findall(stack)]
-        return tuple(reversed(frames))
+        frames = _FRAME.findall(self._dump())
+        return tuple(Place(f, int(line), name) for f, line, name in reversed(frames))
 
     def _read_log(self) -> str:
-        self._log.seek(max(0, self._log.seek(0, 2) - 2**15))
-        return self._log.read().decode(errors="replace").replace("\r", "")
+        try:  # not through self._log, whose position the child shares
+            with (self._folder / "log").open("rb") as log:
+                log.seek(max(0, log.seek(0, 2) - _LOG_TAIL))
+                return log.read(_LOG_TAIL).decode(errors="replace").replace("\r", "")
+        except OSError:
+            return ""

@@ -14,6 +14,7 @@ def describe_protections(sandbox: Sandbox) -> str:
         trials = {
             "reading other files": f"open({str(outside)!a}).close()",
             "writing other files": f"open({str(outside)!a}, 'w').close()",
+            "changing their modes": f"import os; os.chmod({str(outside)!a}, 0o600)",
             "sockets": "import socket; socket.socket().close()",
         }
         if os.name == "posix":  # signal 0 is only a question; on Windows it is Ctrl-C

@@ -3,6 +3,7 @@
 import contextlib
 import errno
 import os
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,11 +13,11 @@ _MB = 2**20
 # What Python needs to compute, import, use threads and use its scratch folder. Every
 # other call fails, so even root cannot fork, signal, open a socket or change a mode.
 _SYSTEM_CALLS = """
-    read readv pread64 write writev pwrite64 open openat close close_range lseek dup
+    read readv pread64 write writev pwrite64 close close_range lseek dup
     dup2 dup3 pipe pipe2 stat lstat fstat newfstatat statx access faccessat faccessat2
     getdents64 getcwd chdir fchdir readlink readlinkat mkdir mkdirat rmdir unlink
     unlinkat rename renameat renameat2 ftruncate fsync fdatasync umask
-    mmap munmap mremap mprotect madvise brk
+    mmap munmap mremap mprotect brk
     futex set_robust_list rseq sched_yield sched_getaffinity membarrier exit exit_group
     rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall pause
     poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait
@@ -25,7 +26,9 @@ _SYSTEM_CALLS = """
     uname sysinfo
 """
 _CLONE_THREAD = 0x10000
-_LAST_PLAIN_FCNTL, _F_DUPFD_CLOEXEC = 4, 1030  # F_SETOWN could signal the grader
+# F_SETFL could spoil the log for the next child, and F_SETOWN signal the grader.
+_F_GETFL, _F_DUPFD_CLOEXEC = 3, 1030
+_MADV_HWPOISON = 100
 _TCGETS, _TIOCGWINSZ, _FIONCLEX, _FIOCLEX = 0x5401, 0x5413, 0x5450, 0x5451
 
 
@@ -48,7 +51,7 @@ class Confinement:
         _set_limit("RLIMIT_FSIZE", self._limits["disk_mb"] * _MB)
         _set_limit("RLIMIT_CPU", self.lifetime(self._limits))
         _set_limit("RLIMIT_NOFILE", 64)
-        applied = []
+        applied: list[str] = []
         if self._files:
             with contextlib.suppress(OSError), self._files:
                 self._files.restrict()
@@ -75,7 +78,7 @@ def _set_limit(name: str, value: float) -> None:
     if sys.platform != "win32":
         import resource
 
-        with contextlib.suppress(ValueError):  # it is lower already
+        with contextlib.suppress(ValueError, OSError):  # it is lower already
             resource.setrlimit(getattr(resource, name), (int(value), int(value)))
 
 
@@ -84,8 +87,8 @@ def _file_rules() -> Any:
 
     rules = Ruleset()
     read = AccessFS.READ_FILE | AccessFS.READ_DIR
-    mapped = Path("/proc/self/maps").read_text("utf-8", "replace").splitlines()
-    folders = {Path(line[line.index("/") :]).parent for line in mapped if ".so" in line}
+    mapped = os.fsdecode(Path("/proc/self/maps").read_bytes())
+    folders = set(map(Path, re.findall(r" (/.*)/[^/\n]+\.so[.\d]*$", mapped, re.M)))
     standard = Path(os.__file__).parent
     for folder in {standard, *folders}:
         if not any(part.endswith("-packages") for part in folder.parts):
@@ -128,9 +131,15 @@ def _call_filter() -> Any:
 
     for name in _SYSTEM_CALLS.split():
         allow(name)
+    # Before Linux 6.2, Landlock lets a file be emptied by opening it to read.
+    for name, flags in (("open", 1), ("openat", 2)):
+        allow(name, flags, seccomp.MASKED_EQ, os.O_TRUNC, 0)
+        for mode in (os.O_WRONLY, os.O_RDWR):
+            allow(name, flags, seccomp.MASKED_EQ, os.O_WRONLY | os.O_RDWR, mode)
+    allow("madvise", 2, seccomp.LT, _MADV_HWPOISON)
     allow("clone", 0, seccomp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD)
     allow("prlimit64", 2, seccomp.EQ, 0)  # reading a limit, not setting one
-    allow("fcntl", 1, seccomp.LE, _LAST_PLAIN_FCNTL)
+    allow("fcntl", 1, seccomp.LE, _F_GETFL)
     allow("fcntl", 1, seccomp.EQ, _F_DUPFD_CLOEXEC)
     for request in (_TCGETS, _TIOCGWINSZ, _FIONCLEX, _FIOCLEX):
         allow("ioctl", 1, seccomp.EQ, request)

@@ -6,7 +6,6 @@ import gc
 import importlib
 import json
 import os
-import shutil
 import sys
 import threading
 import time
@@ -29,6 +28,7 @@ def main(role: str, libraries: list[str], limits: dict[str, float]) -> None:
         from .outline import outline
 
         Confinement.limit_memory(limits)
+        threading.Thread(target=_watch, args=(float("inf"), 0.5), daemon=True).start()
         _serve(*_take_standard_streams(), lambda send: outline, [])
     confinement = Confinement(limits)
     sys.path[:] = standard
@@ -42,7 +42,8 @@ def main(role: str, libraries: list[str], limits: dict[str, float]) -> None:
         reader, writer = _take_standard_streams()
     protections = confinement.apply()
     if role == "spawn":
-        threading.Thread(target=_watch, args=(limits,), daemon=True).start()
+        longest = Confinement.lifetime(limits)
+        threading.Thread(target=_watch, args=(longest, 0.01), daemon=True).start()
     _serve(reader, writer, lambda send: Interpreter(limits, send).run, protections)
 
 
@@ -57,7 +58,8 @@ def _take_standard_streams() -> tuple[int, int]:
 
 def _fork_on_request() -> int:
     """Serve as the fork server. This returns only in a child, with its channel."""
-    assert sys.platform != "win32"
+    if sys.platform == "win32":
+        raise NotImplementedError
     import signal
     import socket
 
@@ -78,24 +80,33 @@ def _fork_on_request() -> int:
                     os.killpg(pid, signal.SIGKILL)
                 os.waitpid(pid, 0)
             control.sendall(b".")
-    shutil.rmtree(Path.cwd().parent, ignore_errors=True)
     os._exit(0)
 
 
 def _watch(
-    limits: dict[str, float],
+    longest: float,
+    pause: float,
     sleep: Callable[[float], None] = time.sleep,
     end: Callable[[int], None] = os._exit,
 ) -> None:
     """Without signals, a file is how the grader asks where the program has got to."""
-    request, parent = Path.cwd() / ".stop", os.getppid()
-    longest = Confinement.lifetime(limits)
-    while os.getppid() == parent and time.process_time() < longest:
-        if request.exists():
+    request, is_orphan = Path.cwd() / ".stop", _orphan_test()
+    while not is_orphan() and time.process_time() < longest:
+        if os.access(request, os.F_OK):
             faulthandler.dump_traceback(2)
             break
-        sleep(0.02)
+        sleep(pause)
     end(1)
+
+
+def _orphan_test() -> Callable[[], bool]:
+    parent = os.getppid()
+    if sys.platform == "win32":  # where a dead parent keeps its number
+        import _winapi
+
+        handle = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, parent)
+        return lambda: _winapi.WaitForSingleObject(handle, 0) == _winapi.WAIT_OBJECT_0
+    return lambda: os.getppid() != parent
 
 
 def _serve(

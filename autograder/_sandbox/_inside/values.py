@@ -1,5 +1,7 @@
 """Describe values as plain data. Objects stay here, behind a variable's name."""
 
+import builtins
+import keyword
 import re
 from typing import Any
 
@@ -7,6 +9,7 @@ _MOST_ITEMS = 5000
 _DEEPEST = 12
 _LONGEST = 20_000
 _CONTAINERS = (list, tuple, set, frozenset)
+_TAKEN = {*keyword.kwlist, *vars(builtins)}
 
 
 class Variables:
@@ -43,7 +46,7 @@ class Variables:
             stem = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", kind.__name__).lower()
             stem = stem if stem.isidentifier() else "thing"
             name, count = stem, 1
-            while name in self.namespace or name in ("list", "dict", "type", "int"):
+            while name in self.namespace or name in _TAKEN:
                 count += 1
                 name = f"{stem}{count}"
             self.namespace[name] = value
