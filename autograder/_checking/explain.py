@@ -59,7 +59,7 @@ _ADVICE = {
     "for a missing colon, bracket or quote.",
     r"takes (\d+) positional arguments? but \d+ (was|were) given": "Compare the def line "
     "with the brief. A method's first parameter must be self.",
-    r"'NoneType' object": "Something on this line is None. Is a return missing, or is "
+    r"'NoneType'": "Something on this line is None. Is a return missing, or is "
     "there a case (empty, one item, the last one) that the code does not expect?",
     r"concatenate str|unsupported operand.*'str'": "A string and a number cannot be "
     "added. Use an f-string, or str().",
@@ -86,15 +86,17 @@ def explain_stop(
     values = {name: number(value) for name, value in vars(limits).items()}
     frames = _own(stopped.frames, files)
     place = frames[-1] if frames else None
-    if stopped.reason == "cpu":
-        place = _endless_loop(frames, files) or place
+    if stopped.reason in ("cpu", "memory"):
+        place = _running_loop(frames[::-1], files) or place
+    elif stopped.reason == "output":  # inner loops print too, and end
+        place = _running_loop(frames, files) or place
     summary = summary.format(cpu=number(cpu), **values)
     return Finding(Kind.LIMIT, summary, rule, place, frames=frames, code=stopped.reason)
 
 
-def _endless_loop(frames: tuple[Place, ...], files: Mapping[str, str]) -> Place | None:
-    """The innermost `while` that was running. Its body's line is a matter of chance."""
-    for frame in reversed(frames):
+def _running_loop(frames: tuple[Place, ...], files: Mapping[str, str]) -> Place | None:
+    """The `while` in the first frame that has one. Its body's line is a matter of chance."""
+    for frame in frames:
         depth = float("inf")
         lines = files[frame.file].split("\n")[: frame.line]
         for index in reversed(range(len(lines))):
