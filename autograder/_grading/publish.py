@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from autograder._course import Assignment
-from autograder._errors import UserError
 from autograder._feedback.causes import Reader
 from autograder._feedback.text import feedback_file
 from autograder._files import read_folder
@@ -98,10 +97,10 @@ def _write_students(
             for page, content in zip(pages, contents, strict=True):
                 store.write(page, content)
             try:
-                _write_sources(store, sources, result.submission.files)
-            except (OSError, UserError) as error:
+                _write_sources(sources, result.submission.files)
+            except OSError as error:
                 # A student chose these names, so they must not stop the run.
-                warnings.append(f"sources/{name} is incomplete. {error}")
+                warnings.append(f"sources/{name} is incomplete: {error.strerror}.")
                 stamps[name] = ""
     for name in before.keys() - stamps.keys():
         if name.startswith(f"{UNKNOWN}/"):
@@ -112,12 +111,14 @@ def _write_students(
     store.write(_STAMPS, json.dumps(stamps))
 
 
-def _write_sources(store: Store, folder: Path, files: Mapping[str, str]) -> None:
+def _write_sources(folder: Path, files: Mapping[str, str]) -> None:
     if folder.exists():
         shutil.rmtree(folder)
     folder.mkdir(parents=True)
     for name, text in files.items():
-        store.write(folder / name, text)
+        if "/" in name:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text.encode("utf-8", "replace"))
 
 
 def _name(path: Path) -> str:

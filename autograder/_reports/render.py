@@ -1,5 +1,7 @@
 """Fill in a template, so that whatever a student wrote stays text."""
 
+from functools import lru_cache
+
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from autograder._text import clip, number, plural, printable
@@ -12,7 +14,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.filters.update(clip=clip, number=number, plural=plural)
+_TEMPLATES.filters.update(clip=clip, number=lru_cache(number), plural=lru_cache(plural))
 
 
 def render(template: str, **values: object) -> str:

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import zip_longest
+from functools import lru_cache
+from itertools import takewhile, zip_longest
 from typing import NamedTuple
 
 from markupsafe import Markup, escape
@@ -11,7 +12,6 @@ from autograder._feedback.causes import Cause, Reader, causes
 from autograder._feedback.text import differing_lines, notes, was_printed_there
 from autograder._records import Diff, Finding, Kind, Mark, Outcome, Result
 from autograder._reports.render import render
-from autograder._text import number
 
 _MOST_LINES = 3000
 _CONTEXT = 4
@@ -22,7 +22,8 @@ class _Check(NamedTuple):
 
     title: str
     verdict: str
-    marks: str
+    score: float
+    points: float
     hidden: bool
     problem: int  # the number of the cause that explains it, or 0
 
@@ -33,9 +34,10 @@ def submission_page(result: Result, mark: Mark, reader: Reader, page: str) -> st
     problems = {o.check: n for n, cause in enumerate(found, 1) for o in cause.outcomes}
     checks = defaultdict(list)
     for o in result.outcomes:
-        marks = f"{number(o.score)} of {number(o.points)}"
         problem = problems.get(o.check, 0)
-        checks[o.part].append(_Check(o.title, _verdict(o), marks, o.hidden, problem))
+        checks[o.part].append(
+            _Check(o.title, _verdict(o), o.score, o.points, o.hidden, problem)
+        )
     work = result.submission
     staff = {"result": result, "causes": found} if reader == "staff" else {}
     return render(
@@ -46,8 +48,8 @@ def submission_page(result: Result, mark: Mark, reader: Reader, page: str) -> st
         parts=result.parts,
         waits={o.part: o.waits_for for o in result.outcomes[::-1] if o.waits_for},
         notes=notes(result),
-        problems=[(c.finding, len(c.outcomes), c.lost) for c in found],
-        checks=checks,
+        problems=[(c.finding, *_cost(c)) for c in found],
+        checks=[_checks_table(p.title, tuple(checks[p.part])) for p in result.parts],
         files=work.files,
         listings=_listings(work.files, found),
         side_by_side=_side_by_side,
@@ -55,6 +57,18 @@ def submission_page(result: Result, mark: Mark, reader: Reader, page: str) -> st
         was_printed_there=was_printed_there,
         **staff,
     )
+
+
+def _cost(cause: Cause) -> tuple[int, float, int]:
+    """The checks that it fails, their marks, and the checks that only wait for it."""
+    direct = [o for o in cause.outcomes if not o.waits_for] or cause.outcomes
+    lost = sum(o.points - o.score for o in direct)
+    return len(direct), lost, len(cause.outcomes) - len(direct)
+
+
+@lru_cache(maxsize=256)  # most of a class has the same few tables
+def _checks_table(title: str, checks: tuple[_Check, ...]) -> Markup:
+    return Markup(render("checks.html", title=title, checks=checks))
 
 
 def _verdict(outcome: Outcome) -> str:
@@ -93,9 +107,11 @@ def _excerpt(finding: Finding, files: Mapping[str, str]) -> list[tuple[int, str]
     lines = files.get(place.file, "").split("\n") if place else []
     if not place or not 0 < place.line <= len(lines):
         return []
-    is_def = lines[place.line - 1].lstrip().startswith("def ")
-    first = place.line if is_def else max(1, place.line - 2)
-    return list(enumerate(lines[first - 1 : first + 4], first))
+    at = place.line
+    is_def = lines[at - 1].lstrip().startswith("def ")
+    first = at if is_def else max(1, at - 2)
+    later = takewhile(str.strip, lines[at : at + (7 if is_def else 2)])
+    return list(enumerate([*lines[first - 1 : at], *later], first))
 
 
 def _side_by_side(diff: Diff) -> tuple[object, object, object]:
