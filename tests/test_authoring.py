@@ -106,7 +106,7 @@ def test_the_house_rule_is_carried_through(guide, tmp_path):
     house = guide / "house"
     new, old = (course / "solutions/twenty_one" for course in (house, REPOSITORY))
     assert "Mark: 100 of 100" in feedback(house, new, tmp_path / "new")
-    assert "Ace of Spades adds 1, but" in feedback(house, old, tmp_path / "old")
+    assert "your total rose by 11." in feedback(house, old, tmp_path / "old")
 
 
 @pytest.fixture(scope="module")

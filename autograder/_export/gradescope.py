@@ -38,6 +38,7 @@ cp "$root/source/unmarked.json" "$root/results/results.json"
 # Student code runs as nobody, and only root may enter here.
 export CARDLAB_SANDBOX_UID=${CARDLAB_SANDBOX_UID:-65534}
 chmod 700 "$root"
+chmod -fR go= "$root/source" "$root/submission_metadata.json"
 
 # Stop short of Gradescope's ten minutes, after which it gives a bare zero.
 cd "$root/source" &&

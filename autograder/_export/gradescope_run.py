@@ -40,7 +40,7 @@ def _require_confinement(limits: Limits, secret: Path, results: Path) -> None:
         def can(code: str) -> bool:
             return "error" not in sandbox.ask({"code": code}, cpu_seconds=10)
 
-        print(describe_protections(sandbox))
+        print(describe_protections(sandbox), flush=True)
         if can(f"open({str(secret)!a})") or can(f"open({str(results)!a}, 'a')"):
             raise UserError("Student code could reach the source or the results.")
         if not can("import fractions, random"):
