@@ -265,14 +265,14 @@ def test_hostile_text_stays_text(tmp_path, page, name):
 def report(tmp_path_factory):
     folder = tmp_path_factory.mktemp("class")
     roster = folder / "roster.csv"
-    roster.write_text("student\nada\nbo #1%\n004217\ndi\ned\n../absent\n")
+    roster.write_text("student\nada\nbo #1%\ncy\ndi\ned\n../absent\n")
     moved = replace(STALE, place=replace(STALE.place, line=1))
     crash = Finding(Kind.ERROR, "NameError: x", code="NameError")
     published(
         folder,
         result("ada", outcome("first", STALE), outcome("second")),
         result("bo #1%", outcome("first", moved), outcome("second", crash)),
-        result("cy", name="Zoë Çelik", ids={"id": "004217"}),
+        result("cy", name="Zoë Çelik", ids={"username": "cy", "id": "004217"}),
         result("di", review=("Two copies differ.",)),
         result("ed", outcome("first", replace(STALE, summary="So is head."))),
         roster=roster,
