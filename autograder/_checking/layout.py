@@ -1,8 +1,9 @@
 """Tell whether two texts differ only in layout, and name the difference."""
 
 import re
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, lru_cache
+from itertools import groupby
 
 from autograder._sandbox.replies import Piece
 
@@ -10,7 +11,6 @@ Words = tuple[str, ...]
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 # Words, signed numbers, and symbols that are not punctuation, as a lone ? is not.
 _WORD = re.compile(r"[^\W\d_]+|(?<![^\s(\[=:,])-\d+|\d+|(?<![\w)])\?|[+#<>/%$@&^\\]")
-_MOST_PLACES = 30
 
 
 def tidy(text: str) -> list[str]:
@@ -34,68 +34,64 @@ def shapes(text: str) -> set[object]:
         if line_words := words(line):
             found.add(re.sub(r"\d+", "0", line))
             if len(line_words) > 2:
-                found.add(tuple("0" if w[-1].isdigit() else w for w in line_words))
+                found.add(_shape(line_words))
     return found
 
 
+def _shape(line_words: Words) -> Words:
+    return tuple("0" if word[-1].isdigit() else word for word in line_words)
+
+
 def layout_difference(
-    expected: str, pieces: Sequence[Piece], answers: set[object]
+    expected: str, pieces: Sequence[Piece], answers: set[object] | None
 ) -> str:
     """Name the difference if it is only one of layout, else return nothing.
 
-    An extra line is taken for debugging unless it has the shape of an answer, so that
-    printing every possible answer never passes.
+    Extra output is taken for debugging unless it has the shape of an answer, so that
+    printing every possible answer never passes. `answers` is None when the facts are
+    already known to be right.
     """
     wanted = tuple(word for line in tidy(expected) for word in words(line))
     actual = "".join(piece.text for piece in pieces)
     if tuple(word for line in tidy(actual) for word in words(line)) == wanted:
         return _name(tidy(expected), tidy(actual))
-    answers = answers | shapes(expected)
+    known = shapes(expected) | (answers or set())
 
-    def is_debugging(line: str) -> bool:
-        near = len(words(line)) == len(wanted) and (
-            sum(a != b for a, b in zip(words(line), wanted, strict=True)) == 1
+    def is_answer(text: str) -> bool:
+        near = len(words(text)) == len(wanted) and (
+            sum(a != b for a, b in zip(words(text), wanted, strict=True)) == 1
         )
-        return not near and answers.isdisjoint(shapes(line))
+        return answers is not None and (near or not known.isdisjoint(shapes(text)))
 
-    for places in _suspects(pieces, wanted):
-        kept = "".join(p.text for p in pieces if (p.file, p.line) not in places)
-        gone = "".join(p.text for p in pieces if (p.file, p.line) in places)
-        reached = {0}  # how far into the wanted words the lines so far can get
-        for line in tidy(kept):
-            found = words(line)
-            ends = {
-                at + len(found)
-                for at in reached
-                if wanted[at : at + len(found)] == found
-            }
-            reached = ends | reached if is_debugging(line) else ends
-            if not reached:
-                break
-        if len(wanted) in reached and all(map(is_debugging, tidy(gone))):
-            return "extra output, such as a left-over debug print"
-    return ""
+    reached = {0}  # how far into the wanted words the output so far can get
+    for found, is_needed in _fragments(pieces, is_answer):
+        size = len(found)
+        ends = {at + size for at in reached if wanted[at : at + size] == found}
+        reached = ends if is_needed else ends | reached
+        if not reached:
+            break
+    return "extra output, such as a left-over debug print" * (len(wanted) in reached)
 
 
-def _suspects(pieces: Sequence[Piece], wanted: Words) -> Iterable[set[tuple[str, int]]]:
-    """Prints that may be debugging. They can land in the middle of a proper line."""
-    yield set()
-    vocabulary = set(wanted)
-    mid_line = {
-        (piece.file, piece.line)
-        for before, piece in zip(pieces, pieces[1:], strict=False)
-        if not before.text.endswith("\n")
-    }
-    foreign = {
-        (piece.file, piece.line)
-        for piece in pieces
-        if (piece.file, piece.line) in mid_line
-        and not vocabulary.issuperset(words(piece.text))
-    }
-    if foreign:
-        yield foreign
-    for place in sorted(mid_line - foreign)[:_MOST_PLACES]:
-        yield foreign | {place}
+def _fragments(
+    pieces: Sequence[Piece], is_answer: Callable[[str], bool]
+) -> Iterator[tuple[Words, bool]]:
+    """The words that each print put on each line, and whether they have to count.
+
+    A debug print can land in the middle of a proper line, so lines are too coarse.
+    """
+    lines = "".join(piece.text for piece in pieces).split("\n")
+    answer_at = cache(lambda row: is_answer(lines[row]))
+    row = 0
+    for piece in pieces:
+        texts = piece.text.split("\n")
+        parts = [(at, text) for at, text in enumerate(texts, row) if words(text)]
+        row += len(texts) - 1
+        # A print that runs through the numbers cannot have the right one picked out.
+        for _, group in groupby(parts, lambda part: _shape(words(part[1]))):
+            run = list(group)
+            found = tuple(word for _, text in run for word in words(text))
+            yield found, any(answer_at(at) or is_answer(text) for at, text in run)
 
 
 def _name(expected: list[str], actual: list[str]) -> str:

@@ -22,6 +22,7 @@ class Fault:
     expected_line: int | None = None  # where it shows, counting from 0
     actual_line: int | None = None
     at: str = ""  # the function to blame, if not the one that printed the line
+    by_line_end: bool = False  # blame the print that ended the line
 
 
 # Given the expected and the actual text, a judge yields the faults in order. If it
@@ -41,16 +42,22 @@ def compare(
         return None, []
     faults: list[Fault] = []
     lines = _first_difference(expected, actual, words)
-    if layout := layout_difference(expected, pieces, answers()):
+    layout = layout_difference(expected, pieces, answers())
+    if judge and not layout and not (faults := list(judge(expected, actual))):
+        # With the facts right, even a line that looks like an answer may be debugging.
+        layout = layout_difference(expected, pieces, None)
+    if layout:
         kind, summary = Kind.LAYOUT, f"Only the layout differs: {layout}."
         rule = "Print just what the brief shows. Blank lines and extra spaces are free."
         lines = _first_difference(expected, actual, str.split)
-    elif judge and not (faults := list(judge(expected, actual))):
+    elif judge and not faults:
         kind, summary = (
             Kind.WORDING,
             "The facts are right, but the wording is your own.",
         )
         rule = "Use the brief's words exactly."
+        if actual.count("None") > expected.count("None"):
+            rule += " None appears when you print a call that returns nothing."
     else:
         first = faults[0] if faults else Fault(rule="")
         if first.expected_line is not None and first.actual_line is not None:
@@ -58,7 +65,9 @@ def compare(
         kind, rule = Kind.WRONG, first.rule
         summary = first.summary or _plain_summary(expected, actual, *lines)
     diff = _diff(expected, actual, *lines)
-    place = _printed_by(pieces, expected, *lines)
+    place = _printed_by(
+        pieces, expected, *lines, any(f.by_line_end for f in faults[:1])
+    )
     return Finding(kind, summary, rule, place, diff=diff), faults
 
 
@@ -102,14 +111,15 @@ def _diff(expected: str, actual: str, ours: int, theirs: int) -> Diff:
 
 
 def _printed_by(
-    pieces: Sequence[Piece], expected: str, ours: int, theirs: int
+    pieces: Sequence[Piece], expected: str, ours: int, theirs: int, by_end: bool
 ) -> Place | None:
     """The line of code that printed the first wrong word, or else the last word."""
     lines = "".join(piece.text for piece in pieces).split("\n")
     offset = sum(len(line) + 1 for line in lines[:theirs])
     if theirs < len(lines):
         wanted = "".join(expected.split("\n")[ours : ours + 1])
-        offset += differing_span(lines[theirs], wanted)[0]
+        line = lines[theirs]
+        offset += len(line) if by_end else differing_span(line, wanted)[0]
     ends = accumulate(len(piece.text) for piece in pieces)
     found = next((p for p, end in zip(pieces, ends, strict=True) if end > offset), None)
     found = found or (pieces[-1] if pieces else None)

@@ -8,8 +8,9 @@ from game_judge import judge
 def stacked(student):
     """Play these cards. With a topic, other rules are left to their own checks."""
 
-    def play(cards, topic=""):
-        student.restart()
+    def play(cards, topic="", *, restart=True):
+        if restart:
+            student.restart()
         game = student.use("twenty_one.play")
         deck = student.use("stacked_deck.StackedDeck")(cards)
         student.replay(game, deck, judge=judge, topic=topic)
@@ -19,15 +20,12 @@ def stacked(student):
 
 @pytest.fixture
 def seeded(student):
-    """Play the whole deck that this seed gives."""
+    """Call main, which plays a whole deck."""
 
-    def play(seed, platform=None, topic=""):
+    def play(*seed, platform=None, topic=""):
         student.restart()
         if platform:
             student.use("crand").use(platform)
-        arguments = [] if seed is None else [seed]
-        student.replay(
-            student.use("twenty_one.main"), *arguments, judge=judge, topic=topic
-        )
+        student.replay(student.use("twenty_one.main"), *seed, judge=judge, topic=topic)
 
     return play

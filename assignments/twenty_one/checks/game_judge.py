@@ -1,225 +1,314 @@
-"""Name the rule that a game broke, by setting its facts beside the golden's."""
+"""Name the rule that a game broke, by setting its facts beside the golden's.
+
+A line in the brief's words is taken at its word. In any other words, it is enough
+that the right number is there.
+"""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from game_reader import Stretch, read, verdicts
 
 from autograder import Fault
 
-_TOTAL = r"\btotal:? *(\d{1,9})\s*$"
-_AWARD = r"(\d{1,9}) points awarded"
-_BUST = r"bust"
-_TURN_ENDED = rf"{_AWARD}|{_BUST}|^\W*@+:\s*$"
-_MOST_EXTRA_NUMBERS = 8  # room for "round 3" or "over 21", but not for every answer
-
-ORDER = "The game deals every card of the deck, from the top, and shows each one once."
+# Failures are grouped by these sentences, so there is one for each piece of a game.
+SILENT = "play must print the game as it goes, and main must call play."
+SHOW = "Show every card that you draw from the deck, with its display_card()."
+OWN_DECK = "play must use the deck that it is given, and make none of its own."
 SEEDING = (
     "main calls crand.srand(seed), then makes one DeckOfCards. Any other Card(), "
     "rand() or shuffle() changes the cards that are dealt."
 )
-TURNS = "Players 1 and 2 take turns, and player 1 starts."
-SCORES = "Each player's score starts at 0 and adds up the points of their own turns."
+DEALING = (
+    "Turns go on until the deck is empty. Each call of draw() takes a card, "
+    "and every card that is taken must be played."
+)
+VALUES = (
+    "After each card, add its value to the turn's total and print that. "
+    "Number cards, picture cards and Aces each have their own rule."
+)
+AFRESH = "Each turn starts again, with a total of 0 and no cards drawn."
+LENGTH = (
+    "A turn ends when it has 3 cards, its total is 21 or more, or the deck is empty, "
+    "and no sooner."
+)
+RESULT = "Each turn has one result, decided by its total: under, exactly or over 21."
+TURNS = "Players 1 and 2 take turns, player 1 first, and only while there are cards."
+SCORES = "In every game, a score starts at 0 and adds up that player's own points."
+WINNER = "The higher score wins, and equal scores are a draw."
 ONE_ANSWER = "Print only what happened in this game."
+
+_EVERY_TOPIC = "cards total turn award players scores winner"
+_HEADING = r"^[^\w@]*(@+|player -?\d+):\s*$"
+_RESULT = r"(?<!\d)([1-9]\d{0,8}) points awarded|\bbusted\b(?!\W*(?:false|true))"
+_SCORE = r"(?<!@){} score: *(-?\d{{1,9}})"
+_MOST_NUMBERS = 14  # room for "round 3" and debug prints, but not for every answer
+
+
+@dataclass
+class Draw:
+    """What the golden says about one card."""
+
+    card: str
+    line: int
+    player: int
+    place: int  # in the turn, from 1
+    before: int  # the turn's total before this card, and after it
+    total: int
+    points: int | None  # None unless the turn ends here
+
+    @property
+    def value(self) -> int:
+        return self.total - self.before
 
 
 def judge(expected: str, actual: str) -> Iterator[Fault]:
-    wanted, got = read(expected), read(actual)
-    cards, seen = [s.card for s in wanted[1:]], [s.card for s in got[1:]]
-    in_step = 0
-    while in_step < min(len(cards), len(seen)) and cards[in_step] == seen[in_step]:
-        in_step += 1
-    yield from _players(wanted[0], got[0])
-    for index in range(1, in_step + 1):
-        yield from _total(wanted, got, index)
-        yield from _award(wanted[index], got[index], is_last=index == len(cards))
-        yield from _players(wanted[index], got[index])
-    if cards != seen:
-        yield from _cards(wanted, got, in_step + 1)
-    else:
-        yield from _scores(wanted[-1], got[-1])
-        yield from _winner(wanted[-1], got[-1])
-
-
-def _fault(topic: str, rule: str, summary: str, ours: int, theirs: int) -> Fault:
-    return Fault(
-        topic=topic, rule=rule, summary=summary, expected_line=ours, actual_line=theirs
-    )
-
-
-def _cards(wanted: list[Stretch], got: list[Stretch], index: int) -> Iterator[Fault]:
-    ours = wanted[index].start if index < len(wanted) else wanted[-1].start + 1
-    theirs = got[index].start if index < len(got) else got[-1].start + 1
-    rule = ORDER
-    if index >= len(wanted):
-        summary = f"The deck is used up, but your game shows the {got[index].card}."
-    elif index >= len(got):
-        summary = f"Your game never shows the {wanted[index].card}."
-    else:
-        summary = f"The next card is the {wanted[index].card}, but your game shows the {got[index].card}."
-        if len(wanted) == len(got) == 53 and index < 4:
-            rule = SEEDING
-    for topic in ("cards", "total", "award", "players", "scores", "winner"):
-        yield _fault(topic, rule, summary, ours, theirs)
-
-
-def _shown_total(stretch: Stretch, total: int) -> int | None:
-    if labelled := stretch.find(_TOTAL):
-        numbers = [int(digits) for at, digits in labelled if at <= labelled[0][0]]
-        if labelled[0][0] == stretch.start:
-            return numbers[0]
-    return total if total in stretch.numbers else next(iter(stretch.numbers), None)
-
-
-def _total(wanted: list[Stretch], got: list[Stretch], index: int) -> Iterator[Fault]:
-    ours, theirs = wanted[index], got[index]
-    total = ours.numbers[0]
-    shown = _shown_total(theirs, total)
-    starts_turn = index == 1 or bool(wanted[index - 1].find(_TURN_ENDED))
-    before = 0 if index == 1 else wanted[index - 1].numbers[0]
-    value = total if starts_turn else total - before
-    face = ours.card.split()[0]
-    if shown == total:
-        if len(theirs.numbers) > len(ours.numbers) + _MOST_EXTRA_NUMBERS:
-            for topic in ("total", "award", "scores"):
-                yield _fault(
-                    topic,
-                    ONE_ANSWER,
-                    "There are too many numbers here.",
-                    ours.start,
-                    theirs.start,
-                )
+    if not actual.strip():
+        yield from _faults(_EVERY_TOPIC, SILENT, "Your game prints nothing.", 0, 0)
         return
-    if shown is None:
-        rule = "After each card, print the turn's total so far."
-        summary = f"No total follows the {ours.card}."
-    elif starts_turn and index > 1 and shown == before + value:
-        rule = "Each turn's total starts again at 0."
-        summary = f"The last turn's total of {before} was carried into this one."
-    elif not starts_turn and shown == value:
-        rule = "The total adds up all the cards of the turn."
+    golden = read(expected)
+    draws = list(_draws(golden))
+    got = read(actual, [draw.card for draw in draws])
+    scores_at, wrong_scores = _scores(golden[-1], got[-1])
+    for index, (draw, stretch) in enumerate(zip(draws, got[1:], strict=False)):
+        if draw.place == 1:
+            yield from _heading(draw, got[index])
+        if stretch.card != draw.card:
+            yield from _wrong_card(draws, got, index, stretch.start)
+            if len(got) != len(golden):
+                return
+        yield from _total(draw, stretch, draws[index - 1].total if index else 0)
+        if draw is draws[-1]:
+            stretch = stretch.before(max(scores_at, stretch.start + 1))
+            yield from _last_turn(draw, stretch)
+        else:
+            after = got[index + 2] if index + 2 < len(got) else Stretch()
+            yield from _between(draw, stretch, draws[index + 1], after)
+        if draw.points is not None:
+            yield from _player(draw, got[index + 1 - draw.place], stretch)
+    if len(got) > len(golden):
+        yield from _wrong_card(draws, got, len(draws), got[len(golden)].start)
+    elif len(got) < len(golden):
+        yield from _wrong_card(draws, got, len(got) - 1, scores_at)
+    else:
+        yield from wrong_scores
+        yield from _winner(golden[-1], got[-1], scores_at)
+
+
+def _faults(
+    topics: str, rule: str, summary: str, ours: int, theirs: int
+) -> Iterator[Fault]:
+    for topic in topics.split():
+        yield Fault(
+            topic=topic,
+            rule=rule,
+            summary=summary,
+            expected_line=ours,
+            actual_line=theirs,
+            at={SEEDING: "main", OWN_DECK: "play"}.get(rule, ""),
+            by_line_end=rule in (DEALING, LENGTH),  # display_card only begins the line
+        )
+
+
+def _draws(golden: list[Stretch]) -> Iterator[Draw]:
+    player = place = before = 0
+    for previous, stretch in zip(golden, golden[1:], strict=False):
+        for _, sign in previous.find(_HEADING):
+            player, place, before = len(sign), 0, 0
+        place += 1
+        total = next(iter(stretch.numbers), 0)
+        points = next((int(n or 0) for _, n in stretch.find(_RESULT)), None)
+        yield Draw(stretch.card, stretch.start, player, place, before, total, points)
+        before = total
+
+
+def _wrong_card(
+    draws: list[Draw], got: list[Stretch], index: int, at: int
+) -> Iterator[Fault]:
+    due = draws[index] if index < len(draws) else None
+    seen = got[index + 1] if index + 1 < len(got) else None
+    cards = [stretch.card for stretch in got[1:]]
+    topics, rule = _EVERY_TOPIC, DEALING
+    if not due:
+        summary = "The deck is empty, but your game goes on to another card."
+    elif not (seen and seen.card):
+        summary = f"Your game never shows the {due.card}."
+        rule = DEALING if index and not seen else SHOW
+    else:
         summary = (
-            f"Your total went from {before} to {shown}, the value of this card alone."
+            f"The next card is the {due.card}, but your game shows the {seen.card}."
+        )
+        if len(cards) == len(draws):
+            is_reordered = sorted(cards) == sorted(draw.card for draw in draws)
+            rule = SEEDING if is_reordered and len(draws) == 52 else SHOW
+    if len(cards) == len(draws):
+        topics = "cards total"  # the rest of the game can still be followed
+    elif len(cards) == 52 > len(draws):
+        rule = OWN_DECK
+    ours = due.line if due else draws[-1].line + 1 if draws else 0
+    yield from _faults(topics, rule, summary, ours, at)
+
+
+def _shown(draw: Draw, stretch: Stretch) -> int | None:
+    """The total that the game gives for this card."""
+    labelled = stretch.before(stretch.start + 1).find(r"^\s*total: *(-?\d{1,9})\s*$")
+    if not labelled and draw.total in stretch.numbers:
+        return draw.total
+    labelled = labelled or stretch.find(r"total: *(-?\d{1,9})")
+    labelled = labelled or stretch.before(stretch.start + 1).find(r"\d{1,9}")[-1:]
+    return int(labelled[0][1]) if labelled else None
+
+
+def _total(draw: Draw, stretch: Stretch, last_total: int) -> Iterator[Fault]:
+    shown, topics, rule = _shown(draw, stretch), "total", VALUES
+    if len(set(stretch.numbers)) > _MOST_NUMBERS:
+        summary = "Your game prints too many numbers to tell which one it means."
+        topics, rule = _EVERY_TOPIC, ONE_ANSWER
+    elif shown == draw.total:
+        return
+    elif shown is None:
+        summary = f"The total, {draw.total}, does not follow the {draw.card}."
+    elif shown == last_total + draw.value:
+        summary = f"The last turn's total of {last_total} was carried into this one."
+        topics, rule = "total turn", AFRESH
+    elif shown == draw.value:
+        summary = (
+            f"Your total went from {draw.before} to {shown}, which is this card alone."
         )
     else:
-        rule = "A number card counts its number."
-        if not face.isdigit():
-            rule = (
-                "An Ace counts 11."
-                if face == "Ace"
-                else "A Jack, Queen or King counts 10."
-            )
-        summary = f"The {ours.card} adds {value}, but your total rose by {shown - total + value}."
-    yield _fault("total", rule, summary, ours.start, theirs.start)
+        face = draw.card.split()[0]
+        summary = (
+            f"{'An' if face in ('Ace', '8') else 'A'} {face} counts {draw.value}, "
+            f"but your total rose by {shown - draw.before}."
+        )
+    yield from _faults(topics, rule, summary, draw.line, stretch.start)
 
 
-def _award(ours: Stretch, theirs: Stretch, is_last: bool) -> Iterator[Fault]:
-    """Whether the turn ends at this card, and with what."""
-    total, line = ours.numbers[0], ours.start + 1
-    points = [int(digits) for _, digits in ours.find(_AWARD)]
-    given = [(at, int(digits)) for at, digits in theirs.find(_AWARD) if int(digits)]
-    busted = theirs.find(r"\bbusted\b")
-    said = [at for at, _ in (*given, *busted)]
-    after = theirs.lines[1][0] if len(theirs.lines) > 1 else theirs.start + 1
-    where = min(said, default=after)
-    if not points and not ours.find(_BUST):
-        if said:
-            rule = (
-                "A turn goes on until it has 3 cards, reaches 21, or the deck is empty."
+def _between(
+    draw: Draw, stretch: Stretch, following: Draw, after: Stretch
+) -> Iterator[Fault]:
+    """What happens between one card and the next."""
+    results, headings = stretch.find(_RESULT), stretch.find(_HEADING)
+    next_total, line = _shown(following, after), draw.line + 1
+    at = results[0][0] if results else stretch.start + 1
+    is_silent = stretch.end == stretch.start and next_total != following.total
+    is_added = (
+        next_total == draw.total + following.value
+        and draw.points not in stretch.numbers
+    )
+    if draw.points is None:
+        if results or (next_total == following.value and stretch.since(at).players):
+            summary = (
+                f"Your turn ended on {draw.total}, but it should draw another card."
             )
-            yield _fault(
-                "total", rule, f"Your turn ended early, on {total}.", line, where
-            )
-        return
-    if (
-        len(theirs.lines) == 1
-        and not is_last
-        and theirs.numbers[-1:] == [total] != theirs.numbers[1:]
-    ):
-        rule = "A turn ends after its third card."
-        if total >= 21:
-            rule = "A turn ends as soon as its total is 21 or more, or it has 3 cards."
-        if points or not theirs.find("[a-z]{4,}.*[a-z]{4,}"):
-            for topic in ("total", "award"):
-                yield _fault(
-                    topic,
-                    rule,
-                    f"The turn should end here, on {total}, but yours went on.",
-                    line,
-                    where,
-                )
-        return
-    rule = "A total over 21 is a bust, and earns nothing."
-    if points:
-        rule = f"A total {'of exactly' if total == 21 else 'under'} 21 earns {points[0]} points."
-    labelled = {int(digits) for _, digits in theirs.find(r"\b(1[05]) points")} - {total}
-    if len(said) > 1 or (
-        len(labelled) > 1
-        and not is_last
-        and len(theirs.lines) > 3
-        and not theirs.find("score|now|total.*points")
-    ):
-        summary = f"For a total of {total} your game announces more than one result."
-    elif given and [given[0][1]] != points:
-        summary = f"For a total of {total} your game awards {given[0][1]} points."
-    elif points and busted:
-        summary = f"Your game calls a total of {total} a bust."
-    elif (
-        points
-        and not _in_order([total, *points], theirs.numbers)
-        and _shown_total(theirs, total) == total
-    ):
-        summary = f"For a total of {total} your game does not award {points[0]} points."
+            yield from _faults("turn", LENGTH, summary, line, at)
+    elif after.lines and not (results or headings) and (is_silent or is_added):
+        summary = (
+            f"This turn should end here, on {draw.total}, but yours drew another card."
+        )
+        yield from _faults("turn award players", LENGTH, summary, line, after.start)
     else:
-        return
-    yield _fault("award", rule, summary, line, where)
+        yield from _award(draw, stretch)
+        if headings and (idle := stretch.since(headings[0][0]).find(_RESULT)):
+            summary = "This turn ended before it had drawn a card."
+            yield from _faults("turn", AFRESH, summary, following.line, idle[0][0])
 
 
-def _players(ours: Stretch, theirs: Stretch) -> Iterator[Fault]:
-    for pattern in (r"(?:congratulations|sorry),? (@+)", r"^\W*(@+):\s*$"):
-        for (line, due), (at, named) in zip(
-            ours.find(pattern), theirs.find(pattern)[-1:], strict=False
-        ):
-            if due != named:
-                summary = f"This is player {len(due)}'s turn, but your game says player {len(named)}."
-                yield _fault("players", TURNS, summary, line, at)
-    for line, _ in ours.find(r"^@+:$")[:1]:
-        for at, number in theirs.find(r"^\W*player (\d+):\s*$")[:1]:
-            yield _fault(
-                "players", TURNS, f"Your game has a player {number}.", line, at
-            )
+def _last_turn(draw: Draw, stretch: Stretch) -> Iterator[Fault]:
+    yield from _award(draw, stretch)
+    for at, _ in stretch.find(_HEADING)[:1]:
+        summary = "The deck is empty, but your game starts another turn."
+        yield from _faults("players", TURNS, summary, draw.line + 3, at)
 
 
-def _scores(ours: Stretch, theirs: Stretch) -> Iterator[Fault]:
-    pattern = r"@+ score: *(-?\d{1,9})"
-    (line, first), (_, second) = ours.find(pattern)
-    scores = [int(first), int(second)]
-    for player, score in enumerate(scores, 1):
-        shown = theirs.find(rf"(?<!@){'@' * player} score: *(-?\d{{1,9}})")[-1:]
-        if shown and int(shown[0][1]) != score:
-            summary = f"Player {player} earned {score} points in all, but your game says {shown[0][1]}."
-            yield _fault("scores", SCORES, summary, line + player - 1, shown[0][0])
+def _award(draw: Draw, stretch: Stretch) -> Iterator[Fault]:
+    for at, _ in stretch.find(_HEADING)[:1]:
+        stretch = stretch.before(at)
+    results, numbers = stretch.find(_RESULT), stretch.numbers
+    given = {int(digits or 0) for _, digits in results}
+    at = results[0][0] if results else stretch.start + 1
+    if draw.total in numbers:
+        numbers.remove(draw.total)
+    said = stretch.since(stretch.start + 1).find(r"[^\s=*_~-]") or stretch.find("bust")
+    # In other words too, two lines may differ only in the points that they award.
+    texts = {
+        text for _, text in stretch.find(r"^(?!.*(?:score|total|debug)).*[a-z+].*")
+    }
+    if len(given) > 1 or any(
+        "15" in s and s.replace("15", "10") in texts for s in texts
+    ):
+        instead = "announces more than one result"
+    elif given - {draw.points}:
+        instead = f"awards {max(given)} points" if max(given) else "calls it a bust"
+    elif draw.points and draw.points not in numbers:
+        instead = "does not award them"
+    elif not (draw.points or said or numbers):
+        instead = "does not say so"
+    else:
+        instead = ""
+    if instead:
+        due = f"earns {draw.points} points" if draw.points else "is a bust"
+        summary = f"A total of {draw.total} {due}, but your game {instead}."
+        yield from _faults("award", RESULT, summary, draw.line + 1, at)
+
+
+def _player(draw: Draw, opening: Stretch, ending: Stretch) -> Iterator[Fault]:
+    """A turn's result is for its own player."""
+    named = ending.find(r"(@+)[^\w@]+(?:\d+ points awarded|busted)")[:1]
+    if opening.players and draw.player not in opening.players + ending.players:
+        named = ending.find("@+")[:1]
+    for at, sign in named:
+        if len(sign) != draw.player:
+            summary = f"This was player {draw.player}'s turn, but your game names player {len(sign)}."
+            yield from _faults("players", TURNS, summary, draw.line + 1, at)
+
+
+def _heading(draw: Draw, before: Stretch) -> Iterator[Fault]:
+    for at, name in before.find(_HEADING):
+        if name != "@" * draw.player:
+            name = f"player {len(name)}" if "@" in name else name
+            summary = f"This is player {draw.player}'s turn, but your game says {name}."
+            yield from _faults("players", TURNS, summary, draw.line - 1, at)
             return
-    swapped = [*ours.numbers[:-2], *reversed(scores)]
-    labels = [sign for _, sign in theirs.find(r"(@+)[^@\d]*\d")][-2:]
-    if not _in_order(
-        ours.numbers[-2:], theirs.numbers[len(ours.numbers) - 2 :]
-    ) and not (labels == ["@@", "@"] and _in_order(swapped, theirs.numbers)):
-        summary = f"Your game does not end with the scores, {first} and {second}."
-        yield _fault("scores", SCORES, summary, line, theirs.end)
 
 
-def _winner(ours: Stretch, theirs: Stretch) -> Iterator[Fault]:
-    ((winner, line),) = verdicts(ours).items()
-    announced = verdicts(theirs)
-    if set(announced) == {winner}:
-        return
-    names = ["a draw", "a win for player 1", "a win for player 2"]
-    first, second = ours.numbers[-2:]
-    said = " and ".join(names[each] for each in announced) or "no result"
-    summary = f"{first} to {second} is {names[winner]}, but your game announces {said}."
-    rule = "The higher score wins." if winner else "Equal scores are a draw."
-    wrong = [at for each, at in announced.items() if each != winner]
-    yield _fault("winner", rule, summary, line, min(wrong, default=theirs.end + 1))
+def _scores(golden: Stretch, last: Stretch) -> tuple[int, list[Fault]]:
+    """The line at which the final scores begin, and what is wrong with them."""
+    due, shown = (
+        [line for sign in ("@", "@@") for line in s.find(_SCORE.format(sign))[-1:]]
+        for s in (golden, last)
+    )
+    scores = [int(digits) for _, digits in due]
+    if len(shown) == len(due) == 2:
+        faults: list[Fault] = []
+        for player, (line, score), (at, said) in zip((1, 2), due, shown, strict=True):
+            if int(said) != int(score):
+                summary = f"Player {player} earned {score} points in all, but your game says {said}."
+                faults += _faults("scores", SCORES, summary, line, at)
+        return min(shown)[0], faults
+    for at, _ in last.lines[:-30:-1]:
+        tail = last.since(at)
+        orders = [scores, scores[::-1]] if tail.players[:1] == [2] else [scores]
+        if any(_in_order(order, tail.numbers) for order in orders):
+            if len(set(last.numbers)) <= _MOST_NUMBERS:
+                return at, []
+    summary = (
+        f"Your game does not end with the scores, {' and '.join(map(str, scores))}."
+    )
+    at = min(shown, default=(last.end + 1, ""))[0]
+    return at, list(_faults("scores", SCORES, summary, golden.end - 2, at))
+
+
+def _winner(golden: Stretch, last: Stretch, scores_at: int) -> Iterator[Fault]:
+    due, announced = verdicts(golden, golden.end), verdicts(last, scores_at)
+    if set(announced) != set(due):
+        names = ["a draw", "a win for player 1", "a win for player 2"]
+        right, said = (" and ".join(names[n] for n in v) for v in (due, announced))
+        scores = " to ".join(map(str, golden.numbers[-2:]))
+        summary = f"{scores} is {right}, but your game announces {said or 'no result'}."
+        wrong = [at for winner, at in announced.items() if winner not in due]
+        at = min(wrong, default=last.end + 1)
+        yield from _faults("winner", WINNER, summary, golden.end, at)
 
 
 def _in_order(wanted: list[int], numbers: list[int]) -> bool:

@@ -1,31 +1,36 @@
 """Pick the facts out of a Twenty-One transcript, whatever words surround them."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+Line = tuple[int, str]  # its number, and its text in lower case
+
 _CARD = re.compile(
-    r"\b(\d+|ace|jack|queen|king)\W+of\W+(club|diamond|heart|spade)s?(?![a-z])"
+    r"(?<!\d)(\d\d?|ace|jack|queen|king)\W{1,9}of\W{1,9}(club|diamond|heart|spade)s?"
 )
+_TOTAL = re.compile(r"\btotal: *-?\d")
 _PLAYER = re.compile(
-    r"\b(?:player|p)[ _#]*([12]|one|two)\b|\b(first|second|1st|2nd) player"
+    r"\b(?:player|p)[ _#]{0,9}([12]|one|two)\b|\b(first|second|1st|2nd) player"
 )
+_NOISE = re.compile(r"\x1b\[[0-9;]*m|0x[0-9a-f]+|@")  # colours and addresses
 _DRAW = re.compile(
-    r"(?<!to )\bdrawn?\b(?! (a )?card)|\btied?\b|equal|no ?(body|one|winner)"
+    r"(?<!to )\bdraw\b(?! (a )?card|\W*\d+$)|\btied?\b|no ?(body|one|winner)"
 )
 _WIN = re.compile(r"\b(won|wins?|winner|victor\w*|champion|beats?|defeat\w*)\b")
 _LOSS = re.compile(r"\b(lost|loses|loser)\b")
-# "Player 1 wins 10 points" and "wins the round" are about a turn, not the game.
-_ABOUT_A_TURN = re.compile(
-    r"\b(won|wins?) (\d+ (points|pts)|(the|this) (round|turn|hand))"
+_NO_VERDICT = re.compile(
+    r"\b(won|wins?) (\d+ (points|pts)|(the|this) (round|turn|hand))|debug|bust"
 )
+_FAREWELL = re.compile(r"thank|bye|game over|\b(end|done|finished)\b")
 
 
 @dataclass
 class Stretch:
     """A card, and the lines from there to the next card. Players are written @ or @@."""
 
-    card: str
-    lines: list[tuple[int, str]] = field(default_factory=list)
+    card: str = ""
+    lines: list[Line] = field(default_factory=list)
 
     @property
     def start(self) -> int:
@@ -35,50 +40,101 @@ class Stretch:
     def end(self) -> int:
         return self.lines[-1][0] if self.lines else 0
 
-    def find(self, pattern: str) -> list[tuple[int, str]]:
-        """The line number and first group of every match."""
-        return [(at, m) for at, line in self.lines for m in re.findall(pattern, line)]
-
     @property
     def numbers(self) -> list[int]:
         return [int(digits) for _, digits in self.find(r"\d{1,9}")]
 
+    @property
+    def players(self) -> list[int]:
+        return [len(sign) for _, sign in self.find("@+")]
 
-def read(transcript: str) -> list[Stretch]:
-    """The first stretch is whatever comes before the first card."""
-    stretches = [Stretch("")]
-    plain = re.sub(r"\x1b\[[0-9;]*m", "", transcript).lower()
-    for at, line in enumerate(plain.split("\n")):
-        line = _PLAYER.sub(_player_sign, line)
-        before, *rest = _CARD.split(line)
-        if not rest and line.strip():
-            stretches[-1].lines.append((at, line))
-        for face, suit, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
-            card = f"{face.title()} of {suit.title()}s"
-            stretches.append(Stretch(card, [(at, f"{before} {after}")]))
-            before = ""
+    def find(self, pattern: str) -> list[Line]:
+        """The line number and first group of every match."""
+        return [(at, m) for at, line in self.lines for m in re.findall(pattern, line)]
+
+    def since(self, start: int) -> "Stretch":
+        return Stretch(self.card, [line for line in self.lines if line[0] >= start])
+
+    def before(self, end: int) -> "Stretch":
+        return Stretch(self.card, [line for line in self.lines if line[0] < end])
+
+
+def read(transcript: str, deck: Sequence[str] = ()) -> list[Stretch]:
+    """The first stretch is whatever comes before the first card.
+
+    Knowing the deck lets us pass over the cards that debug prints mention.
+    """
+    plain = _PLAYER.sub(_sign, _NOISE.sub("", transcript.lower()))
+    lines = [(at, s[:500]) for at, s in enumerate(plain.split("\n")) if s.strip()]
+    stretches = _split(lines, deck, 0)
+    if deck and [s.card for s in stretches[1:]] != deck:
+        # Perhaps the cards were listed as they were made.
+        for start in [at for at, line in lines if deck[0].lower() in line][1:5]:
+            later = _split(lines, deck, start)
+            if [s.card for s in later[1:]] == deck:
+                return later
     return stretches
 
 
-def _player_sign(match: re.Match[str]) -> str:
+def _split(lines: list[Line], deck: Sequence[str], start: int) -> list[Stretch]:
+    stretches, shown = [Stretch()], set()
+    has_cards = any(_CARD.search(line) for _, line in lines)
+    for at, line in lines:
+        text, *rest = _CARD.split(line) if at >= start else [line]
+        if not has_cards and _TOTAL.search(line):
+            stretches.append(Stretch())  # a card was drawn, though not shown
+        is_first = True
+        for face, suit, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+            card, count = f"{face.title()} of {suit.title()}s", len(stretches) - 1
+            if card not in shown or not deck or card in deck[count : count + 1]:
+                if not is_first:
+                    stretches[-1].lines.append((at, text))
+                    text = ""
+                stretches.append(Stretch(card))
+                shown.add(card)
+                is_first = False
+            text += f" {after}"
+        stretches[-1].lines.append((at, text))
+    return stretches
+
+
+def _sign(match: re.Match[str]) -> str:
     return "@" if (match[1] or match[2]) in ("1", "one", "first", "1st") else "@@"
 
 
-def verdicts(last: Stretch) -> dict[int, int]:
+def verdicts(last: Stretch, scores_at: int) -> dict[int, int]:
     """Each winner that is announced (0 for a draw), and the line that does it."""
+    lines = [
+        (at, line)
+        for at, line in last.lines
+        if re.search(r"[^\W\d]|@", line) and not _NO_VERDICT.search(line)
+    ]
+    scored = [at for at, line in lines if re.search(r"\d\d|[03-9]", line)]
+    closing = [(at, line) for at, line in lines if at > max(scored, default=last.start)]
+    return (
+        _in_english([line for line in lines if line[0] >= scores_at])
+        or _in_english(lines[1:])
+        # In other words, the closing lines name the winner, or else nobody.
+        or {_named(s)[0]: at for at, s in closing if len(set(_named(s))) == 1}
+        or {0: at for at, line in closing if not _FAREWELL.search(line)}
+    )
+
+
+def _in_english(lines: list[Line]) -> dict[int, int]:
     found = {}
-    lines = last.lines[1:] if last.card and len(last.lines) > 1 else last.lines
     for at, line in lines:
-        for sentence in re.split(r"[.!?]", _ABOUT_A_TURN.sub("", line)):
-            players = [len(sign) for sign in re.findall("@+", sentence)]
+        for sentence in re.split(r"[.!?|/]", line):
+            players = _named(sentence)
             if _DRAW.search(sentence):
                 found[0] = at
-            elif players and _WIN.search(sentence):
-                found[players[0]] = at
-            elif players and _LOSS.search(sentence) and not re.search(r"\d", sentence):
+            if players and _WIN.search(sentence):
+                is_list = len(_WIN.findall(sentence)) > 1
+                found |= dict.fromkeys(players if is_list else players[:1], at)
+            elif players and _LOSS.search(sentence):
                 found.setdefault(3 - players[0], at)
-    if not found and lines:  # any other way to name one player, on the last line
-        at, line = lines[-1]
-        if len(signs := re.findall("@+", line)) == 1 and not re.search(r"\d", line):
-            found[len(signs[0])] = at
     return found
+
+
+def _named(text: str) -> list[int]:
+    signs = [min(len(sign), 2) for sign in re.findall("@+", text)]
+    return signs or [int(digit) for digit in re.findall(r"\b[12]\b", text)]

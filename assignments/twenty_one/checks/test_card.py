@@ -1,6 +1,8 @@
 """Part 1: Card."""
 
-from autograder import check
+import re
+
+from autograder import Fault, check
 
 NAMES = ["Ace", *map(str, range(2, 11)), "Jack", "Queen", "King"]
 SUITS = ["Clubs", "Diamonds", "Hearts", "Spades"]
@@ -14,6 +16,8 @@ RANDOM = (
     "Card() calls crand.rand() exactly twice: first for the face, then for the suit. "
     "It never calls srand, and never uses Python's random."
 )
+GOOD_FACE = "set_card keeps any face from 1 to 13."
+GOOD_SUIT = "set_card keeps any of the four suits."
 BAD_FACE = "A face outside 1 to 13 becomes 1."
 BAD_SUIT = 'A suit that is not exactly one of the four becomes "Hearts".'
 
@@ -24,25 +28,24 @@ def card_set_to(student, face, suit):
     return card
 
 
-def expect(student, card, face=None, suit=None, rule=""):
-    """If either the getters or display_card show the right card, the card is right."""
-    held = (face and card.get_face(), suit and card.get_suit())
-    if held != (face, suit):
+def expect(student, card, face=None, suit=None, rule="", at=""):
+    """If either the getter or display_card shows the right value, the card holds it."""
+    for field, wanted in (("face", face), ("suit", suit)):
+        if wanted is None:
+            continue
+        with student.aside():
+            if getattr(card, f"get_{field}")() == wanted:
+                continue
         with student.aside():
             card.display_card()
-            words = student.printed.lower().split()
-            if all(
-                name.lower() in words
-                for name in (face and NAMES[face - 1], suit)
-                if name
-            ):
-                return
-        field, wanted, got = (
-            ("face", face, held[0]) if held[0] != face else ("suit", suit, held[1])
-        )
+            name = NAMES[wanted - 1] if field == "face" else wanted
+            if name in student.printed.split():
+                continue
+        got = getattr(card, f"get_{field}")()
         student.fail(
             f"The card's {field} should now be {wanted!r}.",
             rule=rule,
+            at=at,
             expected=repr(wanted),
             actual=repr(got),
         )
@@ -53,6 +56,7 @@ def test_random_numbers(student):
     """Card() uses two random numbers."""
     crand, Card = student.use("crand"), student.use("card.Card")
     for seed in DEALS:
+        numbers = []
         with student.aside():
             numbers = student.run(
                 f"crand.srand({seed}) or [crand.rand() for _ in range(40)]"
@@ -72,26 +76,41 @@ def test_random_numbers(student):
             )
 
 
-@check("card", 3, hint="get_face returns the face as a number from 1 to 13.")
+def expect_getter(student, getter, index):
+    """A getter is right if it agrees with either Card() or set_card."""
+    Card = student.use("card.Card")
+    student.use("crand").srand(11)
+    for dealt in DEALS[11]:
+        card = Card()
+        value = getattr(card, getter)()
+        if value != dealt[index]:
+            break
+    else:
+        return
+    if value is None:
+        student.fail(f"{getter}() gave None. Is a return missing?", at=getter)
+    for held in ((7, "Spades"), (12, "Diamonds")):
+        card.set_card(*held)
+        assert getattr(card, getter)() == held[index]
+
+
+@check(
+    "card", 3, at="get_face", hint="get_face returns the face as a number from 1 to 13."
+)
 def test_get_face(student):
     """get_face returns the face."""
-    card = student.use("card.Card")()
-    if card.get_face() is None:
-        student.fail("get_face() gave None. Is a return missing?")
-    for face in (7, 12):
-        card.set_card(face, "Spades")
-        assert card.get_face() == face
+    expect_getter(student, "get_face", 0)
 
 
-@check("card", 3, hint='get_suit returns the suit as a string, such as "Clubs".')
+@check(
+    "card",
+    3,
+    at="get_suit",
+    hint='get_suit returns the suit as a string, such as "Clubs".',
+)
 def test_get_suit(student):
     """get_suit returns the suit."""
-    card = student.use("card.Card")()
-    if card.get_suit() is None:
-        student.fail("get_suit() gave None. Is a return missing?")
-    for suit in ("Spades", "Diamonds"):
-        card.set_card(7, suit)
-        assert card.get_suit() == suit
+    expect_getter(student, "get_suit", 1)
 
 
 @check(
@@ -111,7 +130,7 @@ def test_random_card(student):
             expect(student, card, face, suit)
 
 
-@check("card", 3, at="set_card", hint="set_card keeps any face from 1 to 13.")
+@check("card", 3, at="set_card", hint=GOOD_FACE)
 def test_good_faces(student):
     """set_card keeps a good face."""
     card = student.use("card.Card")()
@@ -120,7 +139,7 @@ def test_good_faces(student):
         expect(student, card, face=face)
 
 
-@check("card", 2, at="set_card", hint="set_card keeps any of the four suits.")
+@check("card", 2, at="set_card", hint=GOOD_SUIT)
 def test_good_suits(student):
     """set_card keeps a good suit."""
     card = student.use("card.Card")()
@@ -132,21 +151,23 @@ def test_good_suits(student):
 @check("card", 3, at="set_card", hint=BAD_FACE)
 def test_bad_faces(student):
     """set_card turns a bad face into an Ace."""
-    card = student.use("card.Card")()
-    for face in (14, 0, -5, 100):
-        card.set_card(5, "Clubs")
+    card = card_set_to(student, 5, "Clubs")
+    expect(student, card, face=5, rule=GOOD_FACE)
+    for face in (14, 0, -5):
         card.set_card(face, "Clubs")
         expect(student, card, face=1)
+        card.set_card(5, "Clubs")
 
 
 @check("card", 3, at="set_card", hint=BAD_SUIT)
 def test_bad_suits(student):
     """set_card turns a bad suit into Hearts."""
-    card = student.use("card.Card")()
+    card = card_set_to(student, 5, "Diamonds")
+    expect(student, card, suit="Diamonds", rule=GOOD_SUIT)
     for suit in ("Candles", "", "clubs", "Spade"):
-        card.set_card(5, "Diamonds")
         card.set_card(5, suit)
         expect(student, card, suit="Hearts")
+        card.set_card(5, "Diamonds")
 
 
 @check(
@@ -172,13 +193,36 @@ def test_each_falls_back_alone(student):
     )
 
 
-def expect_display(student, face, suit):
-    student.restart()
-    card = card_set_to(student, face, suit)
-    if isinstance(card.display_card(), str) and not student.printed:
-        student.fail("display_card returned its text instead of printing it.")
-    student.compare(student.printed, f"{NAMES[face - 1]} of {suit}")
-    return card
+def same_card(expected, actual):
+    """Any other words around the right face and suit are only wording."""
+    names = rf"\d+|\b(?:{'|'.join(NAMES + SUITS)})".lower()
+    ours, theirs = (set(re.findall(names, s.lower())) for s in (expected, actual))
+    if ours != theirs:
+        yield Fault(rule="", summary=f"This card should be shown as {expected}.")
+
+
+def expect_display(student, cards):
+    card = student.use("card.Card")()
+    for face, suit in cards:
+        card.set_card(face, suit)
+        if isinstance(card.display_card(), str) and not student.printed:
+            student.fail("display_card returned its text instead of printing it.")
+        text = f"{NAMES[face - 1]} of {suit}"
+        if any(same_card(text, student.printed)):
+            blame_set_card(student, card, face, suit)
+        student.compare(student.printed, text, judge=same_card)
+
+
+def blame_set_card(student, card, face, suit):
+    """If the getters agree with what was shown, display_card is not at fault."""
+    printed, held = student.printed, (None, None)
+    with student.aside():
+        held = card.get_face(), card.get_suit()
+    name = next((n for f, n in enumerate(NAMES, 1) if f == held[0]), None)
+    if name and not any(same_card(f"{name} {held[1]!r}", printed)):
+        expect(student, card, face, suit, f"{GOOD_FACE} {GOOD_SUIT}", "set_card")
+    with student.aside():
+        card.display_card()  # so that this is again the last thing printed
 
 
 @check(
@@ -186,8 +230,7 @@ def expect_display(student, face, suit):
 )
 def test_display_numbers(student):
     """display_card prints a number card."""
-    for face, suit in ((6, "Hearts"), (2, "Clubs"), (10, "Spades")):
-        expect_display(student, face, suit)
+    expect_display(student, [(6, "Hearts"), (2, "Clubs"), (10, "Spades")])
 
 
 @check(
@@ -198,8 +241,7 @@ def test_display_numbers(student):
 )
 def test_display_names(student):
     """display_card names the Ace, Jack, Queen and King."""
-    for face, suit in zip((1, 11, 12, 13), SUITS, strict=True):
-        expect_display(student, face, suit)
+    expect_display(student, zip((1, 11, 12, 13), SUITS, strict=True))
 
 
 @check(

@@ -11,4 +11,4 @@ HINT = "Every part must work, with every rule, for a whole game to match."
 @check("together", 1, at="play", hint=HINT)
 def test_seed_0(seeded, platform):
     """The whole game for seed 0 matches."""
-    seeded(0, platform)
+    seeded(0, platform=platform)
