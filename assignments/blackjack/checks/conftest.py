@@ -6,6 +6,20 @@ from game_judge import judge
 pytest.register_assert_rewrite("containers")
 
 
+def _replay(student, game, argument, answers):
+    """The provided game does all the printing, so anything else is only debugging."""
+    with student.aside():
+        student.use("probes").hush()
+    student.replay(game, argument, answers=answers, judge=judge)
+    if noise := student.run("probes.noise"):
+        file, line, function, text = noise
+        student.slip(
+            f"Line {line} of {file} prints {text!r}. Is it a left-over debug print?",
+            rule="The classes print nothing. Only the game does.",
+            at=str(function),
+        )
+
+
 @pytest.fixture
 def stacked(student):
     """Play these cards, typing these answers."""
@@ -13,8 +27,7 @@ def stacked(student):
     def play(cards, *answers):
         student.restart()
         game = student.use("blackjack.play")
-        deck = student.use("stacked_deck.StackedDeck")(cards)
-        student.replay(game, deck, answers=answers, judge=judge)
+        _replay(student, game, student.use("stacked_deck.StackedDeck")(cards), answers)
 
     return play
 
@@ -25,8 +38,6 @@ def seeded(student):
 
     def play(seed, *answers):
         student.restart()
-        student.replay(
-            student.use("blackjack.main"), seed, answers=answers, judge=judge
-        )
+        _replay(student, student.use("blackjack.main"), seed, answers)
 
     return play

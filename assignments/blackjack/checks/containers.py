@@ -1,14 +1,16 @@
 """What is true of both the list and the queue."""
 
+from model import Model, Names
+
 from autograder import Student
 
 SEPARATE = "Each object has its own contents, made in __init__: not in the class body, nor as a default argument."
-ANY_ITEMS = (
-    "Any value can be an item, even None or 0, and there is no limit to their number."
-)
+ANY_ITEMS = "Any value can be an item, even None, 0 or one that is already there, and there is no limit to their number."
 LOOPS = (
     "A loop gives the items in order and changes nothing, so two loops can run at once."
 )
+REFUSES = "Taking or reading from an empty list or queue does `raise IndexError(...)`, and changes nothing."
+_MANY = 1100  # deeper than Python lets a recursion go
 
 
 def are_separate(student: Student, kind: str, add: str) -> None:
@@ -21,25 +23,53 @@ def are_separate(student: Student, kind: str, add: str) -> None:
         student.fail("Two objects share their contents.")
 
 
-def hold_anything(student: Student, kind: str, add: str, take: str) -> None:
-    subject = student.use(kind)()
-    odd = [None, 0, "", 0]
-    for item in odd:
-        getattr(subject, add)(item)
-    assert [item for item in subject] == odd
-    for item in odd:
-        assert getattr(subject, take)() == item
-    student.run(f"for number in range(200): {{}}.{add}(number)", subject)
-    taken = student.run(f"[{{}}.{take}() for _ in range(200)]", subject)
-    if taken != list(range(200)):
-        student.fail("200 items went in, but did not all come out in order.", at=add)
+def hold_anything(student: Student, kind: str, methods: Names, *more: str) -> None:
+    """The first method adds, and the last takes away."""
+    looks = ["result", *more, "__iter__", "__len__", "is_empty"]
+    # Ordinary items go first, through empty and its refusals, in every order.
+    for items in (range(10, 1000, 10), [7], [0, None, ""]):
+        Model(student, kind, methods, looks, keep=-1, items=items).compare()
+    student.restart()
+    subject, add, take = student.use(kind)(), methods[0], methods[-1]
+    student.use("probes").hush()
+    student.run(f"added = [{{}}.{add}(number) for number in range({_MANY})]", subject)
+    for method, code in (
+        ("__len__", "len({})"),
+        (take, f"{{}}.{take}()"),
+        ("__iter__", "sum(1 for item in {})"),
+    ):
+        try:
+            left = student.run(code, subject)
+        except RecursionError:
+            student.fail(
+                f"With {_MANY} items, the recursion goes too deep for Python. Use a loop.",
+                at=method,
+            )
+    if left < _MANY - 1:
+        student.fail(
+            f"{_MANY} items went in and one came out, but only {left} are left.", at=add
+        )
 
 
-def loop_twice(student: Student, kind: str, add: str) -> None:
-    subject = student.use(kind)()
-    for item in (10, 20):
-        getattr(subject, add)(item)
+def loop_well(student: Student, kind: str, methods: Names) -> None:
+    """The first method adds at the back."""
+
+    def two_items():
+        student.restart()
+        subject = student.use(kind)()
+        for item in (10, 20):
+            getattr(subject, methods[0])(item)
+        return subject
+
+    subject = two_items()
+    if [item for item in subject] == [10, 20]:
+        assert [item for item in subject] == [10, 20], "A loop changed the contents."
+    Model(student, kind, methods, ["__iter__"], keep=1).compare()
     pairs = [(10, 10), (10, 20), (20, 10), (20, 20)]
-    assert student.run("[(a, b) for a in {0} for b in {0}]", subject) == pairs
-    assert student.run("next(iter({}))", subject) == 10
-    assert [item for item in subject] == [10, 20]
+    nested = student.run("[(a, b) for a in {0} for b in {0}]", two_items())
+    assert nested == pairs, "Two loops that run at once disturb each other."
+    student.run("next(iter({}))", subject := two_items())
+    assert [item for item in subject] == [
+        10,
+        20,
+    ], "Leaving a loop early changed the contents."

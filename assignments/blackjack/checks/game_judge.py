@@ -13,41 +13,32 @@ _RESULT = "The game decides what happens next by each hand's count_all()."
 
 
 def judge(expected: str, actual: str) -> Iterator[Fault]:
+    """For a whole game, or for the one line that shows a hand."""
+    is_game = "\n" in expected
     ours, theirs = _facts(expected), _facts(actual)
     for (line, cards, rest), (at, seen, shown) in zip(ours, theirs, strict=False):
-        if bool(cards) != bool(seen) or (
-            not cards and rest != shown and "(0 p" not in expected
-        ):
-            rule, blame, summary = (
-                _RESULT,
-                "HandOfCards.count_all",
-                "The game takes a wrong turn here.",
-            )
-            if "\n" not in expected:
-                rule, blame, summary = _SHOWING, "", "The cards are missing."
-        elif cards != seen:
-            rule, blame, summary = (
-                _SHOWING,
-                "HandOfCards.value",
-                "The hand shows the wrong cards.",
-            )
-            if (
-                len(cards) == len(seen)
-                and cards.count("?") == seen.count("?")
-                and "\n" in expected
-            ):
-                rule, blame = _DEAL, "DeckOfCards.shuffle"
-        elif rest != shown:
-            rule, blame = _POINTS, "HandOfCards.count"
-            summary = f"This hand shows {' '.join(rest)} points, but yours says {' '.join(shown) or 'nothing'}."
-        else:
+        if (cards, rest) == (seen, shown):
             continue
-        blame = blame if "\n" in expected else ""
+        summary = "The hand shows the wrong cards."
+        if is_game and not (cards and seen):
+            summary = "The game takes a wrong turn here."
+            rule, blame = _RESULT, "HandOfCards.count_all"
+        elif cards == seen:
+            summary = f"This hand shows {' '.join(rest)} points, but yours says {' '.join(shown) or 'nothing'}."
+            rule, blame = _POINTS, "HandOfCards.count"
+        elif is_game and [c == "?" for c in cards] == [c == "?" for c in seen]:
+            rule, blame = _DEAL, "DeckOfCards.shuffle"
+        else:
+            rule, blame = _SHOWING, "HandOfCards.value"
         yield Fault(
-            rule=rule, summary=summary, at=blame, expected_line=line, actual_line=at
+            rule=rule,
+            summary=summary,
+            at=blame * is_game,
+            expected_line=line,
+            actual_line=at,
         )
     if len(ours) != len(theirs):
-        yield Fault(rule=_RESULT if "\n" in expected else _POINTS)
+        yield Fault(rule=_RESULT if is_game else _POINTS)
 
 
 def _facts(text: str) -> list[tuple[int, list[str], list[str]]]:

@@ -1,214 +1,198 @@
 """Compare a list or queue with a model, and cut a failure down to a shortest one."""
 
 from collections.abc import Iterator, Sequence
-from itertools import product
+from dataclasses import dataclass
+from itertools import cycle, product
 from typing import Any
+
+import links
 
 from autograder import Student
 
-Step = tuple[Any, ...]
+Names = Sequence[str]
 REFUSED = "raises IndexError"
 # Which end each method works at.
 _ADDS = {"add_to_head": 0, "add_to_tail": -1, "enqueue": -1}
 _TAKES = {"remove_from_head": 0, "remove_from_tail": -1, "dequeue": 0, "front": 0}
-_CODE = {
-    "len": "len({})",
-    "is_empty": "bool({}.is_empty())",
-    "items": "[item for item in {}]",
+_VIEWS = {  # by the method that gives each: its name in a sentence, and its Python
+    "__len__": ("the length", "len({})"),
+    "is_empty": ("is_empty()", "bool({}.is_empty())"),
+    "__iter__": ("a loop's result", "[item for item in {}]"),
 }
-_LONGEST_SEARCH = (
-    3  # every sequence up to this length is tried, once there is a failure
-)
 
 
-def agree(student: Student, kind: str, methods: Sequence[str], *looks: str) -> None:
-    """Call the methods in seeded orders, and take each look after every call."""
+@dataclass
+class Model:
+    """Each check sees only what it is about, so that one fault fails few of them."""
 
-    def failing_start(names: Sequence[str]) -> Sequence[str]:
-        student.restart()
-        cls, steps = student.use(kind), _steps(names)
+    student: Student
+    kind: str
+    methods: Names
+    looks: Names  # taken after every call: "result", "chain", or one of _VIEWS
+    keep: int = 0  # removals leave this many items. With -1, they may find none.
+    items: Sequence[object] = range(10, 1000, 10)
+
+    def compare(self) -> None:
+        for names in self._sequences():
+            if failing := self._failing_start(names):
+                failing = self._shortest(failing)
+                self._replay(failing, look_from=len(failing))
+                self._replay(failing, look_from=1)  # looking may be what breaks it
+                self.student.fail("Repeating these calls gave different results.")
+
+    def _sequences(self) -> Iterator[Names]:
+        random = self.student.random
+        adds = [name for name in self.methods if name in _ADDS]
+        others = [name for name in self.methods if name not in _ADDS]
+        if not adds:
+            yield others
+            return
+        # Fill, empty and refill, since most faults show only on the way through empty.
+        for size, taking in product((1, 4), (others, others[::-1])):
+            filling, refilling = (random.choices(adds, k=k) for k in (size, 2))
+            yield [*filling, *taking * (size + 1), *refilling, *taking]
+        yield random.choices([*adds, *self.methods], k=24)
+
+    def _shortest(self, names: Names) -> Names:
+        """Try every very short sequence. Failing that, leave out call after call."""
+        for length in range(1, min(len(names), 4)):
+            for each in product(self.methods, repeat=length):
+                if len(list(self._plan(each))) == length and self._failing_start(each):
+                    return each
+        while True:
+            less = ((*names[:n], *names[n + 1 :]) for n in range(len(names)))
+            if not (shorter := next(filter(None, map(self._failing_start, less)), ())):
+                return names
+            names = shorter
+
+    def _failing_start(self, names: Names) -> Names:
+        plan = list(self._plan(names))
+        names = [step[0] for step, _ in plan]
+        self.student.restart()
+        cls, probes = self.student.use(self.kind), self.student.use("probes")
         try:
-            seen = student.use("probes").trace(cls, steps, list(looks))
+            seen = probes.trace(cls, [step for step, _ in plan], list(self.looks))
         except BaseException:  # it hung: going step by step shows where
-            _replay(student, kind, names, looks)
+            self._replay(names, look_from=1)
             raise
-        rows = zip([*seen, None], _model(steps, looks), strict=False)
-        return next((names[: n + 1] for n, (a, b) in enumerate(rows) if a != b), ())
-
-    for names in _sequences(student, methods):
-        if failing := failing_start(names):
-            while shorter := next(
-                filter(None, map(failing_start, _shorter(failing, methods))), ()
-            ):
-                failing = shorter
-            _replay(student, kind, failing, looks)
-            student.fail(
-                "The same calls gave different results when they were repeated."
+        for count, (_, wanted) in enumerate(plan):
+            if count >= len(seen):
+                return names[: count + 1]
+            got = seen[count]
+            broken = "chain" not in self.looks and got["chain"] not in (
+                None,
+                wanted["chain"],
             )
+            # How a method refuses is the business of checks that look at results.
+            crashed = got["raised"] and wanted["result"] != REFUSED
+            if crashed or any(got[look] != wanted[look] for look in self.looks):
+                return () if broken and count else names[: count + 1]
+            if broken:  # what follows from this is charged to the checks on links
+                break
+        return ()
 
+    def _plan(self, names: Names) -> Iterator[tuple[tuple[Any, ...], dict[str, Any]]]:
+        """Each call with its argument, and what every look should show after it."""
+        held: list[object] = []
+        supply = cycle(self.items)
+        for name in names:
+            step: tuple[Any, ...] = (name,)
+            result: object = None
+            if name in _ADDS:
+                step += (item := next(supply),)
+                held = [item, *held] if _ADDS[name] == 0 else [*held, item]
+            elif len(held) <= self.keep:
+                continue
+            elif not held:
+                result = REFUSED
+            else:
+                held = held.copy()
+                result = held[0] if name == "front" else held.pop(_TAKES[name])
+            views = {"__len__": len(held), "is_empty": not held, "__iter__": held}
+            yield step, views | {"result": result, "chain": links.of(held)}
 
-def _sequences(student: Student, methods: Sequence[str]) -> Iterator[list[str]]:
-    adds = [name for name in methods if name in _ADDS]
-    others = [name for name in methods if name not in _ADDS]
-    # Fill, empty and refill, since most faults show only on the way through empty.
-    for size in (1, 4):
-        names = student.random.choices(adds, k=size)
-        if others:
-            names += [
-                name
-                for _ in range(size + 1)
-                for name in student.random.sample(others, len(others))
-            ]
-        yield names + student.random.choices(adds, k=2) + student.random.choices(
-            methods, k=6
-        )
-    yield student.random.choices([*adds, *methods], k=20)
+    def _replay(self, names: Names, look_from: int) -> None:
+        """Make the calls one by one, so that the student sees them as a session."""
+        self.student.restart()
+        subject = self.student.use(self.kind)()
+        for count, ((name, *arguments), wanted) in enumerate(self._plan(names), 1):
+            self._call(subject, name, arguments, wanted["result"])
+            for look in self.looks if count >= look_from else ():
+                if look == "chain":
+                    refused = wanted["result"] == REFUSED
+                    links.require(self.student, subject, name, wanted[look], refused)
+                elif look in _VIEWS:
+                    self._view(subject, name, look, wanted)
 
-
-def _shorter(names: Sequence[str], methods: Sequence[str]) -> Iterator[Sequence[str]]:
-    for index in range(len(names)):
-        yield [*names[:index], *names[index + 1 :]]
-    for length in range(1, min(len(names), _LONGEST_SEARCH + 1)):
-        yield from product(methods, repeat=length)
-
-
-def _steps(names: Sequence[str]) -> list[Step]:
-    items = iter(range(10, 1000, 10))
-    return [(name, next(items)) if name in _ADDS else (name,) for name in names]
-
-
-def _model(steps: list[Step], looks: Sequence[str]) -> Iterator[list[Any]]:
-    items: list[int] = []
-    for name, *arguments in steps:
-        result: object = None
-        if name in _ADDS:
-            items = arguments + items if _ADDS[name] == 0 else items + arguments
-        elif not items:
-            result = REFUSED
-        else:
-            result = items[0] if name == "front" else items.pop(_TAKES[name])
-        chain = {
-            "data": items,
-            "loops_to": None,
-            "tail": len(items) - 1 if items else None,
-        }
-        views = {
-            "len": len(items),
-            "is_empty": not items,
-            "items": items,
-            "chain": chain,
-        }
-        yield [result, *(views[look] for look in looks)]
-
-
-def _replay(
-    student: Student, kind: str, names: Sequence[str], looks: Sequence[str]
-) -> None:
-    """Make the calls one by one, for the session, and fail on the last one's result."""
-    student.restart()
-    subject = student.use(kind)()
-    steps = _steps(names)
-    for count, (step, (wanted, *views)) in enumerate(
-        zip(steps, _model(steps, looks), strict=True), 1
-    ):
-        name, *arguments = step
+    def _call(self, subject: Any, name: str, arguments: Any, wanted: object) -> None:
+        is_judged = "result" in self.looks and not arguments
         try:
             got = getattr(subject, name)(*arguments)
-        except IndexError:
-            if wanted != REFUSED:
+        except Exception as error:
+            if wanted == REFUSED and (isinstance(error, IndexError) or not is_judged):
+                return
+            if not isinstance(error, IndexError):
                 raise
-            got = REFUSED
-        if not arguments and got != wanted:
-            _wrong_result(student, name, wanted, got)
-        for look, view in zip(looks, views, strict=True):
-            if count == len(steps):
-                _look(student, subject, name, look, view, refused=got == REFUSED)
-
-
-def _wrong_result(student: Student, name: str, wanted: object, got: object) -> None:
-    rule = f"{name} returns the {'first' if _TAKES[name] == 0 else 'last'} item itself."
-    summary = f"{name} returned the wrong item."
-    if name in ("dequeue", "front"):
-        rule = f"A queue is first in, first out: {name} returns the item that has waited longest."
-    if wanted == REFUSED:
-        summary = f"With nothing to take, {name} returned {got!r} instead of raising IndexError."
-        rule = "Taking or reading from an empty list or queue raises IndexError."
-    elif got is None:
-        summary = f"{name} returned None. Is a return missing?"
-    elif "Node" in repr(got):
-        summary = f"{name} returned the node, not the item inside it."
-    student.fail(summary, rule=rule, at=name, expected=str(wanted), actual=repr(got))
-
-
-def _look(
-    student: Student, subject: Any, name: str, look: str, wanted: Any, refused: bool
-) -> None:
-    if look == "chain":
-        got = student.use("probes").chain(subject)
-        if got != wanted:
-            summary, rule = _link_fault(name, wanted, got)
-            picture = f"It should be:\n{_draw(wanted)}\nYours is:\n{_draw(got)}"
-            student.fail(summary, rule=rule, at=name, picture=picture)
-        return
-    method = {"len": "__len__", "items": "__iter__"}.get(look, look)
-    try:
-        got = student.run(_CODE[look], subject)
-    except ValueError:
-        if look != "len":
-            raise
-        got = "a negative number"
-    if got != wanted:
-        what = {"len": "the length", "is_empty": "is_empty()", "items": "a loop"}[look]
-        after = f"a refused {name}" if refused else name
-        summary = f"After {after}, {what} gives {got}, not {wanted}."
-        # A count goes stale in the method that changed the list; a view is just wrong.
-        at = (
-            name
-            if look == "len"
-            and (refused or name in _TAKES or got != 0)
-            or name == "front"
-            else method
+            summary = f"{name} raised IndexError, though it had no reason to refuse."
+            self.student.fail(summary, at=name, picture=self._inside(subject))
+        if not is_judged or got == wanted:
+            return
+        summary, at = f"{name} returned the wrong item.", name
+        if wanted == REFUSED:
+            summary = f"With nothing to take, {name} returned a value instead of raising IndexError."
+        elif got is None:
+            summary = f"{name} returned None. Is a return missing?"
+        elif "Node" in repr(got):
+            summary = f"{name} returned the node, not the item inside it."
+        elif "enqueue" in self.methods and self._after_two("enqueue", "__iter__") == [
+            2,
+            1,
+        ]:
+            summary, at = "enqueue puts an item at the front, not the back.", "enqueue"
+        expected = REFUSED if wanted == REFUSED else repr(wanted)
+        picture = self._inside(subject)
+        self.student.fail(
+            summary, at=at, expected=expected, actual=repr(got), picture=picture
         )
-        student.fail(summary, at=at, expected=repr(wanted), actual=str(got))
 
+    def _view(self, subject: Any, name: str, look: str, views: dict[str, Any]) -> None:
+        (what, code), wanted = _VIEWS[look], views[look]
+        try:
+            got = self.student.run(code, subject)
+        except ValueError:
+            if look != "__len__":
+                raise
+            got = "negative"
+        if got == wanted:
+            return
+        after = f"a refused {name}" if views["result"] == REFUSED else name
+        summary = f"After {after}, {what} is {got}, not {wanted}."
+        if "Node" in repr(got):
+            summary = "A loop gives the nodes, not the items inside them."
+        at = look if self._is_at_fault(subject, look, views["__iter__"]) else name
+        self.student.fail(summary, at=at, picture=self._inside(subject))
 
-def _link_fault(
-    name: str, wanted: dict[str, Any], got: dict[str, Any]
-) -> tuple[str, str]:
-    if got["loops_to"] is not None:
-        how = (
-            "a node links to itself"
-            if got["loops_to"] == len(got["data"]) - 1
-            else "the links go round in a cycle"
-        )
-        return f"After {name}, {how}.", "The last node's next is None."
-    if got["data"] != wanted["data"]:
-        return (
-            f"After {name}, the chain holds the wrong items.",
-            "Following next from head meets every item, in order, and no other.",
-        )
-    if not wanted["data"]:
-        return (
-            f"After {name} empties the list, tail is stale: it still points to the old node.",
-            "When the list becomes empty, head and tail are both None.",
-        )
-    return (
-        f"After {name}, tail is not the last node.",
-        "tail is always the last node of the chain, even when there is only one.",
-    )
+    def _is_at_fault(self, subject: Any, look: str, held: list[object]) -> bool:
+        """Whether a wrong view is its own fault, rather than that of the last call."""
+        if look == "__len__":  # if it can count to 2, a call left its count stale
+            adds = (name for name in self.methods if name in _ADDS)
+            return all(self._after_two(add, look) != 2 for add in adds)
+        chain = self._chain(subject)
+        return not chain or chain["data"] in (held, held[::-1])
 
+    def _after_two(self, add: str, look: str) -> object:
+        """What a look shows on another object, after 1 and 2 have been added."""
+        with self.student.aside():
+            cls, probes = self.student.use(self.kind), self.student.use("probes")
+            for seen in probes.trace(cls, [(add, 1), (add, 2)], [look])[1:]:
+                return seen[look]
+        return None
 
-def _draw(chain: dict[str, Any]) -> str:
-    boxes = [f"[{item!r}] -> " for item in chain["data"][:8]]
-    end = (
-        "None"
-        if chain["loops_to"] is None
-        else f"back to [{chain['data'][chain['loops_to']]!r}]"
-    )
-    top = "  head -> " + "".join(boxes) + (end if len(chain["data"]) <= 8 else "...")
-    tail = chain["tail"]
-    if isinstance(tail, int):
-        return f"{top}\n{' ' * (11 + sum(map(len, boxes[:tail])))}^ tail"
-    return f"{top}\n  tail -> " + (
-        "None" if tail is None else f"[{tail[0]!r}], which is not in the chain"
-    )
+    def _chain(self, subject: Any) -> links.Chain | None:
+        with self.student.aside():
+            return self.student.use("probes").inner_chain(subject)
+        return None
+
+    def _inside(self, subject: Any) -> str:
+        chain = self._chain(subject)
+        return f"Your nodes are now:\n{links.draw(chain)}" if chain else ""

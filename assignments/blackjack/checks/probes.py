@@ -3,13 +3,18 @@
 It only observes. The checks, in another process, do all the judging.
 """
 
+import builtins
 import gc
+import importlib
+import sys
 from collections import deque
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
 _MOST_NODES = 100
 _CONTAINERS = (list, tuple, deque, dict, set)
+noise: list[Any] = []  # the file, line, function and text of the first hushed print
 
 
 def chain(items: Any) -> dict[str, Any]:
@@ -29,51 +34,90 @@ def chain(items: Any) -> dict[str, Any]:
     }
 
 
+def inner_chain(subject: Any) -> dict[str, Any] | None:
+    """The chain of a list, or of the one list that a queue holds."""
+    fields = [subject, *getattr(subject, "__dict__", {}).values()]
+    lists = [field for field in fields if type(field).__name__ == "LinkedList"]
+    return chain(lists[0]) if len(lists) == 1 else None
+
+
 def trace(kind: Any, steps: list[tuple[Any, ...]], looks: list[str]) -> list[Any]:
-    """For each step on a new object: its result, then what each look shows."""
-    subject, seen = kind(), []
+    """For each step on a new object: its result, and what each look shows."""
+    subject = kind()
+    seen: list[dict[str, Any]] = []
     for method, *arguments in steps:
-        row = []
         try:
-            try:
-                result = getattr(subject, method)(*arguments)
-                row.append(None if arguments else result)
-            except IndexError:
-                row.append("raises IndexError")
-            for look in looks:
-                row.append(_LOOKS[look](subject))
+            result = getattr(subject, method)(*arguments)
+            row = {"raised": False, "result": None if arguments else result}
+        except Exception as error:
+            name = "IndexError" if isinstance(error, IndexError) else "another"
+            row = {"raised": True, "result": f"raises {name}"}
+        links = None
+        with suppress(Exception):
+            links = chain(subject) if kind.__name__ == "LinkedList" else None
+        try:
+            seen.append(
+                row
+                | {"chain": links}
+                | {n: _LOOKS[n](subject) for n in looks if n in _LOOKS}
+            )
         except Exception:  # the check replays these steps, and meets it there
-            return [*seen, None]
-        seen.append(row)
+            break
+        if links and links["loops_to"] is not None:
+            break  # the next call might never return
     return seen
 
 
 _LOOKS: dict[str, Any] = {
-    "len": len,
+    "__len__": len,
     "is_empty": lambda subject: bool(subject.is_empty()),
-    "items": lambda subject: list(islice((item for item in subject), _MOST_NODES)),
-    "chain": chain,
+    "__iter__": lambda subject: list(islice((item for item in subject), _MOST_NODES)),
 }
 
 
-def drain(deck: Any) -> list[str]:
-    """Draw until the deck refuses, and give the faces."""
-    faces: list[str] = []
-    while len(faces) < 2 * _MOST_NODES:
+def cards(deck: Any) -> list[Any] | None:
+    """Draw until the deck refuses. Return the cards, or None if draw is broken."""
+    drawn: list[Any] = []
+    while len(drawn) < 2 * _MOST_NODES:
         try:
             card = deck.draw()
         except Exception:
-            if faces or deck.is_empty():  # how it refuses has a check of its own
-                break
+            if drawn or deck.is_empty():  # how it refuses has a check of its own
+                return drawn
             raise
         if not hasattr(card, "face"):
-            break
-        faces.append(str(card.face))
-    return faces
+            return drawn or None
+        drawn.append(card)
+    return None
 
 
-def holders(subject: Any, kind: type) -> dict[str, Any]:
-    """How many cards or items it holds inside a `kind`, and in Python's containers."""
+def faces(deck: Any) -> list[str] | None:
+    drawn = cards(deck)
+    return drawn and [str(card.face) for card in drawn]
+
+
+def hush() -> None:
+    """Until the check restarts, note what the classes print instead of printing it."""
+    real = print
+
+    def note(*values: object, **options: Any) -> None:
+        caller = sys._getframe(1)
+        file = caller.f_code.co_filename
+        if (
+            file == "blackjack.py"
+            or options.get("file")
+            or sys.stdout is not sys.__stdout__
+        ):
+            real(*values, **options)
+        elif (text := " ".join(map(str, values)).strip()) and not noise:
+            noise.extend([file, caller.f_lineno, caller.f_code.co_qualname, text[:60]])
+
+    vars(builtins)["print"] = note
+
+
+def holders(subject: Any, module: str, name: str) -> dict[str, Any]:
+    """How many cards or items it holds inside that class, and in Python's containers."""
+    kind = getattr(importlib.import_module(module), name)
     inside, everywhere, outside, seen = set(), set(), {}, set()
     fields = [
         v for v in vars(type(subject)).values() if isinstance(v, (kind, *_CONTAINERS))

@@ -1,6 +1,8 @@
-"""Compare a shuffle with its golden, whatever the student has called the cards."""
+"""See what a deck holds, and compare a shuffle with its golden."""
 
 from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
 
 from autograder import Student
 
@@ -9,61 +11,107 @@ FACES = [f"{rank}-{suit}" for suit in "CDHS" for rank in RANKS]
 DECK = "deck_of_cards.DeckOfCards"
 
 
-def shuffled(
-    student: Student, size: int, seed: int = 1, numbers: str = ""
-) -> tuple[list[str], list[str]]:
-    """The faces before and after a shuffle of the last `size` cards of a new deck.
+@dataclass
+class Deck:
+    """A way to a deck. Seeing its cards uses it up, so it is made anew each time."""
 
-    `numbers` is Python for a list that crand.rand() is to give in place of its own.
-    """
-    student.restart()
-    crand = student.use("crand")
-    if numbers:
-        student.run(f"numbers = iter({numbers}); crand.rand = numbers.__next__")
-    student.use(DECK)
-    student.use("probes")
-    before = student.run("probes.drain(DeckOfCards())")
-    if len(before) != 52:
-        student.fail(
-            f"A new deck deals {len(before)} cards, not 52.", at="DeckOfCards.__init__"
-        )
-    student.run("deck = DeckOfCards()")
-    if size < 52:
-        student.run(f"for _ in range({52 - size}): deck.draw()")
-    if not numbers:
-        crand.srand(seed)
-    student.run("deck.shuffle()")
-    return before[52 - size :], student.run("probes.drain(deck)")
+    student: Student
+    size: int = 52
+    seed: int = 1
+    numbers: tuple[
+        int, ...
+    ] = ()  # for rand() to give over and over, and note in `calls`
+
+    def make(self, *, shuffled: bool = False) -> None:
+        """Start a session in which `deck` is this deck."""
+        student = self.student
+        student.restart()
+        student.use("probes").hush()
+        if shuffled or self.numbers:
+            student.use("crand")
+        if self.numbers:
+            student.use("itertools.cycle")
+            student.run(
+                f"numbers, calls = cycle({list(self.numbers)}), []  # so no pile runs out"
+            )
+            student.run("crand.rand = lambda: calls.append('rand') or next(numbers)")
+            student.run("crand.srand = lambda seed: calls.append('srand')")
+        student.use(DECK)
+        student.run("deck = DeckOfCards()")
+        if self.size < 52:
+            student.run(f"gone = [deck.draw() for _ in range({52 - self.size})]")
+        if shuffled:
+            student.run(
+                "calls.clear()" if self.numbers else f"crand.srand({self.seed})"
+            )
+            try:
+                student.run("deck.shuffle()")
+            except IndexError:
+                student.fail(
+                    "shuffle took a card from an empty queue, which raised IndexError.",
+                    at="shuffle",
+                )
+
+    def faces(self, *, shuffled: bool = False) -> list[str]:
+        self.make(shuffled=shuffled)
+        faces = self.student.run("probes.faces(deck)")
+        if faces is None:  # draw is broken, which has a check of its own
+            self.make(shuffled=shuffled)
+            return self.student.run("str(deck)").split()
+        return faces
+
+    def show(self, count: int, *, shuffled: bool = False) -> None:
+        """End the session with a line that shows the top cards."""
+        self.make(shuffled=shuffled)
+        with suppress(Exception):
+            self.student.run(f"' '.join(deck.draw().face for _ in range({count}))")
+
+    def require_same_cards(self) -> tuple[list[str], list[str]]:
+        """Return the faces before and after a shuffle."""
+        before, after = self.faces(), self.faces(shuffled=True)
+        lost = list((Counter(before) - Counter(after)).elements())
+        doubled = list((Counter(after) - Counter(before)).elements())
+        if lost or doubled:
+            self.show(len(after), shuffled=True)
+            summary = " and ".join(
+                f"{verb} {len(cards)} of the cards ({' '.join(cards[:4])}{' ...' * (len(cards) > 4)})"
+                for verb, cards in (("lost", lost), ("doubled", doubled))
+                if cards
+            )
+            rule = "Every card goes onto one pile (13 each from a full deck), and comes back once."
+            self.student.fail(f"shuffle {summary}.", rule=rule, at="shuffle")
+        return before, after
+
+    def require_golden_order(self, summary: str) -> None:
+        """Compare positions, so that a fault in the new deck is not charged again."""
+        before, after = self.require_same_cards()
+        if len(before) != self.size:
+            self.student.fail(
+                f"Before the shuffle there are {len(before)} cards, not {self.size}.",
+                at="DeckOfCards.__init__" if self.size == 52 else "draw",
+            )
+        golden = self.student.golden(" ".join(after)).split()
+        wanted = [before[FACES.index(face) - 52] for face in golden]
+        if after != wanted:
+            end = max(
+                8, 1 + [a == b for a, b in zip(after, wanted, strict=True)].index(False)
+            )
+            self.show(min(end, self.size), shuffled=True)
+            summary = _pattern(before, after) or summary
+            lead = "... " * (end > 8)
+            expected, actual = (
+                lead + " ".join(each[:end][-8:]) for each in (wanted, after)
+            )
+            self.student.fail(summary, at="shuffle", expected=expected, actual=actual)
 
 
-def require_same_cards(student: Student, before: list[str], after: list[str]) -> None:
-    lost = list((Counter(before) - Counter(after)).elements())
-    doubled = list((Counter(after) - Counter(before)).elements())
-    if lost or doubled:
-        summary = "shuffle " + " and ".join(
-            f"{verb} {len(cards)} of the cards ({' '.join(cards[:4])}{' ...' * (len(cards) > 4)})"
-            for verb, cards in (("lost", lost), ("doubled", doubled))
-            if cards
-        )
-        rule = "Every card goes onto one pile (13 each from a full deck), and comes back once."
-        student.fail(summary + ".", rule=rule, at="shuffle")
-
-
-def require_golden_order(
-    student: Student, summary: str, size: int = 52, seed: int = 1, numbers: str = ""
-) -> None:
-    before, after = shuffled(student, size, seed, numbers)
-    require_same_cards(student, before, after)
-    golden = student.golden(" ".join(after)).split()
-    wanted = [before[FACES.index(face) - (52 - size)] for face in golden]
-    if after != wanted:
-        at = next(
-            n for n, (a, b) in enumerate(zip(after, wanted, strict=True)) if a != b
-        )
-        lead = "... " * (at > 0)
-        student.fail(
-            f"{summary} The order first differs at card {at + 1}.",
-            at="shuffle",
-            expected=lead + " ".join(wanted[at : at + 8]),
-            actual=lead + " ".join(after[at : at + 8]),
-        )
+def _pattern(before: list[str], after: list[str]) -> str:
+    """Name an order that is too regular to be chance."""
+    for count in range(3, 52) if len(before) == 52 else ():
+        if after == before[-count:] + before[:-count]:
+            return (
+                "The deck was only cut, not mixed. Are the four piles really one queue?"
+            )
+        if after[:count] == before[-count:]:
+            return f"The last {count} cards were never dealt onto a pile."
+    return ""

@@ -13,7 +13,7 @@ from autograder import check
 def test_face_and_value(student):
     """A card has the face and value that it was made with."""
     Card = student.use("card.Card")
-    card, other = Card("10-H", 10), Card("A-S", 11)
+    card, other = Card("10-H", 10), Card(face="A-S", value=11)
     assert card.face == "10-H"
     assert card.value == 10
     assert other.face == "A-S"
@@ -26,9 +26,15 @@ def test_face_and_value(student):
 def test_which_way_up(student):
     """A card is face down unless told otherwise."""
     Card = student.use("card.Card")
-    assert Card("10-H", 10).face_up is False
-    assert Card("10-H", 10, True).face_up is True
-    assert Card(face="2-C", value=2, face_up=False).face_up is False
+    for given in ({}, {"face_up": True}, {"face_up": False}):
+        wanted, got = given.get("face_up", False), Card("10-H", 10, **given).face_up
+        if got is (not wanted):
+            summary = f"This new card should be face {'up' if wanted else 'down'}."
+            student.fail(
+                summary, at="Card.__init__", expected=repr(wanted), actual=repr(got)
+            )
+        assert got is wanted
+    assert Card("2-C", 2, True).face_up is True
 
 
 @pytest.mark.parametrize("name", ["face", "value", "face_up"])
@@ -36,7 +42,10 @@ def test_which_way_up(student):
 def test_setter(student, name):
     """The setter changes the card."""
     card = student.use("card.Card")("10-H", 10, False)
-    before = {field: getattr(card, field) for field in ("face", "value", "face_up")}
+    before = {}  # as the card reports them, since the constructor has its own checks
+    for field in ("face", "value", "face_up"):
+        with student.aside():
+            before[field] = getattr(card, field)
     for new in {"face": ["A-S"], "value": [11], "face_up": [True, False]}[name]:
         setattr(card, name, new)
         for field, wanted in (before | {name: new}).items():

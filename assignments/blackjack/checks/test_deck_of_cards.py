@@ -1,16 +1,16 @@
 """Part 5: DeckOfCards."""
 
 import pytest
-from shuffles import DECK, FACES, require_golden_order, require_same_cards, shuffled
+from shuffles import DECK, FACES, Deck
 from structure import require_kept_in
 
 from autograder import check
 
 # rand() is made to give these, which move one card round from each pile to the next,
 # however the target is worked out. No pile ever runs out.
-ROUND = "[0, 9, 1, 6, 2, 3, 3, 0] * 600"
+ROUND = (0, 9, 1, 6, 2, 3, 3, 0)
 # These send cards one, two and three piles on.
-HOPS = "[0, 0, 1, 1, 3, 2, 2, 0, 3, 1, 1, 2, 0, 1, 2, 1] * 300"
+HOPS = (0, 0, 1, 1, 3, 2, 2, 0, 3, 1, 1, 2, 0, 1, 2, 1)
 
 
 @check(
@@ -23,6 +23,7 @@ HOPS = "[0, 0, 1, 1, 3, 2, 2, 0, 3, 1, 1, 2, 0, 1, 2, 1] * 300"
 def test_deck_uses_a_queue(student):
     """The deck is kept in a Queue."""
     deck = student.use(DECK)()
+    student.use("probes").hush()
     require_kept_in(student, deck, "linked_queue.Queue")
     with student.aside():
         deck.shuffle()
@@ -36,48 +37,45 @@ def test_deck_uses_a_queue(student):
     hint="draw takes the top Card off the deck and returns it, still face down.",
 )
 def test_draw(student):
-    """draw returns the top card, face down."""
+    """draw takes off the top card and returns it."""
     deck = student.use(DECK)()
     card = deck.draw()
+    assert card is not None, "draw returned None. Is a return missing?"
     assert "Card" in repr(card), f"draw returned {card!r}, not a Card."
-    assert card.face_up is False
     assert deck.draw() is not card, "draw left the card on the deck."
 
 
 @check(
     "deck",
-    3,
+    2,
     at="DeckOfCards.__init__",
     hint="A new deck is not shuffled. The suits come in the order C D H S, and each runs 2 to 10, J, Q, K, A.",
 )
 def test_new_deck(student):
     """A new deck has the 52 cards in order."""
-    DeckOfCards = student.use(DECK)
-    drain = student.use("probes").drain
-    decks = DeckOfCards(), DeckOfCards()
-    faces = drain(decks[0])
-    missing = [face for face in FACES if face not in faces]
-    strange = [
-        face for n, face in enumerate(faces) if face not in FACES or face in faces[:n]
-    ]
-    if len(faces) > 52 and faces[52:] == faces[:52]:
-        student.fail(
-            "Two decks share their cards.",
-            rule="Each deck makes its own Queue, in __init__.",
-        )
-    if faces != FACES and sorted(faces) == sorted(FACES):
+    deck = Deck(student)
+    faces = deck.faces()
+    deck.show(len(faces))
+    if sorted(faces) == sorted(FACES) and faces != FACES:
         student.fail(
             "A new deck has the right cards in the wrong order.",
             expected=" ".join(FACES[:15]),
             actual=" ".join(faces[:15]),
         )
     if _letters(faces) != _letters(FACES):
-        instead = (
-            f", and has {' '.join(strange[:4])} {'twice' if strange[0] in FACES else 'instead'}"
-            if strange
-            else ""
-        )
-        student.fail(f"A new deck lacks {' '.join(missing[:4]) or 'nothing'}{instead}.")
+        missing = [face for face in FACES if face not in faces]
+        strange = [face for face in faces if face not in FACES]
+        twice = [face for face in FACES if faces.count(face) > 1]
+        faults = [
+            words.format(" ".join(cards[:4]) + " ..." * (len(cards) > 4))
+            for words, cards in (
+                ("lacks {}", missing),
+                ("has {} instead", strange),
+                ("has {} twice", twice),
+            )
+            if cards
+        ]
+        student.fail(f"A new deck {', and '.join(faults)}.")
     student.compare(" ".join(faces), " ".join(FACES))
 
 
@@ -93,18 +91,38 @@ def _letters(faces):
 )
 def test_values(student):
     """Each card of a new deck has its value."""
-    deck = student.use(DECK)()
-    code = "[(c.face, c.value, c.face_up) for c in [{}.draw() for _ in range(52)]]"
-    for face, value, face_up in student.run(code, deck):
+    Deck(student).make()
+    cards = student.run(
+        "[(c.face, c.value, c.face_up) for c in probes.cards(deck) or ()]"
+    )
+    if not cards:
+        student.fail("draw gave no cards to look at.", at="draw")
+    for position, (face, value, face_up) in enumerate(cards):
         rank = "".join(_letters([str(face)]))[:-1]
         wanted = int(rank) if rank.isdecimal() else 11 if rank == "A" else 10
-        if value != wanted:
-            student.fail(
-                f"{face} has the wrong value.",
-                expected=repr(wanted),
-                actual=repr(value),
-            )
-        assert not face_up, f"{face} is face up."
+        if value != wanted or face_up:
+            Deck(student, size=52 - position).make()
+            student.run("card = deck.draw()")
+            assert student.run("card.value") == wanted, f"{face} has the wrong value."
+            assert student.run("card.face_up") is False, f"{face} is drawn face up."
+
+
+@check(
+    "deck",
+    1,
+    at="DeckOfCards.__init__",
+    hint="Each deck makes its own Queue and its own Cards, in __init__.",
+)
+def test_decks_are_separate(student):
+    """Each deck has its own cards."""
+    DeckOfCards = student.use(DECK)
+    first = DeckOfCards()
+    size = len(first)
+    second = DeckOfCards()
+    assert len(first) == size, "Making a second deck changed the first."
+    card = second.draw()
+    assert len(first) == size, "Drawing from one deck changed another."
+    assert card is None or first.draw() is not card, "Two decks share their Cards."
 
 
 @check(
@@ -117,7 +135,7 @@ def test_running_out(student):
     deck = student.use(DECK)()
     assert len(deck) == 52
     assert deck.is_empty() is False
-    student.run("for _ in range(51): {}.draw()", deck)
+    student.run("gone = [{}.draw() for _ in range(51)]", deck)
     assert len(deck) == 1
     assert deck.is_empty() is False
     deck.draw()
@@ -135,12 +153,12 @@ def test_running_out(student):
 )
 def test_deck_text(student):
     """str(deck) lists the cards that are left."""
-    deck = student.use(DECK)()
-    student.run("for _ in range(47): {}.draw()", deck)
-    texts = str(deck), str(deck)
-    assert texts[1] == texts[0], "str(deck) changed the deck."
-    student.compare(texts[0], " ".join(student.use("probes").drain(deck)))
-    student.compare(str(deck), "")
+    for size in (5, 0):
+        faces = Deck(student).faces()[52 - size :]
+        Deck(student, size).make()
+        text = student.run("str(deck)")
+        assert student.run("str(deck)") == text, "str(deck) changed the deck."
+        student.compare(text, " ".join(faces))
 
 
 @check(
@@ -151,9 +169,10 @@ def test_deck_text(student):
 )
 def test_shuffle_keeps_the_cards(student):
     """shuffle neither loses nor doubles a card."""
-    before, after = shuffled(student, 52, numbers=ROUND)
-    require_same_cards(student, before, after)
+    deck = Deck(student, numbers=ROUND)
+    before, after = deck.require_same_cards()
     if after == before:
+        deck.show(8, shuffled=True)
         student.fail("shuffle left the deck as it was.")
 
 
@@ -165,20 +184,21 @@ def test_shuffle_keeps_the_cards(student):
 )
 def test_shuffle_moves(student):
     """shuffle makes 1000 moves, with crand's numbers as they come."""
-    student.use("crand")
-    student.run(f"numbers = iter({ROUND}); crand.rand = numbers.__next__")
-    student.run("seeds = []; crand.srand = seeds.append")
-    deck = student.use(DECK)()
-    left = student.run("numbers.__length_hint__()")
-    deck.shuffle()
-    used = left - student.run("numbers.__length_hint__()")
-    assert not student.run(
-        "seeds"
-    ), "The deck calls srand, so every game would be the same."
-    assert used, "shuffle did not call crand.rand(). Is it using Python's random?"
+    Deck(student, numbers=ROUND).make(shuffled=True)
+    if student.run("'srand' in calls"):
+        student.fail("shuffle calls srand, so every game would be the same.")
+    used = student.run("len(calls)")
+    if not used:
+        student.fail("shuffle did not call crand.rand(). Is it using Python's random?")
     if used != 2000:
         student.fail(
             f"No pile ran out, and shuffle called rand() {used} times: that is {used // 2} moves."
+        )
+    Deck(student, numbers=ROUND).make()
+    if student.run("'srand' in calls"):
+        student.fail(
+            "Making a deck calls srand, so every game would be the same.",
+            at="DeckOfCards.__init__",
         )
 
 
@@ -186,14 +206,12 @@ def test_shuffle_moves(student):
     "deck",
     1,
     at="shuffle",
-    hint="Deal one card at a time onto piles 0, 1, 2, 3, 0, ... A move puts a pile's front card at the back of another. Put back pile 0 first, front card first.",
+    hint="Make four separate queues ([Queue()] * 4 is one queue, four times). Deal the whole deck, a card at a time, onto piles 0, 1, 2, 3, 0, ... A move puts a pile's front card at the back of another. Put back pile 0 first, front card first.",
 )
 def test_shuffle_deals_and_gathers(student):
     """shuffle deals, moves and gathers the cards in the right order."""
-    require_golden_order(
-        student,
-        "Every move here went to the next pile, so look at the dealing and gathering.",
-        numbers=ROUND,
+    Deck(student, numbers=ROUND).require_golden_order(
+        "The order is wrong even when every move goes to the next pile, so look at the dealing and gathering."
     )
 
 
@@ -205,21 +223,35 @@ def test_shuffle_deals_and_gathers(student):
 )
 def test_shuffle_targets(student):
     """Each move goes to the right pile."""
-    require_golden_order(
-        student, "The cards go to the wrong target piles.", numbers=HOPS
+    Deck(student, numbers=HOPS).require_golden_order(
+        "The cards go to the wrong target piles."
     )
 
 
 @check(
     "deck",
-    2,
+    1,
     at="shuffle",
-    hint="While the source pile is empty, pick the source again; that is not a move. An empty deck is left alone.",
+    hint="While the source pile is empty, pick the source again. That is not a move.",
 )
 def test_shuffle_with_empty_piles(student):
-    """shuffle copes with piles that run out, and with a part of a deck."""
-    for size in (52, 7, 3, 0):
-        require_golden_order(student, "The order is wrong when a pile runs out.", size)
+    """shuffle copes with piles that run out."""
+    Deck(student).require_golden_order("The order is wrong when a pile runs out.")
+
+
+@check(
+    "deck",
+    1,
+    at="shuffle",
+    hint="shuffle deals the cards that are left, however few. An empty deck is left alone.",
+)
+def test_shuffle_of_fewer_cards(student):
+    """shuffle copes with a part of a deck, and with none."""
+    for size in (7, 3, 1):
+        Deck(student, size).require_golden_order(
+            f"With {size} cards, the order is wrong."
+        )
+    Deck(student, size=0).make(shuffled=True)
     assert (
         student.run("crand.rand()") == 1804289383
     ), "Shuffling an empty deck used random numbers."

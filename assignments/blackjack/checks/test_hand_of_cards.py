@@ -7,13 +7,16 @@ from autograder import check
 
 HAND = "hand_of_cards.HandOfCards"
 MIXED = [("8-C", 8, True), ("2-H", 2, False), ("K-S", 10, True), ("A-D", 11, False)]
+ACES = [("A-C", 11, True), ("A-D", 11, True)]
 
 
 def hand_of(student, cards):
     """Each card starts the right way up, so that a fault in add is charged only once."""
-    hand, Card = student.use(HAND)(), student.use("card.Card")
-    for face, value, face_up in cards:
-        hand.add(Card(face, value, face_up), face_up)
+    student.restart()
+    student.use("card.Card")
+    hand = student.use(HAND)()
+    for card in cards:
+        student.run(f"{{}}.add(Card{card}, {card[2]})", hand)
     return hand
 
 
@@ -43,18 +46,23 @@ def test_add(student):
     for face_up in (True, False):
         card = Card("8-C", 8, not face_up)
         hand.add(card, face_up)
-        assert card.face_up is face_up, "add did not turn the card that it was given."
+        assert (
+            card.face_up is face_up
+        ), f"add did not turn the card {'up' if face_up else 'down'}."
 
 
 @check(
-    "hand", 3, at="count", hint="count adds up the values of the face-up cards only."
+    "hand",
+    3,
+    at="count",
+    hint="count adds up the values of the face-up cards only. An Ace is always 11.",
 )
 def test_count(student):
     """count adds up the face-up cards."""
     count = hand_of(student, MIXED).count()
     assert count != 31, "count included the face-down cards."
     assert count == 18
-    student.restart()
+    assert hand_of(student, ACES).count() == 22
     assert hand_of(student, []).count() == 0
 
 
@@ -67,7 +75,6 @@ def test_count(student):
 def test_count_all(student):
     """count_all adds up every card."""
     assert hand_of(student, MIXED).count_all() == 31
-    student.restart()
     assert hand_of(student, []).count_all() == 0
 
 
@@ -80,7 +87,6 @@ def test_count_all(student):
 def test_value(student):
     """value shows the faces, and hides those that are down."""
     student.compare(hand_of(student, MIXED).value(), "8-C ?-? K-S ?-?")
-    student.restart()
     student.compare(hand_of(student, []).value(), "")
 
 
@@ -97,23 +103,10 @@ def test_face_up(student):
     for card, (_, _, face_up) in zip(cards, MIXED, strict=True):
         hand.add(card, face_up)
     hand.face_up()
-    for card in cards:
-        assert (
-            card.face_up is True
-        ), "After face_up, a card of the hand is still face down. Was a copy turned?"
-
-
-@check(
-    "hand",
-    3,
-    at="__str__",
-    hint="str(hand) is value(), then count() in round brackets, like: 8-C ?-? (8 points)",
-)
-def test_hand_text(student):
-    """str(hand) gives the faces and the points showing."""
-    student.compare(str(hand_of(student, MIXED[:2])), "8-C ?-? (8 points)", judge=judge)
-    student.restart()
-    student.compare(str(hand_of(student, [])), "(0 points)", judge=judge)
+    for card in cards[1::2]:
+        assert card.face_up is True, "face_up left a card face down. Was a copy turned?"
+    for card in cards[::2]:
+        assert card.face_up is True, "face_up turned a face-up card down."
 
 
 @check(
@@ -126,9 +119,7 @@ def test_looking_changes_nothing(student):
     showing = [(face, value, True) for face, value, _ in MIXED[:3]]
     for method in ("value", "count", "count_all", "__str__", "face_up"):
         look = "count_all" if method == "count_all" else "value"
-        student.restart()
         before = getattr(hand_of(student, showing), look)()
-        student.restart()
         hand = hand_of(student, showing)
         getattr(hand, method)()
         if (after := getattr(hand, look)()) != before:
@@ -138,6 +129,25 @@ def test_looking_changes_nothing(student):
                 expected=repr(before),
                 actual=repr(after),
             )
+
+
+@check(
+    "hand",
+    3,
+    at="__str__",
+    hint="str(hand) is value(), then count() in round brackets, like: 8-C ?-? (8 points)",
+)
+def test_hand_text(student):
+    """str(hand) gives the faces and the points showing."""
+    for cards, faces, points in ((MIXED[:2], "8-C ?-?", 8), ([], "", 0)):
+        # A fault in value or in count is charged there, and not again here.
+        fair = []
+        with student.aside():
+            fair.append(f"{hand_of(student, cards).value()} ({points} points)")
+            fair.append(f"{faces} ({hand_of(student, cards).count()} points)")
+        text = str(hand_of(student, cards))
+        if text.split() not in [each.split() for each in fair]:
+            student.compare(text, f"{faces} ({points} points)".lstrip(), judge=judge)
 
 
 @check(

@@ -1,17 +1,14 @@
 """Part 3: LinkedList."""
 
 import containers
-from model import agree
+from model import Model
 from structure import require_kept_in
 
 from autograder import check
 
 LIST = "linked_list.LinkedList"
-ADDS = ["add_to_head", "add_to_tail"]
+ADDS = ["add_to_tail", "add_to_head"]
 ALL = [*ADDS, "remove_from_head", "remove_from_tail"]
-REMOVES = (
-    "returns the {} item and unlinks its node. On an empty list it raises IndexError."
-)
 
 
 @check(
@@ -51,7 +48,7 @@ def test_new_list(student):
 )
 def test_add_to_head(student):
     """add_to_head puts an item first."""
-    agree(student, LIST, ["add_to_head"], "chain")
+    Model(student, LIST, ["add_to_head"], ["chain"]).compare()
 
 
 @check(
@@ -62,28 +59,45 @@ def test_add_to_head(student):
 )
 def test_add_to_tail(student):
     """add_to_tail puts an item last."""
-    agree(student, LIST, ["add_to_tail"], "chain")
-
-
-@check(
-    "list", 3, at="remove_from_head", hint="remove_from_head " + REMOVES.format("first")
-)
-def test_remove_from_head(student):
-    """remove_from_head takes out the first item."""
-    agree(student, LIST, ["add_to_tail", "remove_from_head"], "chain")
+    Model(student, LIST, ["add_to_tail"], ["chain"]).compare()
 
 
 @check(
     "list",
-    3,
-    at="remove_from_tail",
-    hint="remove_from_tail "
-    + REMOVES.format("last")
-    + " A list of one item has no node before the last.",
+    2,
+    hint="remove_from_head returns the first item, and the second node becomes the head.",
+)
+def test_remove_from_head(student):
+    """remove_from_head takes out the first item."""
+    methods = ["add_to_tail", "remove_from_head"]
+    Model(student, LIST, methods, ["result", "chain"], keep=1).compare()
+
+
+@check(
+    "list",
+    2,
+    hint="remove_from_tail returns the last item, and the node before it becomes the tail.",
 )
 def test_remove_from_tail(student):
     """remove_from_tail takes out the last item."""
-    agree(student, LIST, ["add_to_head", "remove_from_tail"], "chain")
+    methods = ["add_to_head", "remove_from_tail"]
+    Model(student, LIST, methods, ["result", "chain"], keep=1).compare()
+
+
+@check(
+    "list",
+    2,
+    hint="A list of one item has no node before the last. Removing that item leaves head and tail None.",
+)
+def test_removing_the_only_item(student):
+    """A list can be emptied from either end, and filled again."""
+    Model(student, LIST, ALL, ["result", "chain"]).compare()
+
+
+@check("list", 1, hint=containers.REFUSES)
+def test_empty_list_refuses(student):
+    """Removing from an empty list raises IndexError."""
+    Model(student, LIST, ALL[2:], ["result", "chain"], keep=-1).compare()
 
 
 @check(
@@ -95,7 +109,7 @@ def test_remove_from_tail(student):
 def test_list_is_empty(student):
     """is_empty tells whether the list has items."""
     assert student.use(LIST)().is_empty() is True
-    agree(student, LIST, ALL, "is_empty")
+    Model(student, LIST, ALL, ["is_empty"]).compare()
 
 
 @check(
@@ -107,16 +121,14 @@ def test_list_is_empty(student):
 def test_list_length(student):
     """len counts the list's items."""
     assert len(student.use(LIST)()) == 0
-    for remove in ALL[2:]:
-        agree(student, LIST, [*ADDS, remove], "len")
+    Model(student, LIST, ALL, ["__len__"], keep=-1).compare()
 
 
 @check("list", 2, at="__iter__", hint=containers.LOOPS)
 def test_list_loops(student):
     """A loop gives the list's items, and two can run at once."""
-    agree(student, LIST, ADDS, "items")
-    student.restart()
-    containers.loop_twice(student, LIST, "add_to_tail")
+    assert [item for item in student.use(LIST)()] == []
+    containers.loop_well(student, LIST, ALL)
 
 
 @check("list", 1, at="LinkedList.__init__", hint=containers.SEPARATE)
@@ -128,12 +140,4 @@ def test_lists_are_separate(student):
 @check("list", 1, hint=containers.ANY_ITEMS)
 def test_list_holds_anything(student):
     """A list holds any items, and any number of them."""
-    containers.hold_anything(student, LIST, "add_to_tail", "remove_from_head")
-
-
-@check(
-    "list", 1, hint="Every method leaves head, tail and the links ready for any other."
-)
-def test_list_in_any_order(student):
-    """The list's methods work in any order."""
-    agree(student, LIST, ALL, "chain", "items")
+    containers.hold_anything(student, LIST, ALL, "chain")

@@ -1,7 +1,7 @@
 """Part 4: Queue."""
 
 import containers
-from model import agree
+from model import Model
 from structure import require_kept_in
 
 from autograder import check
@@ -27,20 +27,19 @@ def test_queue_uses_a_linked_list(student):
 
 @check(
     "queue",
-    3,
-    at="dequeue",
-    hint="Items leave in the order they came. An empty queue raises IndexError.",
+    2,
+    hint="A queue is first in, first out: dequeue returns the item that has waited longest.",
 )
 def test_first_in_first_out(student):
     """dequeue returns the items in the order they were enqueued."""
-    agree(student, QUEUE, BOTH)
+    Model(student, QUEUE, BOTH, ["result"]).compare()
 
 
 @check(
     "queue",
     2,
     at="front",
-    hint="front returns the front item and leaves it there. An empty queue raises IndexError.",
+    hint="front returns the item that has waited longest, and leaves it there.",
 )
 def test_front(student):
     """front shows the next item without removing it."""
@@ -49,7 +48,13 @@ def test_front(student):
     queue.enqueue(20)
     if queue.front() == 10:
         assert queue.front() == 10, "front removed the item that it returned."
-    agree(student, QUEUE, [*BOTH, "front"])
+    Model(student, QUEUE, ["enqueue", "front"], ["result"]).compare()
+
+
+@check("queue", 1, hint=containers.REFUSES)
+def test_empty_queue_refuses(student):
+    """An empty queue raises IndexError."""
+    Model(student, QUEUE, ["dequeue", "front"], ["result"], keep=-1).compare()
 
 
 @check(
@@ -60,15 +65,13 @@ def test_front(student):
 def test_queue_length(student):
     """len and is_empty follow the queue."""
     assert student.use(QUEUE)().is_empty() is True
-    agree(student, QUEUE, BOTH, "len", "is_empty")
+    Model(student, QUEUE, BOTH, ["__len__", "is_empty"], keep=-1).compare()
 
 
 @check("queue", 1, at="__iter__", hint=containers.LOOPS)
 def test_queue_loops(student):
     """A loop gives the queue's items from the front, and two can run at once."""
-    agree(student, QUEUE, BOTH, "items")
-    student.restart()
-    containers.loop_twice(student, QUEUE, "enqueue")
+    containers.loop_well(student, QUEUE, BOTH)
 
 
 @check("queue", 1, at="Queue.__init__", hint=containers.SEPARATE)
@@ -77,7 +80,7 @@ def test_queues_are_separate(student):
     containers.are_separate(student, QUEUE, "enqueue")
 
 
-@check("queue", 1, at="enqueue", hint=containers.ANY_ITEMS)
+@check("queue", 1, hint=containers.ANY_ITEMS)
 def test_queue_holds_anything(student):
     """A queue holds any items, and any number of them."""
-    containers.hold_anything(student, QUEUE, "enqueue", "dequeue")
+    containers.hold_anything(student, QUEUE, ["enqueue", "front", "dequeue"])

@@ -12,7 +12,7 @@ from autograder import check
 def test_lone_node(student):
     """A node holds an item."""
     node = student.use("node.Node")("a")
-    assert node.data == "a"
+    assert node.data == "a", "The node did not keep the item that it was given."
     assert node.next is None
 
 
@@ -27,7 +27,7 @@ def test_linked_nodes(student):
     Node = student.use("node.Node")
     last = Node("b")
     first = Node("a", last)
-    assert first.next is last
+    assert first.next is last, "The node did not keep the next that it was given."
     assert Node(data="c", next=first).next is first
     first.next = None
     assert first.next is None

@@ -1,6 +1,6 @@
 """Shuffles and games drawn from the secret. Students see only the titles and hints."""
 
-from shuffles import FACES, require_golden_order
+from shuffles import FACES, Deck
 
 from autograder import check
 
@@ -15,7 +15,7 @@ def test_unseen_shuffles(student):
     """Shuffles from seeds that you have not seen match."""
     for size in (52, student.random.randrange(5, 52)):
         seed = student.random.randrange(2**32)
-        require_golden_order(student, "The shuffle is wrong.", size, seed)
+        Deck(student, size, seed).require_golden_order("The shuffle is wrong.")
 
 
 @check(
