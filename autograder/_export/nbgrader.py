@@ -49,7 +49,8 @@ below it. Where the brief speaks of files and a terminal, do this instead:
 | Install | Once, in a new cell: `%pip install -r requirements.txt` |
 | Edit a file | Edit the cell that starts with `%%writefile` and the file's name. \
 Keep that line. **Run the cell to save the file.** |
-| Run `pytest` | Run the check cell under each part. |
+| Run `pytest` | Run the check cell under each part. Its line numbers do not \
+count the `%%writefile` line. |
 | Run `python ...` | In a new cell: `!python ...`, or `%run ...` if it asks for input. |
 | Run `black .` | Run the last cell, and copy what it shows. |
 | Hand in | Restart the kernel and run all cells, save, press Validate, and submit \
@@ -58,7 +59,7 @@ this notebook. |
 _SET_UP = """# Run this first, so that your own trials use your latest code.
 %load_ext autoreload
 %autoreload 2"""
-_TIDY = "from checker import tidy\n\ntidy()"
+_TIDY = "from cardlab_cells import tidy\n\ntidy()"
 
 
 def course_files(
@@ -75,7 +76,7 @@ def course_files(
         # nbgrader would copy the stubs over what the student's cells wrote.
         for file in (*assignment.files, "pack.py"):
             del support[file]
-        support["checker.py"] = _CHECKER.format(engine=ENGINE, name=name)
+        support["cardlab_cells.py"] = _CHECKER.format(engine=ENGINE, name=name)
         support[f"{name}.ipynb"] = json.dumps(_notebook(assignment), indent=1) + "\n"
         files |= {f"source/{name}/{file}": text for file, text in support.items()}
     return files
@@ -86,7 +87,7 @@ def check_id(part: str) -> str:
 
 
 def check_cell(part: Part) -> dict[str, Any]:
-    source = f"from checker import check\n\ncheck({json.dumps(part.name)})"
+    source = f"from cardlab_cells import check\n\ncheck({json.dumps(part.name)})"
     return _cell("code", check_id(part.name), source, grade=True, points=part.points)
 
 

@@ -80,7 +80,8 @@ class MarkInSandbox(preprocessors.Execute):  # type: ignore[misc]
             if "nbgrader" in cell.metadata and cell.cell_type == "code"
         }
         for part in assignment.parts.values():
-            fresh = from_dict(check_cell(part) | {"outputs": _outputs(result, part)})
+            filled = check_cell(part) | {"outputs": _outputs(result, part)}
+            fresh = from_dict(filled)  # type: ignore[no-untyped-call]
             if cell := tests.pop(check_id(part.name), None):
                 cell.update(fresh)
             else:  # the student deleted it
