@@ -27,6 +27,7 @@ class Allowance:
 
     sandbox: Sandbox
     timeouts: int = 0
+    import_timeouts: int = 0
     hung_on_import: list[Place] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -39,7 +40,8 @@ class Allowance:
         )
 
     def seconds(self, importing: bool) -> float:
-        share = 4 if importing else 25  # the standard library can be slow to import
+        # The standard library can be slow to import, so imports keep more for longer.
+        share = 4 if importing and self.import_timeouts < 10 else 25
         if not self.used_up:
             share = min(share, 1 + self.timeouts)
         return self.sandbox.limits.cpu_seconds / share
@@ -101,6 +103,7 @@ class Program:
             finding = explain_stop(stopped, self.own, limits, seconds)
             if stopped.reason in _HANGS:
                 self._allowance.timeouts += 1
+                self._allowance.import_timeouts += request.get("importing", False)
                 self._hangs.append((self._history, finding))
             raise Failure(finding) from None
         self._left_threads = reply.left_threads

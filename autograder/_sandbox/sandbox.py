@@ -111,7 +111,7 @@ class Sandbox:
         with contextlib.suppress(OSError):
             if not self._scratch.exists():  # unconfined code has removed it
                 self._end_server()
-                self._scratch.mkdir(parents=True)
+                self._scratch.mkdir()
             scratch.empty(self._scratch)
 
     def tidy(self) -> None:
