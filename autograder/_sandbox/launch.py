@@ -42,7 +42,7 @@ def _python(
         f"import sys; sys.path.insert(0, {str(Path(__file__).parent)!a}); "
         f"from _inside.main import main; main({role!a}, {libraries!a}, {asdict(limits)})"
     )
-    kept = ("SYSTEMROOT", "LD_LIBRARY_PATH")
+    kept = ("SYSTEMROOT", "LD_LIBRARY_PATH", "CARDLAB_SANDBOX_UID")
     environment = {name: os.environ[name] for name in kept if name in os.environ}
     # Not -I, which would ignore the hash seed and let sets change order.
     environment |= {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "MALLOC_ARENA_MAX": "1"}

@@ -52,6 +52,9 @@ class Confinement:
         _set_limit("RLIMIT_CPU", self.lifetime(self._limits))
         _set_limit("RLIMIT_NOFILE", 64)
         applied: list[str] = []
+        if user := int(os.environ.get("CARDLAB_SANDBOX_UID", 0)):
+            _become(user)
+            applied.append("a separate user")
         if self._files:
             with contextlib.suppress(OSError), self._files:
                 self._files.restrict()
@@ -80,6 +83,18 @@ def _set_limit(name: str, value: float) -> None:
 
         with contextlib.suppress(ValueError, OSError):  # it is lower already
             resource.setrlimit(getattr(resource, name), (int(value), int(value)))
+
+
+def _become(user: int) -> None:
+    """Give up root, where Landlock may be missing. If this fails, nothing runs."""
+    if sys.platform != "win32":
+        os.chown(".", user, user)
+        for folder in Path.cwd().parents[:2]:  # the sandbox's and the worker's
+            if folder.name.startswith("cardlab-"):
+                folder.chmod(0o711)
+        os.setgroups([])
+        os.setgid(user)
+        os.setuid(user)
 
 
 def _file_rules() -> Any:
