@@ -146,6 +146,19 @@ def test_a_file_that_cannot_be_written_is_a_warning_until_it_can(tmp_path):
     assert (tmp_path / "sources/blackjack/bo/linked_list.py").exists()
 
 
+def test_unfinished_work_is_one_mistake(tmp_path):
+    stubs = [
+        outcome(
+            name, Finding(Kind.UNFINISHED, f"No {name}.", place=Place("a", 1, name))
+        )
+        for name in ("add", "remove")
+    ]
+    published(tmp_path, result("ada", *stubs), result("bo", stubs[1]))
+    assert re.findall(r"\d students?:", read(tmp_path / "report.html")) == [
+        "2 students:"
+    ]
+
+
 def test_an_endless_file_is_cut_short(tmp_path):
     published(tmp_path, result("ada", files={"card.py": "0\n" * 100_000}))
     page = read(tmp_path / "feedback/blackjack/ada.html")

@@ -14,6 +14,7 @@ from autograder._reports.render import render
 from autograder._text import clip
 
 _BANDS = 10
+_UNFINISHED = "Unfinished work, by the first thing that is missing."
 # Away from the code and the diff these say nothing, so the check's title stands in.
 _VAGUE = ("This does not hold", "The text differs", "Line ")
 
@@ -99,6 +100,9 @@ def _mistake(cause: Cause, part: str) -> tuple[_Mistake, str]:
     finding, title = cause.finding, cause.outcomes[0].title
     function = finding.place.function if finding.place else ""
     symptom, rule = finding.summary, finding.rule
+    if finding.kind is Kind.UNFINISHED:
+        # One group, or every stub of the starter would be a mistake of its own.
+        return _Mistake("", "", _UNFINISHED, ""), intern(clip(f"{part}: {symptom}"))
     if finding.kind is Kind.WRONG:
         rule = rule or title
         if symptom.startswith(_VAGUE):
