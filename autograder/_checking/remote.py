@@ -48,7 +48,7 @@ class Remote:
 
     def __len__(self) -> int:
         length = self._run(f"len({self._source})")
-        return length if isinstance(length, int) and length > 0 else 0
+        return length if isinstance(length, int) and 0 < length < 2**31 else 0
 
     def __bool__(self) -> bool:
         return self._run(f"bool({self._source})") is True

@@ -26,6 +26,7 @@ class Session:
         self.value: object = None
         self.paused = False
         self._steps: list[tuple[str, str, object]] = []
+        self._values: list[tuple[str, object]] = []
         self._handles: dict[str, Remote] = {}
 
     def run(self, code: str, *, name: str = "", lookup: bool = False) -> Any:
@@ -39,7 +40,9 @@ class Session:
         answers, self.answers = list(self.answers), ()
         reply = self.program.run(self._handle, code=code, answers=answers, **request)
         self.printed, self.value = reply.printed, reply.value
+        self._values.append((code, reply.value))
         if error := reply.raised:
+            self._steps[-1] = (code, f"{error.type}: {error.message}", None)
             finding = explain_error(
                 error, self.program.own, self.program.assignment.files
             )
@@ -77,6 +80,11 @@ class Session:
                 ):
                     raise Failure(earlier)
         return finding
+
+    def recent_values(self) -> list[tuple[str, object]]:
+        """Lines and their values, last first. Most calls rightly give None."""
+        earlier = [step for step in self._values[:-1] if step[1] is not None]
+        return [*earlier, *self._values[-1:]][::-1]
 
     @property
     def last_called(self) -> str:

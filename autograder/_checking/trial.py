@@ -38,6 +38,15 @@ class Trial:
             return self._complete(error.finding)
         if is_assertion:
             return self._complete(self._failed_assertion(str(error)))
+        # The reference passes this check, so a value of another type is the student's.
+        if isinstance(error, TypeError | AttributeError):
+            for code, value in self.session.recent_values():
+                if re.search(rf"\b{type(value).__name__}\b", str(error)):
+                    summary = (
+                        f"{clip(code, 80)} gave {clip(repr(value), 80)}, which is not "
+                        "the kind of value that the brief asks for."
+                    )
+                    return self._complete(Finding(Kind.WRONG, summary))
         return our_fault(error, self.program.assignment.checks)
 
     def find(self, name: str) -> Place | None:
