@@ -49,9 +49,7 @@ def show_summary(summary: Summary, request: Request, seconds: float) -> None:
             f"... and {len(shown) - _MOST_ROWS} more to look at, in report.html."
         )
     console.print("", _totals(marks), "", sep="\n")
-    warnings = summary.warnings[:_MOST_ROWS]
-    if len(summary.warnings) > _MOST_ROWS:
-        warnings.append("There are more warnings in report.html.")
+    warnings = list(summary.warnings)
     if not request.settings.secret:
         warnings.append(
             'No secret is set, so anyone with cardlab can work out the hidden games. Put secret = "..." in grading.toml.'

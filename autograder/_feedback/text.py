@@ -68,19 +68,25 @@ def progress(result: Result) -> Iterator[str]:
         yield from _wrap(part.note, "      ")
 
 
+def heading(cause: Cause, first: bool) -> tuple[str, str]:
+    """What to do about a cause, and what it costs."""
+    advice = "Fix this first" if first else "Then this"
+    if cause.finding.kind is Kind.OURS:
+        advice = "Our fault, not yours: please tell your instructor"
+    elif first and cause.finding.code == "NotImplementedError":
+        advice = "Write this next"
+    direct = [o for o in cause.outcomes if not o.waits_for] or cause.outcomes
+    lost = sum(o.points - o.score for o in direct)
+    cost = f"{plural(len(direct), 'check')}, {plural(lost, 'mark')}"
+    if waiting := len(cause.outcomes) - len(direct):
+        cost += f"; it holds up {waiting} more"
+    return advice, cost
+
+
 def cause_in_full(
     cause: Cause, files: Mapping[str, str], *, first: bool
 ) -> Iterator[str]:
-    heading = "Fix this first" if first else "Then this"
-    if cause.finding.kind is Kind.OURS:
-        heading = "Our fault, not yours: please tell your instructor"
-    elif first and cause.finding.code == "NotImplementedError":
-        heading = "Write this next"
-    direct = [o for o in cause.outcomes if not o.waits_for] or cause.outcomes
-    cost = f"{plural(len(direct), 'check')}, {plural(sum(o.points - o.score for o in direct), 'mark')}"
-    if waiting := len(cause.outcomes) - len(direct):
-        cost += f"; it holds up {waiting} more"
-    yield f"== {heading} ({cost}) =="
+    yield "== {} ({}) ==".format(*heading(cause, first))
     yield from finding_lines(cause.finding, files)
 
 

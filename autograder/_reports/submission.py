@@ -9,7 +9,7 @@ from typing import NamedTuple
 from markupsafe import Markup, escape
 
 from autograder._feedback.causes import Cause, Reader, causes
-from autograder._feedback.text import differing_lines, notes, was_printed_there
+from autograder._feedback.text import differing_lines, heading, notes, was_printed_there
 from autograder._records import Diff, Finding, Kind, Mark, Outcome, Result
 from autograder._reports.render import render
 
@@ -48,7 +48,7 @@ def submission_page(result: Result, mark: Mark, reader: Reader, page: str) -> st
         parts=result.parts,
         waits={o.part: o.waits_for for o in result.outcomes[::-1] if o.waits_for},
         notes=notes(result),
-        problems=[(c.finding, *_cost(c)) for c in found],
+        problems=[(c.finding, *heading(c, c is found[0])) for c in found],
         checks=[_checks_table(p.title, tuple(checks[p.part])) for p in result.parts],
         files=work.files,
         listings=_listings(work.files, found),
@@ -57,13 +57,6 @@ def submission_page(result: Result, mark: Mark, reader: Reader, page: str) -> st
         was_printed_there=was_printed_there,
         **staff,
     )
-
-
-def _cost(cause: Cause) -> tuple[int, float, int]:
-    """The checks that it fails, their marks, and the checks that only wait for it."""
-    direct = [o for o in cause.outcomes if not o.waits_for] or cause.outcomes
-    lost = sum(o.points - o.score for o in direct)
-    return len(direct), lost, len(cause.outcomes) - len(direct)
 
 
 @lru_cache(maxsize=256)  # most of a class has the same few tables
