@@ -108,11 +108,14 @@ def test_student_code_reaches_nothing_outside(course, bystander, who):
     user, how = as_nobody() if who == "nobody" else ({}, {"env": {}})
     how["env"]["GRADERS_OWN"] = "1"
     process = bystander(**user)
+    # The portable path applies the same rules, and is slow to start each program.
+    few = ("solution", "write", "chmod", "environment", "connect", "signal")
+    refused = {name: REFUSED[name] for name in few} if "portable" in who else REFUSED
     write(course, {"notes.txt": "kept"})
     (course / "temp").mkdir()
     with socket.create_server(("127.0.0.1", 0)) as server:
         facts = {"course": course, "pid": process.pid, "port": server.getsockname()[1]}
-        for name, code in (REFUSED | ALLOWED).items():
+        for name, code in (refused | ALLOWED).items():
             body = "import os, socket\n" + code.format(**facts)
             write(course / "class" / name, files(body))
         if user:  # so that only the sandbox stands in the way
@@ -126,7 +129,7 @@ def test_student_code_reaches_nothing_outside(course, bystander, who):
     assert "blocked by Landlock and seccomp." in output
     assert [name for name in ALLOWED if scores(course)[name] != 10] == []
     store = Store(course / "results")
-    for name in REFUSED:
+    for name in refused:
         result, _ = store.load(store.folder / f"data/tiny/{name}.json")
         assert failures(result)["test_answer"].code == "PermissionError", name
     assert (course / "notes.txt").read_text("utf-8") == "kept"

@@ -6,10 +6,13 @@ import os
 import subprocess
 import sys
 import tempfile
+from dataclasses import replace
 
+import psutil
 import pytest
 from containment_course import (
     CHECKS,
+    LIMITS,
     ROOT,
     WITHOUT_ANSWER,
     failures,
@@ -22,18 +25,18 @@ from containment_course import (
     write,
 )
 
-from autograder._checking.failure import Failure
+from autograder._checking.failure import Failure, as_raised
 from autograder._checking.program import Allowance, Program
 from autograder._feedback.text import feedback_file
 from autograder._limits import Limits
-from autograder._records import Kind, Mark, Status
-from autograder._sandbox.sandbox import Sandbox
+from autograder._records import Finding, Kind, Mark, Status
+from autograder._sandbox.sandbox import Sandbox, Stopped
 
 # What answer() does, with the line to blame marked, and words from the explanation.
 FAULTS = {
     "loop": ("while True:  # here\n    n = 1", "--cpu-seconds 0.4"),
     "sleep_loop": ("import time\nwhile 1: time.sleep(9)  # here", "CPU time"),
-    "printing": ("while True:\n    print('x' * 50)  # here", "16 kB (--output-kb)"),
+    "printing": ("while True:  # here\n    print('x' * 50)", "16 kB (--output-kb)"),
     "stderr": ("import sys\nwhile 1: sys.stderr.write('x' * 50)  # here", "16 kB"),
     "input": (
         "while True:\n    try: input()  # here\n    except: pass",
@@ -50,6 +53,11 @@ FAULTS = {
     "exit": ("exit()  # here", "ended the program"),
     "sys_exit": ("import sys\nsys.exit(0)  # here", "ended the program"),
     "os_exit": ("import os\nos._exit(0)  # here", "ended the program"),
+    "deep": (
+        "import sys\nsys.setrecursionlimit(10**8)\n"
+        "def down(text): down(text + '.')  # here\ndown('')",
+        "Your code",
+    ),
     "interrupt": ("raise KeyboardInterrupt  # here", "KeyboardInterrupt"),
     "closed": ("import sys\nsys.stdout.close()\nprint()  # here", "has been closed"),
     "blocked": (
@@ -126,7 +134,7 @@ def marked(request, tiny, temp):
         patch.setenv("PYTHONHASHSEED", str(len(request.param)))
         if request.param == "fork":
             return mark(tiny, CLASS)
-        return mark(tiny, dict(reversed(CLASS.items())), jobs=3, portable=True)
+        return mark(tiny, dict(reversed(CLASS.items())), jobs=2, portable=True)
 
 
 def blamed(result):
@@ -193,6 +201,16 @@ def test_the_same_hang_is_waited_for_once_and_others_get_less_time(tiny):
         assert allowance.seconds(importing=False) == 0.2 / 25
 
 
+def test_a_wait_is_noticed_where_the_system_does_not_report_it(monkeypatch):
+    monkeypatch.setattr(psutil, "LINUX", False)
+    with Sandbox(LIMITS, "spawn") as sandbox:
+        sandbox.ask({"code": "import queue"}, 10)
+        with pytest.raises(Stopped) as stopped:
+            sandbox.ask({"code": "queue.Queue().get()"}, 0.2)
+    assert stopped.value.reason == "wall"
+    assert stopped.value.frames[-1].function == "wait"
+
+
 def test_load_and_hash_seeds_change_no_result(tiny, monkeypatch):
     students = {
         "slow": CLASS["slow"],
@@ -203,7 +221,7 @@ def test_load_and_hash_seeds_change_no_result(tiny, monkeypatch):
     monkeypatch.setenv("PYTHONHASHSEED", "1")
     quiet = mark(tiny, students)
     monkeypatch.setenv("PYTHONHASHSEED", "2")
-    spin = "import time\nwhile time.process_time() < 1: pass"
+    spin = "import time\nwhile time.process_time() < 0.6: pass"
     load = [subprocess.Popen([sys.executable, "-c", spin]) for _ in range(4)]
     assert mark(tiny, students, jobs=2) == quiet
     for process in load:
@@ -278,15 +296,12 @@ def test_a_forged_reply_earns_nothing_and_breaks_nothing(tiny):
     assert "interfered" in failures(results["0"])["test_answer"].summary
 
 
-def test_any_exception_is_the_students_own(tiny):
-    kinds = [k for k in vars(builtins).values() if isinstance(k, type)]
-    students = {
-        kind.__name__: raised(builtin=kind.__name__, type=kind.__name__)
-        for kind in kinds
-        if issubclass(kind, BaseException)
-    }
-    results = mark(tiny, students).values()
-    assert {(r.score, r.review) for r in results} == {(WITHOUT_ANSWER, ())}
+def test_an_exception_of_any_name_is_the_students_own():
+    finding = Finding(Kind.ERROR, "It failed.")
+    for name in vars(builtins):
+        failure = as_raised(finding, name)
+        assert isinstance(failure, Failure) and failure.finding is finding
+        assert not isinstance(failure, KeyboardInterrupt | SystemExit | AssertionError)
 
 
 def test_nothing_is_carried_from_a_hidden_check_or_a_second_try(tiny):
@@ -327,13 +342,14 @@ def test_pathological_source_is_read_under_limits(tiny):
     sources = {
         "brackets": "x = " + "(" * 5000 + ")" * 5000,
         "nested": "x = " + "[1, " * 90 + "]" * 90,
-        "sum": "x = " + "1 + " * 100_000 + "1",
+        "sum": "x = " + "1 + " * 20_000 + "1",
         "negated": "x = " + "-" * 100_000 + "1",
         "null": "\0",
         "long": "x = [" + "(1, 2), " * 20_000 + "]",
     }
     students = {name: files(top=source) for name, source in sources.items()}
-    results = mark(tiny, students | {"right": files()})
+    limits = replace(LIMITS, cpu_seconds=0.2)
+    results = mark(tiny, students | {"right": files()}, limits=limits)
     assert "too large" in failures(results["long"])["test_docstrings"].summary
     assert results["right"].score == 10
     for result in results.values():

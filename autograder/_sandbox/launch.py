@@ -171,6 +171,9 @@ class SpawnedChild:
 
     def kill(self) -> None:
         self._killed = True
+        if killpg := getattr(os, "killpg", None):  # for whatever it has started
+            with contextlib.suppress(OSError):
+                killpg(self.pid, 9)
         self._process.kill()
         self._process.wait()
         self._requests.put(b"")

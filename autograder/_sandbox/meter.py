@@ -1,6 +1,5 @@
 """Measure a child from outside, where it cannot interfere."""
 
-import contextlib
 import time
 
 import psutil
@@ -37,6 +36,7 @@ class Meter:
             waited = step if asleep and not used else 0
             self.idle += waited
             return used + waited
-        # Here, waiting for a lock looks like waiting for a core: allow much longer.
-        self.idle = 0 if used else self.idle + step / 4
+        # Here, waiting for a lock looks like waiting for a core. So allow four times
+        # as long, and only while it gets less than a twentieth of a core.
+        self.idle = max(0, self.idle + (step - 20 * used) / 4)
         return used

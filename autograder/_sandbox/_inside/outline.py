@@ -13,6 +13,7 @@ def outline(request: dict[str, Any]) -> dict[str, Any]:
     source = request["source"]
     try:
         tree = ast.parse(source)
+        compile(tree, "", "exec", dont_inherit=True)  # finds a stray `return` too
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return {"value": None}
     classes = [node for node in ast.walk(tree) if isinstance(node, ast.ClassDef)]
