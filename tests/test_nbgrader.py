@@ -212,6 +212,25 @@ def test_the_feedback_page_explains_without_leaking(course):
     assert SECRET not in page and "BEGIN SOLUTION" not in page
 
 
+def test_a_course_of_ones_own_with_a_second_notebook(tmp_path, monkeypatch):
+    from nbgrader.apps import NbGraderAPI
+    from traitlets.config import PyFileConfigLoader
+
+    monkeypatch.chdir(tmp_path)
+    grade("new", "greet")
+    grade("nbgrader", "course")
+    monkeypatch.chdir("course")
+    config = PyFileConfigLoader("nbgrader_config.py").load_config()
+    nbgrader = NbGraderAPI(config=config)
+    assert nbgrader.generate_assignment("greet")["success"]
+    work = Path(shutil.copytree("source/greet", "submitted/ann/greet"))
+    notebook = json.loads(read(work / "greet.ipynb"))
+    (work / "extra.ipynb").write_text(json.dumps(notebook | {"cells": []}))
+    assert nbgrader.autograde("greet", "ann")["success"]
+    with gradebook(Path.cwd()) as book:
+        assert book.find_submission("greet", "ann").score == 100
+
+
 def test_validate_shows_the_feedback_of_the_failing_parts(course, tmp_path):
     from nbgrader.validator import Validator
 

@@ -3,8 +3,10 @@
 Each leaves other notebooks of the course to nbgrader.
 """
 
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from nbformat import from_dict
@@ -20,6 +22,7 @@ from autograder._export.nbgrader_marks import save_scores
 from autograder._feedback.causes import causes
 from autograder._feedback.text import cause_in_full, notes, progress
 from autograder._intake import read_submissions
+from autograder._intake.unpack import TIMESTAMP
 from autograder._limits import Options
 from autograder._marks import load_settings
 from autograder._records import Result
@@ -101,8 +104,13 @@ class MarkInSandbox(preprocessors.Execute):  # type: ignore[misc]
         work = folders.format_path(
             folders.submitted_directory, student, assignment.name
         )
-        with read_submissions(Path(work), [assignment]) as download:
-            (submission,) = download
+        with TemporaryDirectory() as scratch:
+            alone = Path(scratch, assignment.name)
+            shutil.copytree(work, alone, symlinks=True, ignore=lambda *_: [TIMESTAMP])
+            # Without this, a folder of several notebooks could be taken for a class.
+            (alone / TIMESTAMP).touch()
+            with read_submissions(alone, [assignment]) as download:
+                (submission,) = download
         if not submission.files:
             return Result(submission, review=("Nothing could be marked.",))
 
