@@ -1,12 +1,15 @@
 """The commands that try the checks on generated submissions."""
 
 import time
+from pathlib import Path
 
 import click
 
 from autograder._cli import display
-from autograder._cli.common import assignments_named
-from autograder._grading.run import all_cores
+from autograder._cli.common import PATH, assignments_named
+from autograder._cli.grading import run_and_show
+from autograder._grading.run import Request, all_cores
+from autograder._marks import load_settings
 from autograder._text import number, plural, printable
 
 
@@ -56,4 +59,24 @@ def _show(*lines: str) -> None:
         click.echo(f"  {printable(line)}")
 
 
-COMMANDS = [verify]
+@click.command()
+@click.option("--out", type=PATH, default="demo", metavar="DIR", help="[default: demo]")
+def demo(out: Path) -> None:
+    """Generate a class from the reference and its mistakes, and grade it."""
+    from autograder._authoring.demo import SIZE, write_class
+
+    assignments = assignments_named(None)
+    write_class(assignments, out)
+    submissions, results = out / "submissions", out / "results"
+    click.echo(
+        f"Generated {SIZE} students for each assignment in {submissions}. None is real.\n"
+        f"Grading them, as this would: grade {submissions} --out {results}"
+    )
+    run_and_show(
+        Request(submissions, results, assignments[0].course, load_settings(None))
+    )
+    example = results / "feedback" / assignments[0].name / "student_01.txt"
+    click.echo(f"  Start with    {example}")
+
+
+COMMANDS = [demo, verify]

@@ -13,6 +13,7 @@ def _replay(student, game, argument, answers):
     student.replay(game, argument, answers=answers, judge=judge)
     if noise := student.run("probes.noise"):
         file, line, function, text = noise
+        student.restart()  # the hushed session would not show the print
         student.slip(
             f"Line {line} of {file} prints {text!r}. Is it a left-over debug print?",
             rule="The classes print nothing. Only the game does.",
