@@ -75,6 +75,7 @@ def test_debug_prints_may_land_anywhere(extras):
         ["Basket 1:\n3 red apples Cost:", " 13\n", "12\n", "Ann pays more!\n"],
         ["Basket 1:\n3 red apples Cost:\n", "11\n12\n13\n", "Ann pays more!\n"],
         [""],
+        [EXPECTED, "again\n" * 6000],
     ],
 )
 def test_a_wrong_or_second_answer_is_not_layout(prints):
@@ -88,6 +89,10 @@ def test_a_judge_can_vouch_for_wording_and_for_a_repeated_line():
     reworded = EXPECTED.replace("Cost", "Price")
     assert finding(reworded, judge=content).kind is Kind.WORDING
     assert finding("Basket 1:\n", EXPECTED, judge=content).kind is Kind.LAYOUT
+
+
+def test_a_print_that_adds_to_a_right_word_is_the_one_named():
+    assert finding("Basket 1:\n", "3 red apples", "None Cost: 12\n").place.line == 3
 
 
 @pytest.mark.parametrize("by_line_end, line", [(False, 2), (True, 3)])

@@ -10,6 +10,7 @@ from autograder._sandbox.replies import Piece
 from autograder._text import clip, differing_span
 
 _CONTEXT = 8
+_MOST_EXTRA_LINES = 5000  # more is a runaway loop, and slow to look through
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +43,11 @@ def compare(
         return None, []
     faults: list[Fault] = []
     lines = _first_difference(expected, actual, words)
-    layout = layout_difference(expected, pieces, answers())
+    layout = ""
+    if len(tidy(actual)) > len(tidy(expected)) + _MOST_EXTRA_LINES:
+        judge = None
+    else:
+        layout = layout_difference(expected, pieces, answers())
     if judge and not layout and not (faults := list(judge(expected, actual))):
         # With the facts right, even a line that looks like an answer may be debugging.
         layout = layout_difference(expected, pieces, None)
@@ -119,7 +124,11 @@ def _printed_by(
     if theirs < len(lines):
         wanted = "".join(expected.split("\n")[ours : ours + 1])
         line = lines[theirs]
-        offset += len(line) if by_end else differing_span(line, wanted)[0]
+        start = differing_span(line, wanted)[0]
+        # Another print may have added to a word that was right.
+        word = "".join(wanted[differing_span(wanted, line)[0] :].split()[:1])
+        start += len(word) * line.startswith(word, start)
+        offset += len(line) if by_end else start
     ends = accumulate(len(piece.text) for piece in pieces)
     found = next((p for p, end in zip(pieces, ends, strict=True) if end > offset), None)
     found = found or (pieces[-1] if pieces else None)

@@ -12,7 +12,10 @@ from game_reader import Stretch, read, verdicts
 from autograder import Fault
 
 # Failures are grouped by these sentences, so there is one for each piece of a game.
-SILENT = "play must print the game as it goes, and main must call play."
+OUTLINE = (
+    "play prints each turn as it goes. Then, once the deck is empty, it prints the "
+    "scores and who won, just once. main must call play."
+)
 SHOW = "Show every card that you draw from the deck, with its display_card()."
 OWN_DECK = "play must use the deck that it is given, and make none of its own."
 SEEDING = (
@@ -40,7 +43,9 @@ ONE_ANSWER = "Print only what happened in this game."
 
 _EVERY_TOPIC = "cards total turn award players scores winner"
 _HEADING = r"^[^\w@]*(@+|player -?\d+):\s*$"
-_RESULT = r"(?<!\d)([1-9]\d{0,8}) points awarded|\bbusted\b(?!\W*(?:false|true))"
+_RESULT = (
+    r"(?<!\d)([1-9]\d{0,8}) points awarded|(?<!not )\bbusted\b(?!\W*(?:false|true))"
+)
 _SCORE = r"(?<!@){} score: *(-?\d{{1,9}})"
 _MOST_NUMBERS = 14  # room for "round 3" and debug prints, but not for every answer
 
@@ -64,7 +69,7 @@ class Draw:
 
 def judge(expected: str, actual: str) -> Iterator[Fault]:
     if not actual.strip():
-        yield from _faults(_EVERY_TOPIC, SILENT, "Your game prints nothing.", 0, 0)
+        yield from _faults(_EVERY_TOPIC, OUTLINE, "Your game prints nothing.", 0, 0)
         return
     golden = read(expected)
     draws = list(_draws(golden))
@@ -80,7 +85,7 @@ def judge(expected: str, actual: str) -> Iterator[Fault]:
         yield from _total(draw, stretch, draws[index - 1].total if index else 0)
         if draw is draws[-1]:
             stretch = stretch.before(max(scores_at, stretch.start + 1))
-            yield from _last_turn(draw, stretch)
+            yield from _award(draw, stretch)
         else:
             after = got[index + 2] if index + 2 < len(got) else Stretch()
             yield from _between(draw, stretch, draws[index + 1], after)
@@ -91,6 +96,7 @@ def judge(expected: str, actual: str) -> Iterator[Fault]:
     elif len(got) < len(golden):
         yield from _wrong_card(draws, got, len(got) - 1, scores_at)
     else:
+        yield from _extra_turn(golden[-1], got[-1])
         yield from wrong_scores
         yield from _winner(golden[-1], got[-1], scores_at)
 
@@ -191,6 +197,7 @@ def _between(
     results, headings = stretch.find(_RESULT), stretch.find(_HEADING)
     next_total, line = _shown(following, after), draw.line + 1
     at = results[0][0] if results else stretch.start + 1
+    # Two signs of a turn that went on: nothing is said, or the total keeps rising.
     is_silent = stretch.end == stretch.start and next_total != following.total
     is_added = (
         next_total == draw.total + following.value
@@ -212,13 +219,16 @@ def _between(
         if headings and (idle := stretch.since(headings[0][0]).find(_RESULT)):
             summary = "This turn ended before it had drawn a card."
             yield from _faults("turn", AFRESH, summary, following.line, idle[0][0])
+    for at, _ in stretch.find(r"^@+ won!|^the game is a draw")[:1]:
+        summary = "Your game announces its result while there are still cards."
+        yield from _faults("winner", OUTLINE, summary, following.line - 1, at)
 
 
-def _last_turn(draw: Draw, stretch: Stretch) -> Iterator[Fault]:
-    yield from _award(draw, stretch)
-    for at, _ in stretch.find(_HEADING)[:1]:
-        summary = "The deck is empty, but your game starts another turn."
-        yield from _faults("players", TURNS, summary, draw.line + 3, at)
+def _extra_turn(golden: Stretch, last: Stretch) -> Iterator[Fault]:
+    for at, _ in last.find(_HEADING)[:1]:
+        if last.since(at).find(_RESULT):
+            summary = "The deck is empty, but your game plays another turn."
+            yield from _faults("players", TURNS, summary, golden.end - 2, at)
 
 
 def _award(draw: Draw, stretch: Stretch) -> Iterator[Fault]:
@@ -230,13 +240,7 @@ def _award(draw: Draw, stretch: Stretch) -> Iterator[Fault]:
     if draw.total in numbers:
         numbers.remove(draw.total)
     said = stretch.since(stretch.start + 1).find(r"[^\s=*_~-]") or stretch.find("bust")
-    # In other words too, two lines may differ only in the points that they award.
-    texts = {
-        text for _, text in stretch.find(r"^(?!.*(?:score|total|debug)).*[a-z+].*")
-    }
-    if len(given) > 1 or any(
-        "15" in s and s.replace("15", "10") in texts for s in texts
-    ):
+    if len(given) > 1 or _has_both_awards(stretch):
         instead = "announces more than one result"
     elif given - {draw.points}:
         instead = f"awards {max(given)} points" if max(given) else "calls it a bust"
@@ -252,10 +256,19 @@ def _award(draw: Draw, stretch: Stretch) -> Iterator[Fault]:
         yield from _faults("award", RESULT, summary, draw.line + 1, at)
 
 
+def _has_both_awards(stretch: Stretch) -> bool:
+    """Whether two sentences differ only in the points that they award."""
+    texts = {s for _, s in stretch.find(r"^(?!.*(?:score|total|debug)).*[a-z+].*")}
+    return any("15" in text and text.replace("15", "10") in texts for text in texts)
+
+
 def _player(draw: Draw, opening: Stretch, ending: Stretch) -> Iterator[Fault]:
     """A turn's result is for its own player."""
     named = ending.find(r"(@+)[^\w@]+(?:\d+ points awarded|busted)")[:1]
-    if opening.players and draw.player not in opening.players + ending.players:
+    mentions = (
+        opening.players + opening.since(opening.start + 1).numbers + ending.players[:1]
+    )
+    if opening.players and draw.player not in mentions:
         named = ending.find("@+")[:1]
     for at, sign in named:
         if len(sign) != draw.player:
@@ -286,12 +299,12 @@ def _scores(golden: Stretch, last: Stretch) -> tuple[int, list[Fault]]:
                 summary = f"Player {player} earned {score} points in all, but your game says {said}."
                 faults += _faults("scores", SCORES, summary, line, at)
         return min(shown)[0], faults
-    for at, _ in last.lines[:-30:-1]:
+    is_flood = len(set(last.numbers)) > _MOST_NUMBERS
+    for at, _ in [] if is_flood else last.lines[:-30:-1]:
         tail = last.since(at)
         orders = [scores, scores[::-1]] if tail.players[:1] == [2] else [scores]
         if any(_in_order(order, tail.numbers) for order in orders):
-            if len(set(last.numbers)) <= _MOST_NUMBERS:
-                return at, []
+            return at, []
     summary = (
         f"Your game does not end with the scores, {' and '.join(map(str, scores))}."
     )

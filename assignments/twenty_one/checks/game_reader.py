@@ -17,8 +17,11 @@ _NOISE = re.compile(r"\x1b\[[0-9;]*m|0x[0-9a-f]+|@")  # colours and addresses
 _DRAW = re.compile(
     r"(?<!to )\bdraw\b(?! (a )?card|\W*\d+$)|\btied?\b|no ?(body|one|winner)"
 )
-_WIN = re.compile(r"\b(won|wins?|winner|victor\w*|champion|beats?|defeat\w*)\b")
-_LOSS = re.compile(r"\b(lost|loses|loser)\b")
+_WINNER = re.compile(
+    r"(?:winner|champion|victory)[^\w@]*(?:is|goes to)?[^\w@]*(@+)"
+    r"|(@+)[^@.!]*\b(?:won|wins?|winner|champion|beats?|defeat(?:s|ed(?! by)))\b(?!:| is)"
+)
+_LOSER = re.compile(r"(@+)[^@.!]*\b(?:lost|loses?|loser|beaten|defeated by)\b")
 _NO_VERDICT = re.compile(
     r"\b(won|wins?) (\d+ (points|pts)|(the|this) (round|turn|hand))|debug|bust"
 )
@@ -105,36 +108,28 @@ def _sign(match: re.Match[str]) -> str:
 def verdicts(last: Stretch, scores_at: int) -> dict[int, int]:
     """Each winner that is announced (0 for a draw), and the line that does it."""
     lines = [
-        (at, line)
+        (at, re.sub(r"\b([12])\b()", _sign, line))
         for at, line in last.lines
         if re.search(r"[^\W\d]|@", line) and not _NO_VERDICT.search(line)
     ]
-    scored = [at for at, line in lines if re.search(r"\d\d|[03-9]", line)]
-    closing = [(at, line) for at, line in lines if at > max(scored, default=last.start)]
+    scored = max((at for at, s in lines if re.search(r"\d", s)), default=last.start)
+    closing = [(at, s, set(re.findall("@@?", s))) for at, s in lines if at > scored]
+    # "Player 1 loses with 25" is about a turn.
+    early = [(at, s) for at, s in lines if not re.search(r"los.*\d", s)]
     return (
         _in_english([line for line in lines if line[0] >= scores_at])
-        or _in_english(lines[1:])
+        or _in_english([line for line in early if line[0] > last.start])
         # In other words, the closing lines name the winner, or else nobody.
-        or {_named(s)[0]: at for at, s in closing if len(set(_named(s))) == 1}
-        or {0: at for at, line in closing if not _FAREWELL.search(line)}
+        or {len(min(signs)): at for at, _, signs in closing if len(signs) == 1}
+        or dict([(0, at) for at, s, _ in closing if not _FAREWELL.search(s)][:1])
     )
 
 
 def _in_english(lines: list[Line]) -> dict[int, int]:
-    found = {}
+    found: dict[int, int] = {}
     for at, line in lines:
-        for sentence in re.split(r"[.!?|/]", line):
-            players = _named(sentence)
-            if _DRAW.search(sentence):
-                found[0] = at
-            if players and _WIN.search(sentence):
-                is_list = len(_WIN.findall(sentence)) > 1
-                found |= dict.fromkeys(players if is_list else players[:1], at)
-            elif players and _LOSS.search(sentence):
-                found.setdefault(3 - players[0], at)
+        named = [len(after or before) for after, before in _WINNER.findall(line)]
+        named += [3 - len(sign) for sign in _LOSER.findall(line)]
+        named += [0] if _DRAW.search(line) else []
+        found |= {winner: at for winner in named if 0 <= winner <= 2}
     return found
-
-
-def _named(text: str) -> list[int]:
-    signs = [min(len(sign), 2) for sign in re.findall("@+", text)]
-    return signs or [int(digit) for digit in re.findall(r"\b[12]\b", text)]

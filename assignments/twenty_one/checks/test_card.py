@@ -72,7 +72,9 @@ def test_random_numbers(student):
         assert used, "Card() did not call crand.rand(). Is it using Python's random?"
         if used != 2:
             student.fail(
-                f"Card() called rand() {used} times, not 2. Every call gives a new number."
+                f"Card() called rand() {used} times, not 2. Every call gives a new number.",
+                expected=repr(numbers[2]),
+                actual=repr(following),
             )
 
 
@@ -118,7 +120,7 @@ def test_get_suit(student):
     4,
     at="Card.__init__",
     hint="A new card's face is rand() % 13 + 1. The next rand() % 4 + 1 picks Clubs, "
-    "Diamonds, Hearts or Spades, in that order. Each card has fields of its own.",
+    "Diamonds, Hearts or Spades, in that order.",
 )
 def test_random_card(student):
     """Card() makes the card that the random numbers call for."""
@@ -126,8 +128,12 @@ def test_random_card(student):
         student.restart()
         Card = student.use("card.Card")
         student.use("crand").srand(seed)
-        for card, (face, suit) in zip([Card(), Card()], cards, strict=True):
-            expect(student, card, face, suit)
+        made = []
+        for face, suit in cards:
+            made.append(Card())
+            expect(student, made[-1], face, suit)
+    rule = "Making a card must not change another. Each keeps its own fields, in self."
+    expect(student, made[0], *cards[0], rule)
 
 
 @check("card", 3, at="set_card", hint=GOOD_FACE)

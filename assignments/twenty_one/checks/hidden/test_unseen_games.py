@@ -24,8 +24,9 @@ def test_not_a_recording(student):
     def shows(*faces):
         student.restart()
         with student.aside():
-            play = student.use("twenty_one.play")
-            play(student.use("stacked_deck.StackedDeck")("{}D {}H".format(*faces)))
+            student.use("twenty_one.play")
+            deck = student.use("stacked_deck.StackedDeck")("{}D {}H".format(*faces))
+            student.run("try: play({})\nexcept SystemExit: pass", deck)
         cards = [stretch.card for stretch in read(student.printed)[1:3]]
         return cards == [f"{faces[0]} of Diamonds", f"{faces[1]} of Hearts"]
 
