@@ -34,10 +34,10 @@ def verify(
 ) -> Report:
     mistakes, reasons = read_mistakes(assignment)
     every = list(mutants(assignment))
-    for file, line, change in sorted(reasons.keys() - {m.change for m in every}):
+    for file, old, new in sorted(reasons.keys() - {m.change for m in every}):
         raise UserError(
-            f"{assignment.folder / FILE}: no mutant of {file} turns {line!r} into "
-            f"{change!r}. Remove that [[equivalent]], or copy it from grade verify."
+            f"{assignment.folder / FILE}: no mutant of {file} turns {old!r} into "
+            f"{new!r}. Remove that [[equivalent]], or copy it from grade verify."
         )
     tried = every if mutate else []
     edits = [{}, starter_files(assignment), *({m.file: m.source} for m in mistakes)]

@@ -16,7 +16,16 @@ def of(items: list[object]) -> Chain:
 def require(
     student: Student, subject: Any, method: str, wanted: Chain, refused: bool
 ) -> None:
-    got = student.use("probes").chain(subject)
+    try:
+        got = student.use("probes").chain(subject)
+    except AttributeError:
+        summary = (
+            f"After {method}, head, tail or a node's next is missing or is not a Node."
+        )
+        rule = (
+            "Each item goes inside a new Node. head, tail and next are Nodes, or None."
+        )
+        student.fail(summary, rule=rule, at=method)
     if got == wanted:
         return
     rule = ""

@@ -39,9 +39,14 @@ def test_deck_uses_a_queue(student):
 def test_draw(student):
     """draw takes off the top card and returns it."""
     deck = student.use(DECK)()
-    card = deck.draw()
+    try:
+        card = deck.draw()
+    except IndexError:
+        student.fail("A new deck has no card to draw.", at="DeckOfCards.__init__")
     assert card is not None, "draw returned None. Is a return missing?"
-    assert "Card" in repr(card), f"draw returned {card!r}, not a Card."
+    assert "Card" in repr(
+        card
+    ), f"draw returned {card!r}, not a Card. Does the deck hold Cards?"
     assert deck.draw() is not card, "draw left the card on the deck."
 
 

@@ -36,8 +36,10 @@ def test_list_is_made_of_nodes(student):
 def test_new_list(student):
     """A new list is empty."""
     items = student.use(LIST)()
-    assert items.head is None
-    assert items.tail is None
+    for field in ("head", "tail"):
+        if not student.run(f"hasattr({{}}, {field!r})", items):
+            student.fail(f"A new list has no public field called {field}.")
+        assert getattr(items, field) is None
 
 
 @check(
