@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 from kit import ASSIGNMENTS, ROOT, grade, mark, reference, rows, write
+from lms_downloads import notebook
 
 from autograder._feedback.causes import causes
 from autograder._feedback.text import differing_lines, finding_lines
@@ -175,3 +176,18 @@ def test_a_mistyped_command_gets_a_useful_line(arguments, words):
     run = grade(*arguments)
     assert run.returncode == 2
     assert words in run.stderr and "Traceback" not in run.stderr
+
+
+def test_a_notebooks_cell_beats_the_file_that_it_last_wrote(tmp_path):
+    files = reference("twenty_one")
+    cells = notebook(*(f"%%writefile {name}\n{text}" for name, text in files.items()))
+    stale = reference("twenty_one", "twenty_one.py", "return 11", "return 1")
+    folder = write(tmp_path / "ada", stale | {"twenty_one.ipynb": cells})
+    (folder / "_engine").mkdir()
+    grade(folder, cwd=tmp_path)
+    (row,) = rows(tmp_path / "results").values()
+    assert (row["student"], row["score"], row["status"]) == (
+        "ada",
+        "100",
+        "needs review",
+    )

@@ -147,6 +147,8 @@ def _best(
         key=lambda f: (
             not is_named(f),
             is_set_aside(f),
+            # A notebook's cell is newer than the file that it last wrote.
+            not f.folder.endswith(".ipynb") or f.folder.rpartition("/")[0] != home,
             f.folder != home,
             f.name != name,
         ),

@@ -11,7 +11,7 @@ from autograder._intake.lms import Attempt, Student, read_names
 from autograder._intake.recognise import Course
 from autograder._intake.source import loose
 from autograder._intake.tree import UNREADABLE, Entry, in_zip
-from autograder._intake.unpack import TIMESTAMP, Refused, load_zip
+from autograder._intake.unpack import SKIPPED, TIMESTAMP, Refused, load_zip
 from autograder._records import Submission
 
 _PACKED = re.compile(r"\.(zip|ipynb|rar|7z|tar|tgz|tar\.gz)$", re.IGNORECASE)
@@ -153,7 +153,7 @@ def _children(entry: Entry) -> list[Entry]:
 
 
 def _could_be_student(entry: Entry, files_too: bool) -> bool:
-    if entry.name.startswith("."):
+    if entry.name.startswith(".") or entry.name in SKIPPED:
         return False
     if not entry.open:
         return True

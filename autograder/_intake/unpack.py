@@ -21,7 +21,7 @@ MAX_NESTING = 4
 MAX_DEPTH = 30
 
 TIMESTAMP = "timestamp.txt"
-_SKIPPED = {"checks", "_engine", "site-packages", "node_modules"}
+SKIPPED = {"checks", "_engine", "site-packages", "node_modules"}
 _IN_VENV = {"bin", "etc", "include", "lib", "lib64", "scripts", "share"}
 
 
@@ -90,7 +90,7 @@ class _Reader:
     def folder(self, entry: Entry, path: str, nesting: int) -> None:
         children = entry.children()
         is_venv = any(child.name == "pyvenv.cfg" for child in children)
-        skipped = _SKIPPED | _IN_VENV if is_venv or entry.name == "venv" else _SKIPPED
+        skipped = SKIPPED | _IN_VENV if is_venv or entry.name == "venv" else SKIPPED
         for child in children:
             if not child.hidden and (child.open or child.name.lower() not in skipped):
                 self.visit(child, path, nesting)
