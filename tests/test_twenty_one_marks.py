@@ -139,6 +139,8 @@ SLIPS = {
         "  announce_result(s",
         "      announce_result(s",
     ),
+    "nothing added": ("rose by 0", "total += face", "face"),
+    "one score": ("the scores", 'print(f"Player 1 score: {first}")', "pass"),
     "no total": ("does not follow", TOTAL, "print()"),
     "faces as numbers": (
         "shows the 11 of",

@@ -300,7 +300,8 @@ def _scores(golden: Stretch, last: Stretch) -> tuple[int, list[Fault]]:
                 faults += _faults("scores", SCORES, summary, line, at)
         return min(shown)[0], faults
     is_flood = len(set(last.numbers)) > _MOST_NUMBERS
-    for at, _ in [] if is_flood else last.lines[:-30:-1]:
+    turn_end = max(last.find(_RESULT), default=(-1, ""))[0]
+    for at, _ in [] if is_flood else last.since(turn_end + 1).lines[:-30:-1]:
         tail = last.since(at)
         orders = [scores, scores[::-1]] if tail.players[:1] == [2] else [scores]
         if any(_in_order(order, tail.numbers) for order in orders):

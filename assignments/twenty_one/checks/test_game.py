@@ -19,7 +19,7 @@ def test_first_turn(stacked):
     stacked("2D 5H", "total")
 
 
-@check("game", 4, at="play", hint="A Jack, Queen or King counts 10.")
+@check("game", 3, at="play", hint="A Jack, Queen or King counts 10.")
 def test_picture_cards(stacked):
     """A Jack, Queen or King counts 10."""
     stacked("JC QD", "total")
@@ -122,7 +122,7 @@ def test_long_game(stacked):
     )
 
 
-@check("game", 1, at="play", hint="With no cards there are no turns: 0 to 0, a draw.")
+@check("game", 2, at="play", hint="With no cards there are no turns: 0 to 0, a draw.")
 def test_empty_deck(stacked):
     """An empty deck gives a game with no turns."""
     stacked("", "scores")
