@@ -119,10 +119,13 @@ def failures(result):
     return {o.check: o.finding for o in result.outcomes if o.finding}
 
 
-def start_grade(course, *options, python=sys.executable, env=(), **popen):
+def start_grade(
+    course, *options, python=sys.executable, env=(), first_on_path=(), **popen
+):
     """Run `grade class` in the course, with its temporary files in course/temp."""
     (course / "temp").mkdir(exist_ok=True)
-    ours = {"PYTHONPATH": str(ROOT), "TMPDIR": str(course / "temp")}
+    path = os.pathsep.join(map(str, [*first_on_path, ROOT, *sys.path]))
+    ours = {"PYTHONPATH": path, "TMPDIR": str(course / "temp")}
     return subprocess.Popen(
         [python, "-m", "autograder", "class", "--jobs", "1", *options],
         cwd=course,

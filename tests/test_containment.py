@@ -2,7 +2,6 @@
 
 import builtins
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -13,7 +12,6 @@ import pytest
 from containment_course import (
     CHECKS,
     LIMITS,
-    ROOT,
     WITHOUT_ANSWER,
     failures,
     files,
@@ -55,8 +53,8 @@ FAULTS = {
     "os_exit": ("import os\nos._exit(0)  # here", "ended the program"),
     "deep": (
         "import sys\nsys.setrecursionlimit(10**8)\n"
-        "def down(text): down(text + '.')  # here\ndown('')",
-        "Your code",
+        "def down(text): down(text + bytes(9))  # here\ndown(b'')",
+        "--memory-mb",
     ),
     "interrupt": ("raise KeyboardInterrupt  # here", "KeyboardInterrupt"),
     "closed": ("import sys\nsys.stdout.close()\nprint()  # here", "has been closed"),
@@ -242,9 +240,8 @@ del signal.alarm, signal.setitimer, signal.SIGALRM, signal.SIGABRT
     students["no_folder"] = files("import os\nos.rmdir(os.getcwd())\nreturn 0")
     for name, contents in students.items():
         write(tmp_path / "class" / name, contents)
-    path = os.pathsep.join([str(tmp_path / "bare"), str(ROOT)])
     output = grade(
-        tmp_path, "--portable", "--cpu-seconds=0.4", env={"PYTHONPATH": path}
+        tmp_path, "--portable", "--cpu-seconds=0.4", first_on_path=[tmp_path / "bare"]
     )
     assert "NOT blocked: reading other files" in output
     assert scores(tmp_path) == {

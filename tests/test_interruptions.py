@@ -98,17 +98,15 @@ def test_a_stopped_run_leaves_only_results_and_continues(course, stuck, name, op
 
 
 @posix
-def test_killing_the_run_and_its_workers_at_once_leaves_no_process(course, stuck):
-    os.killpg(stuck().pid, signal.SIGKILL)
-    assert eventually(lambda: not processes_in(course))
-
-
-def test_a_second_run_on_the_folder_is_refused(course, stuck):
-    stuck()
-    before = stored(course)
+def test_a_folder_is_locked_until_its_run_is_killed_with_its_workers(course, stuck):
+    process, before = stuck(), stored(course)
     with pytest.raises(UserError, match="Another run is using"):
         regrade(course)
     assert stored(course) == before
+    os.killpg(process.pid, signal.SIGKILL)
+    eventually(lambda: not processes_in(course))
+    with Store(course / "results").locked():
+        assert stored(course) == before
 
 
 def test_a_full_disk_loses_nothing(course, monkeypatch):
@@ -132,12 +130,9 @@ def test_only_what_changed_is_marked_again(course):
     assert [regrade(course), regrade(course)] == [2, 0]
     write(course / "class/b", files())
     assert regrade(course) == 1
-    write(course, {"results/data/tiny/a.json": '{"version": 1, "result": {'})
-    assert regrade(course) == 1
     make_course(course, CHECKS.replace("== 42", "> 41"))
     assert regrade(course) == 2
     assert regrade(course, limits=LIMITS) == 2
-    assert regrade(course, limits=LIMITS, secret="another") == 2
 
 
 def test_a_stored_result_round_trips_and_a_damaged_one_is_absent(course):

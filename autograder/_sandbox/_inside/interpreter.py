@@ -59,10 +59,10 @@ class Interpreter:
             value = eval(_compiled(request["code"]), namespace)
             name = request.get("name", "")
             reply["value"] = self._variables.describe(namespace.get(name, value), name)
-        except MemoryError as error:
-            del self._spare
-            self._stop("memory", traceback.walk_tb(error.__traceback__))
         except BaseException as error:
+            if _is_out_of_memory(error):
+                del self._spare
+                self._stop("memory", traceback.walk_tb(error.__traceback__))
             reply["error"] = self._describe(error)
         with contextlib.suppress(Exception):
             sys.stdout.flush()  # it may be a buffered stream of the student's
@@ -131,6 +131,12 @@ def _compiled(code: str) -> CodeType:
         return compile(code, "<check>", "eval")
     except SyntaxError:
         return compile(code, "<check>", "exec")
+
+
+def _is_out_of_memory(error: BaseException) -> bool:
+    if type(error) is SystemError:  # how Python says that it has no room for a frame
+        return "without" in str(error.args) and "exception" in str(error.args)
+    return isinstance(error, MemoryError)
 
 
 def _refuse_breakpoint(*args: object, **kwargs: object) -> NoReturn:
