@@ -91,24 +91,23 @@ class Marker:
             for p in needed
             if any(o.part == p.name and o.finding for o in best.values())
         ]
+        suspects = [file for p in faulty for file in p.files]
+        titles = tuple(p.title for p in faulty or needed)
         # First replace as little as possible, in case it relies on helpers of its own.
         for others, keep_helpers in ((faulty, True), (needed, False)):
-            failing = [n for n, o in best.items() if o.part == part.name and o.finding]
-            files = {
-                f: self._reference[f]
-                for p in others
-                for f in p.files
-                if f not in part.files
-            }
-            if not (failing and files):
-                continue
-            self.bench.swap(files, keep_helpers=keep_helpers)
-            titles = tuple(p.title for p in faulty or needed)
-            for name in failing:
-                suspects = [file for p in faulty for file in p.files]
-                best[name] = _better(
-                    best[name], self._run(name), titles, suspects, part
-                )
+            # A slip is charged once anyway, so it is tried again only to place it.
+            failing = [
+                name
+                for name, o in best.items()
+                if o.part == part.name and (o.failed or (o.finding and keep_helpers))
+            ]
+            files = {file for p in others for file in p.files} - set(part.files)
+            if failing and files:
+                reference = {file: self._reference[file] for file in sorted(files)}
+                self.bench.swap(reference, keep_helpers=keep_helpers)
+                for name in failing:
+                    second = self._run(name)
+                    best[name] = _better(best[name], second, titles, suspects, part)
 
     def _review(
         self, outcomes: Sequence[Outcome], on_import: Sequence[Finding]
