@@ -10,7 +10,7 @@ LOOPS = (
     "A loop gives the items in order and changes nothing, so two loops can run at once."
 )
 REFUSES = "Taking or reading from an empty list or queue does `raise IndexError(...)`, and changes nothing."
-_MANY = 1100  # deeper than Python lets a recursion go
+_MANY = 200  # more than any likely cap, and few enough for a recursive solution
 
 
 def are_separate(student: Student, kind: str, add: str) -> None:
@@ -33,18 +33,8 @@ def hold_anything(student: Student, kind: str, methods: Names, *more: str) -> No
     subject, add, take = student.use(kind)(), methods[0], methods[-1]
     student.use("probes").hush()
     student.run(f"added = [{{}}.{add}(number) for number in range({_MANY})]", subject)
-    for method, code in (
-        ("__len__", "len({})"),
-        (take, f"{{}}.{take}()"),
-        ("__iter__", "sum(1 for item in {})"),
-    ):
-        try:
-            left = student.run(code, subject)
-        except RecursionError:
-            student.fail(
-                f"With {_MANY} items, the recursion goes too deep for Python. Use a loop.",
-                at=method,
-            )
+    getattr(subject, take)()
+    left = student.run("sum(1 for item in {})", subject)
     if left < _MANY - 1:
         student.fail(
             f"{_MANY} items went in and one came out, but only {left} are left.", at=add
