@@ -4,7 +4,6 @@ python benchmarks/compare.py [--class-size 500] [--large 5000]
 """
 
 import os
-import re
 import shutil
 import statistics
 import subprocess
@@ -17,6 +16,7 @@ import click
 import psutil
 from rivals import Rivals
 
+from autograder._authoring.demo import unmarked
 from autograder._authoring.mistakes import read_mistakes
 from autograder._course import Assignment, bundled_course, load_assignments
 from autograder._export.handout import handout_files
@@ -33,8 +33,7 @@ def make_class(assignment: Assignment, folder: Path, size: int) -> list[Path]:
     for number in range(size):
         files = faulty[number // 3 % len(faulty)] if number % 3 == 0 else reference
         signed = {
-            name: f"# Student {number}\n"
-            + re.sub(r"(?m)^ *### \w+ SOLUTION\n", "", text)
+            name: f"# Student {number}\n" + unmarked(text)
             for name, text in files.items()
         }
         write_new_folder(folder / f"s{number:04}", signed | provided_files(assignment))

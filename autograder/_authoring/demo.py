@@ -52,7 +52,7 @@ def _class(assignment: Assignment) -> Iterator[Files]:
 
     def making(*made: Mistake) -> dict[str, str]:
         files = reference | {mistake.file: mistake.source for mistake in made}
-        return {name: _unmarked(source) for name, source in files.items()}
+        return {name: unmarked(source) for name, source in files.items()}
 
     yield making(*sorted(mistakes, key=lambda m: -assignment.parts[m.part].points)[:1])
     endless, first = _written(reference, regions - 1), assignment.files[0]
@@ -79,13 +79,13 @@ def _written(reference: dict[str, str], regions: int) -> dict[str, str]:
     """The starter, with this many of its gaps filled in from the top."""
     files = {}
     for name, source in reference.items():
-        rest = _unmarked(source, regions)
+        rest = unmarked(source, regions)
         files[name] = cut(rest, name) if BEGIN in rest else rest
         regions -= source.count(BEGIN)
     return files
 
 
-def _unmarked(source: str, regions: int | None = None) -> str:
+def unmarked(source: str, regions: int | None = None) -> str:
     lines = source.split("\n")
     markers = [
         index for index, line in enumerate(lines) if line.strip() in (BEGIN, END)

@@ -60,6 +60,8 @@ class Trial:
             summary = f"{code} gave the wrong answer."
             if actual is None:
                 summary = f"{code} gave None. Is a return missing?"
+            elif repr(actual) == "<method object>" and code.endswith(")"):
+                summary = f"{code} gave a method, not its result. Are brackets missing?"
             elif repr(actual) == "<method object>":
                 summary = f"{code} is a method, but it should be a property or field."
         wanted, got = clip(repr(expected), 400), clip(repr(actual), 400)

@@ -4,7 +4,7 @@ import itertools
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from autograder._records import Place
 from autograder._sandbox.sandbox import Stopped
@@ -31,8 +31,7 @@ class Raised:
     nearby: tuple[str, ...]  # the names that were there
 
 
-@dataclass(frozen=True)
-class Piece:
+class Piece(NamedTuple):
     """Some output, and the student's line that printed it."""
 
     file: str
@@ -56,7 +55,7 @@ def read_reply(reply: dict[str, Any], make_handle: MakeHandle) -> Reply:
         return Reply(
             _value(reply.get("value"), make_handle, itertools.count()),
             _raised(reply["error"]) if "error" in reply else None,
-            tuple(Piece(_short(f), _line(n), _text(t)) for f, n, t in reply["printed"]),
+            tuple(map(_piece, reply["printed"])),
             bool(reply["threads"]),
         )
     except (KeyError, TypeError, ValueError):
@@ -83,6 +82,13 @@ def _line(value: object) -> int:
     return value
 
 
+def _piece(data: Any) -> Piece:
+    file, line, text = data
+    if type(file) is not str or type(text) is not str or len(file) > 300:
+        raise TypeError
+    return Piece(file, _line(line), _text(text) if "0x" in text else text)
+
+
 def _frames(frames: Any) -> tuple[Place, ...]:
     return tuple(
         Place(_short(f), _line(n), _short(name)) for f, n, name in frames[-20:]
@@ -105,6 +111,8 @@ def _value(
 ) -> Any:
     if next(count) > _MOST_ITEMS or depth > _DEEPEST:
         raise ValueError
+    if data is None:
+        return None
     if isinstance(data, list):
         kind, inner = data
         items = [_value(item, make_handle, count, depth + 1) for item in inner]
@@ -117,4 +125,4 @@ def _value(
         return make_handle(name, _short(data["type"]), frozenset(data["methods"]))
     if isinstance(data, int) and data.bit_length() > _MOST_BITS:
         raise ValueError
-    return _text(data) if isinstance(data, str) else data
+    return _text(data) if isinstance(data, str) and "0x" in data else data

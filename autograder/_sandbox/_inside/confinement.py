@@ -25,6 +25,8 @@ _SYSTEM_CALLS = """
     getpid getppid gettid getuid geteuid getgid getegid getrandom getrusage getrlimit
     uname sysinfo
 """
+_NEW_PROCESS = {"subprocess.Popen", "os.fork", "os.forkpty", "os.exec", "os.spawn"}
+_NEW_PROCESS |= {"os.posix_spawn", "os.startfile", "_winapi.CreateProcess"}
 _CLONE_THREAD = 0x10000
 # F_SETFL could spoil the log for the next child, and F_SETOWN signal the grader.
 _F_GETFL, _F_DUPFD_CLOEXEC = 3, 1030
@@ -63,6 +65,8 @@ class Confinement:
             with contextlib.suppress(OSError):
                 self._calls.load()
                 applied.append("seccomp")
+        if "seccomp" not in applied:  # a hook slows every call, so only if need be
+            sys.addaudithook(_refuse_new_processes)
         return applied
 
     @staticmethod
@@ -75,6 +79,12 @@ class Confinement:
     def lifetime(limits: dict[str, float]) -> float:
         """The CPU seconds after which a child ends even if the grader is gone."""
         return 60 + 100 * limits["cpu_seconds"]
+
+
+def _refuse_new_processes(event: str, args: object) -> None:
+    """No defence in itself: it gives every system the marks that seccomp gives."""
+    if event in _NEW_PROCESS:
+        raise PermissionError("a graded program may not start another process")
 
 
 def _set_limit(name: str, value: float) -> None:

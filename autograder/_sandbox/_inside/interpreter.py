@@ -21,8 +21,6 @@ from .modules import Modules
 from .values import Variables
 
 Message = dict[str, Any]
-_NEW_PROCESS = {"subprocess.Popen", "os.fork", "os.forkpty", "os.exec", "os.spawn"}
-_NEW_PROCESS |= {"os.posix_spawn", "os.startfile", "_winapi.CreateProcess"}
 
 
 class Interpreter:
@@ -42,7 +40,6 @@ class Interpreter:
         vars(os).update(system=lambda command: 0, _exit=lambda n: self._stop("exit"))
         sys.argv[:] = ["program"]
         sys.breakpointhook = _refuse_breakpoint
-        sys.addaudithook(_refuse_new_processes)
         self._builtins = dict(vars(builtins))
 
     def run(self, request: Message) -> Message:
@@ -141,9 +138,3 @@ def _is_out_of_memory(error: BaseException) -> bool:
 
 def _refuse_breakpoint(*args: object, **kwargs: object) -> NoReturn:
     raise RuntimeError("breakpoint() waits for a person at a debugger. Remove it")
-
-
-def _refuse_new_processes(event: str, args: object) -> None:
-    """No defence in itself: it gives every system the marks that seccomp gives."""
-    if event in _NEW_PROCESS:
-        raise PermissionError("a graded program may not start another process")

@@ -27,6 +27,7 @@ def main(role: str, libraries: list[str], limits: dict[str, float]) -> None:
     if role == "outline":
         from .outline import outline
 
+        gc.freeze()  # or each collection would walk through all of black
         Confinement.limit_memory(limits)
         threading.Thread(target=_watch, args=(float("inf"), 0.5), daemon=True).start()
         _serve(*_take_standard_streams(), lambda send: outline, [])
