@@ -23,7 +23,7 @@ _PART_KEYS = {
     "title": (str, '"The game"'),
     "points": (_NUMBER, "50"),
     "files": (list, '["game.py"]'),
-    "needs": (list, '["card"]'),
+    "needs": (list, '["basics"]'),
     "alone": (bool, "true"),
 }
 

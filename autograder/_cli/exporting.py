@@ -15,7 +15,7 @@ from autograder._files import write_file, write_new_folder, zipped
     "--zip", "as_zip", is_flag=True, help="Write DIR.zip instead of a folder."
 )
 def handout(name: str, out: Path | None, as_zip: bool) -> None:
-    """Write the folder that students get: brief, stubs and public checks."""
+    """Write what students get: brief, stubs and public checks."""
     from autograder._export.handout import handout_files
 
     (assignment,) = assignments_named(name)

@@ -79,7 +79,7 @@ _POSITIVE = click.IntRange(min=1)
     "--disk-mb", type=_POSITIVE, metavar="MB", help=f"[default: {Limits.disk_mb}]"
 )
 def run(settings: Path | None, **options: Any) -> None:
-    """Grade a folder of submissions, one submission, or an LMS's zip.
+    """Grade a folder of submissions, one submission, or an LMS zip.
 
     The word `run` can be left out. Running it again regrades only what has changed.
     """

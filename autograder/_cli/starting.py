@@ -27,7 +27,7 @@ def init(folder: Path) -> None:
 @click.command()
 @click.argument("name")
 def new(name: str) -> None:
-    """Add a small working assignment to this course, or to an empty folder."""
+    """Add a small working assignment to a course or empty folder."""
     from autograder._authoring.build import build
 
     (assignment,) = load_assignments(add_assignment(name, Path.cwd()), name)
@@ -42,7 +42,7 @@ def new(name: str) -> None:
 @click.command()
 @click.argument("folder", type=PATH, metavar="[DIR]", default="cardlab-notebooks")
 def notebooks(folder: Path) -> None:
-    """Copy the classroom notebooks to DIR, and open them in JupyterLab."""
+    """Copy out the classroom notebooks, and open them."""
     for module in ("jupyterlab", "ipywidgets", "matplotlib"):
         if not find_spec(module):
             raise UserError(

@@ -62,7 +62,7 @@ def _show(*lines: str) -> None:
 @click.command()
 @click.option("--out", type=PATH, default="demo", metavar="DIR", help="[default: demo]")
 def demo(out: Path) -> None:
-    """Generate a class from the reference and its mistakes, and grade it."""
+    """Generate a class, with mistakes in it, and grade it."""
     from autograder._authoring.demo import SIZE, write_class
 
     assignments = assignments_named(None)
