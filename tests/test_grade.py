@@ -154,6 +154,20 @@ def test_a_queue_with_helpers_on_a_broken_list_keeps_its_marks():
     assert lost == {"list", "together"}
 
 
+def test_exiting_or_pausing_after_the_game_is_no_fault():
+    last = "announce_result(scores[1], scores[2])"
+    endings = ["exit()", "input()", 'input("Press Enter")']
+    works = {
+        e: reference("twenty_one", "twenty_one.py", last, f"{last}\n    {e}")
+        for e in endings
+    }
+    assert [result.score for result in mark("twenty_one", works).values()] == [
+        100,
+        100,
+        97,
+    ]
+
+
 def test_two_lines_never_look_the_same():
     ours, theirs = differing_lines(
         Diff(("Ace of Clubs",), ("A\u0441e of Clubs",), 0, 0)

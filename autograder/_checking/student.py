@@ -168,6 +168,9 @@ class Student:
 
 
 def _is_harmless(crash: Finding, finding: Finding | None, topic: str) -> bool:
-    """After the last line, exit() does no harm, and a crash is not this topic's business."""
+    """After the last line, exit() or a "press Enter" does no harm.
+
+    Nor is a crash there the business of a check about one topic.
+    """
     is_complete = finding is None or finding.kind is not Kind.WRONG
-    return is_complete and (bool(topic) or crash.code == "SystemExit")
+    return is_complete and (bool(topic) or crash.code in ("SystemExit", "EOFError"))
