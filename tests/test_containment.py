@@ -64,7 +64,7 @@ FAULTS = {
         "thread.start()\nthread.join()  # here",
         "waited without doing anything",
     ),
-    "subprocess": ("import subprocess\nsubprocess.run('x')  # here", "another process"),
+    "subprocess": ("import subprocess\nsubprocess.run('x')  # here", "PermissionError"),
     "big_file": (
         "file = open('big', 'wb', 0)\nwhile True: file.write(bytes(9999))  # here",
         "1 MB of files (--disk-mb)",

@@ -1,5 +1,7 @@
 """The commands for nbgrader."""
 
+import os
+import sysconfig
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -34,6 +36,9 @@ def nbgrader(folder: Path, marks: Path | None, settings: Path | None) -> None:
     if marks:
         from autograder._export.nbgrader_marks import write_marks
 
+        # nbgrader runs alembic from PATH, and our environment may not be activated.
+        scripts = sysconfig.get_path("scripts")
+        os.environ["PATH"] = os.pathsep.join([scripts, *os.get_exec_path()])
         for line in write_marks(folder, marks):
             click.echo(printable(line))
         return
