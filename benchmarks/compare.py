@@ -106,7 +106,7 @@ def measure(assignment: Assignment, work: Path, size: int, large: int) -> None:
             each = getattr(Rivals(assignment, folders[:count], work), name)() / count
             say(
                 f"{name}, {count}, one core",
-                f"{1000 * each:.0f} ms each, {each * size / one:.1f}x grade's",
+                f"{1000 * each:.0f} ms each, {each * size / one:.1f}x grade's time",
             )
         if large:
             shutil.rmtree(work / "class")

@@ -22,9 +22,7 @@ class Trial:
         self.part = program.assignment.parts[check.part]
         self.session = Session(program)
         self.slip: Finding | None = None
-        self.compared: tuple[object, object] | None = (
-            None  # by a failing `assert a == b`
-        )
+        self.compared: tuple[object, object] | None = None  # by a failing assert
 
     def report(self, finding: Finding) -> None:
         """A fault ends the check. A slip is noted, and the check goes on."""
@@ -119,8 +117,7 @@ def our_fault(error: BaseException, checks: Path) -> Finding:
     if isinstance(error, UserError):
         return Finding(Kind.OURS, str(error))
     frames = traceback.extract_tb(error.__traceback__)
-    frame = ([f for f in frames if Path(f.filename).is_relative_to(checks)] or frames)[
-        -1
-    ]
+    in_checks = [f for f in frames if Path(f.filename).is_relative_to(checks)]
+    frame = (in_checks or frames)[-1]
     place = Place(Path(frame.filename).name, frame.lineno or 0)
     return Finding(Kind.OURS, clip(f"{type(error).__name__} at {place}: {error}", 400))

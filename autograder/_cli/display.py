@@ -52,12 +52,14 @@ def show_summary(summary: Summary, request: Request, seconds: float) -> None:
     warnings = list(summary.warnings)
     if not request.settings.secret:
         warnings.append(
-            'No secret is set, so anyone with cardlab can work out the hidden games. Put secret = "..." in grading.toml.'
+            "No secret is set, so anyone with cardlab can work out the hidden checks. "
+            'Put secret = "..." in grading.toml.'
         )
     for warning in warnings:
         console.print(f"Note: {printable(warning)}", style="yellow", soft_wrap=True)
     lines = [
-        f"Read {plural(summary.submissions, 'submission')} ({summary.format}) and marked {summary.marked} in {seconds:.1f} s.",
+        f"Read {plural(summary.submissions, 'submission')} ({summary.format}) "
+        f"and marked {summary.marked} in {seconds:.1f} s.",
         f"  Marks         {request.out / 'grades.csv'}",
         f"  For students  {request.out / 'feedback'}",
         f"  For staff     {request.out / 'report.html'}",

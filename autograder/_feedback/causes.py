@@ -36,9 +36,9 @@ def causes(result: Result, reader: Reader = "student") -> list[Cause]:
         key = first_in_part.get(outcome.waits_for) or _key(outcome, finding)
         if outcome.failed:
             first_in_part.setdefault(titles[outcome.part], key)
-        groups.setdefault(key, (_for_reader(outcome, finding, reader), []))[1].append(
-            outcome
-        )
+        if key not in groups:
+            groups[key] = _for_reader(outcome, finding, reader), []
+        groups[key][1].append(outcome)
     return [Cause(finding, tuple(outcomes)) for finding, outcomes in groups.values()]
 
 

@@ -46,17 +46,16 @@ def publish(
             paths.append(path)
             entries.append(entry_of(result))
             overview.add(result, _name(path))
-            stale += marked_by not in (
-                "",
-                checks.get(result.submission.assignment, marked_by),
-            )
+            current = checks.get(result.submission.assignment, marked_by)
+            stale += marked_by not in ("", current)
         else:
             warnings.append(
                 f"{path} is damaged, so it has no row. Grade that student again."
             )
     if stale:
         warnings.append(
-            f"{plural(stale, 'earlier result')} came from other checks or settings. Grade the whole class again."
+            f"{plural(stale, 'earlier result')} came from other checks or settings. "
+            "Grade the whole class again."
         )
     marks, doubts = settle(entries, assignments, settings, adjustments, gradebook)
     warnings += doubts
