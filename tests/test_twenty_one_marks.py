@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import kit
 import pytest
 
 from autograder._authoring.build import build
@@ -337,3 +338,12 @@ def test_a_house_rule_needs_only_the_reference_and_a_build(tmp_path):
     new, chatty, old = mark_all(house, work, Options(), jobs=1)
     assert (new.score, lost(chatty)) == (100, 10)
     assert found(old)[0].summary == "An Ace counts 1, but your total rose by 11."
+
+
+def test_a_slip_that_misvalues_every_card_costs_at_most_35():
+    works = {
+        test: kit.reference("twenty_one", "twenty_one.py", "face == ACE", test)
+        for test in ("face == ACE or 14", "face != ACE")
+    }
+    for result in kit.mark("twenty_one", works).values():
+        assert 65 <= result.score < 100

@@ -12,21 +12,21 @@ HIGHER = "The higher score wins."
 
 
 @check(
-    "game", 4, at="play", hint="Draw each card, show it, and print the total so far."
+    "game", 3, at="play", hint="Draw each card, show it, and print the total so far."
 )
 def test_first_turn(stacked):
     """A turn shows each card and the total so far."""
     stacked("2D 5H", "total")
 
 
-@check("game", 3, at="play", hint="A Jack, Queen or King counts 10.")
+@check("game", 2, at="play", hint="A Jack, Queen or King counts 10.")
 def test_picture_cards(stacked):
     """A Jack, Queen or King counts 10."""
     stacked("JC QD", "total")
     stacked("KH 10S", "total")
 
 
-@check("game", 4, at="play", hint="An Ace counts 11, always.")
+@check("game", 3, at="play", hint="An Ace counts 11, always.")
 def test_ace(stacked):
     """An Ace counts 11."""
     stacked("AS", "total")
@@ -44,10 +44,10 @@ def test_21_in_three_cards(stacked):
     stacked("5C 7D 9H", "award")
 
 
-@check("game", 3, at="play", hint="A total over 21 is a bust, and earns nothing.")
+@check("game", 4, at="play", hint="A total over 21 is a bust, and earns nothing.")
 def test_bust(stacked):
     """A turn that ends over 21 is a bust."""
-    stacked("6C 7D 9H", "award")
+    stacked("9H AC 2D", "award")
 
 
 @check("game", 2, at="play", hint=RUNS_OUT)
@@ -59,7 +59,7 @@ def test_deck_runs_out_after_one_card(stacked):
 @check("game", 2, at="play", hint=RUNS_OUT)
 def test_deck_runs_out_after_two_cards(stacked):
     """The deck can run out after two cards of a turn."""
-    stacked("7S 8S", "award")
+    stacked("AS 8S", "award")
 
 
 @check("game", 2, at="play", hint="A turn ends after its third card.")
@@ -74,7 +74,7 @@ def test_21_in_two_cards(stacked):
     stacked("AS 10H 10D 10C 5S", "turn")
 
 
-@check("game", 2, at="play", hint="A turn ends as soon as its total is over 21.")
+@check("game", 3, at="play", hint="A turn ends as soon as its total is over 21.")
 def test_two_aces(stacked):
     """Two Aces are a bust after two cards."""
     stacked("AS AH AD AC", "award")
@@ -122,7 +122,7 @@ def test_long_game(stacked):
     )
 
 
-@check("game", 2, at="play", hint="With no cards there are no turns: 0 to 0, a draw.")
+@check("game", 3, at="play", hint="With no cards there are no turns: 0 to 0, a draw.")
 def test_empty_deck(stacked):
     """An empty deck gives a game with no turns."""
     stacked("", "scores")
