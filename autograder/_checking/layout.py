@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import groupby
+from itertools import chain, groupby
 
 from autograder._sandbox.replies import Piece
 
 Words = tuple[str, ...]
+_EXTRA = "extra output, such as a left-over debug print"
+_NUMBER = re.compile(r"\d+")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 # Words, signed numbers, and symbols that are not punctuation, as a lone ? is not.
 _WORD = re.compile(r"[^\W\d_]+|(?<![^\s(\[=:,])-\d+|\d+|(?<![\w)])\?|[+#<>/%$@&^\\]")
@@ -32,7 +34,7 @@ def shapes(text: str) -> set[object]:
     found: set[object] = set()
     for line in tidy(text):
         if line_words := words(line):
-            found.add(re.sub(r"\d+", "0", line))
+            found.add(_NUMBER.sub("0", line))
             if len(line_words) > 2:
                 found.add(_shape(line_words))
     return found
@@ -51,11 +53,11 @@ def layout_difference(
     printing every possible answer never passes. `answers` is None when the facts are
     already known to be right.
     """
-    wanted = tuple(word for line in tidy(expected) for word in words(line))
+    wanted, known = _study(expected)
     actual = "".join(piece.text for piece in pieces)
-    if tuple(word for line in tidy(actual) for word in words(line)) == wanted:
+    if _all_words(actual) == wanted:
         return _name(tidy(expected), tidy(actual))
-    known = shapes(expected) | (answers or set())
+    known = known | (answers or set())
 
     def is_answer(text: str) -> bool:
         near = len(words(text)) == len(wanted) and (
@@ -70,7 +72,16 @@ def layout_difference(
         reached = ends if is_needed else ends | reached
         if not reached:
             break
-    return "extra output, such as a left-over debug print" * (len(wanted) in reached)
+    return _EXTRA if len(wanted) in reached else ""
+
+
+@lru_cache(maxsize=256)
+def _study(expected: str) -> tuple[Words, set[object]]:
+    return _all_words(expected), shapes(expected)
+
+
+def _all_words(text: str) -> Words:
+    return tuple(chain.from_iterable(map(words, text.split("\n"))))
 
 
 def _fragments(

@@ -7,6 +7,7 @@ import pytest
 
 from autograder._checking.explain import UNREADABLE
 from autograder._checking.plugin import CHECK, Bench
+from autograder._checking.precedents import Precedents
 from autograder._checking.scoring import score, waits_for
 from autograder._course import Part
 from autograder._errors import UserError
@@ -20,6 +21,7 @@ class Marker:
         self._assignment = bench.assignment
         self._items = {item.name: item for item in items}
         self._reference = self._assignment.read_solution(self._assignment.files)
+        self._precedents = Precedents()
         self._blocked = False
 
     def record(self, *, public: bool) -> None:
@@ -27,23 +29,25 @@ class Marker:
         goldens = self.bench.goldens
         if public:
             goldens.public.clear()
+        self._precedents = Precedents()
         self.bench.take(self._reference)
         for name, item in self._items.items():
             goldens.recording = public or item.stash[CHECK].hidden
             if finding := self._run(name).finding:
-                place = f" ({finding.place})" if finding.place else ""
-                raise UserError(
-                    f"{item.path}: the reference fails {name}. {finding.summary}{place}"
-                    + (
-                        f" Expected {finding.expected}, got {finding.actual}."
-                        * bool(finding.expected)
-                    )
-                    + (
-                        f" If you changed it, run: grade build {self._assignment.name}"
-                        * bool(finding.diff)
-                    )
-                )
+                raise self._reference_fails(item, finding)
+            if not self.bench.read_source:
+                self._precedents.learn(name, self.bench.program, self.bench.outcome)
         goldens.recording = False
+
+    def _reference_fails(self, item: pytest.Item, finding: Finding) -> UserError:
+        message = f"{item.path}: the reference fails {item.name}. {finding.summary}"
+        if finding.place:
+            message += f" ({finding.place})"
+        if finding.expected:
+            message += f" Expected {finding.expected}, got {finding.actual}."
+        if finding.diff:
+            message += f" If you changed it, run: grade build {self._assignment.name}"
+        return UserError(message)
 
     def mark(self, submission: Submission) -> Result:
         assignment = self._assignment
@@ -75,6 +79,8 @@ class Marker:
         )
 
     def _run(self, name: str) -> Outcome:
+        if passed := self._precedents.follow(name, self.bench.program):
+            return passed
         item = self._items[name]
         run = item.config.hook.pytest_runtest_protocol
         run(item=item, nextitem=None)

@@ -31,6 +31,7 @@ class Bench:
         self.assignment = assignment
         self.goldens = Goldens(assignment)
         self.outcome: Outcome  # of the check that ran last
+        self.read_source = False  # whether that check looked at the code's text
         self.error: UserError | None = None  # a mistake in the checks themselves
         self._given = dict(given)
         if (probes := assignment.checks / "probes.py").exists():
@@ -132,7 +133,8 @@ class Bench:
                 check.cap if capped else None,
                 finding,
             )
-        if call.when == "teardown":
+        if call.when == "teardown" and self._trial:
+            self.read_source = self._trial.reads_source
             self._trial = None
         verdict: Literal["passed", "failed"] = "failed" if finding else "passed"
         summary = finding.summary if finding else None

@@ -1,5 +1,6 @@
 """A submission's files, running in the sandbox."""
 
+import contextlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -18,7 +19,7 @@ _GUARD = (
 _MOST_SKIPS = 30
 _HANGS = ("cpu", "wall", "memory")
 
-_Request = dict[str, Any]
+Request = dict[str, Any]
 
 
 @dataclass
@@ -60,17 +61,18 @@ class Program:
         self.assignment = assignment
         self.own = {name: text for name, text in own.items() if name not in given}
         self.on_import: list[Finding] = []  # top-level statements that misbehave
+        self.asked: list[Request] = []  # by the present check
         self._files = {**own, **given}
         self._extras = dict(extras or {})
         self._skip: dict[str, list[int]] = {}
         for place in allowance.hung_on_import:  # no need to wait for them again
             if place.file in self.own:
                 self._skip.setdefault(place.file, []).append(place.line)
-        self._history: list[_Request] = []  # since a fresh start
-        self._hangs: list[tuple[list[_Request], Finding]] = []
+        self._history: list[Request] = []  # since a fresh start
+        self._hangs: list[tuple[list[Request], Finding]] = []
         self._allowance = allowance
         self._sandbox = allowance.sandbox
-        self._loaded = self._left_threads = False
+        self._loaded = self._left_threads = self._is_unruly = False
         # A new process, so that nothing seen in one program can be told in the next.
         self._sandbox.end_child()
         for file in assignment.files:
@@ -83,10 +85,9 @@ class Program:
 
     def run(self, make_handle: MakeHandle, **request: Any) -> Reply:
         """Raise Failure if the program had to be stopped."""
-        if request.get("fresh"):
-            if self._left_threads:
-                self._sandbox.end_child()
-            self._sandbox.tidy()
+        self.asked.append(request)
+        if request.get("fresh") and (self._left_threads or self._sandbox.is_littered):
+            self._sandbox.end_child()  # which may be holding files open
         if request.get("fresh") or not self._sandbox.has_child:
             self._history = []
         self._history.append(request)
@@ -109,24 +110,43 @@ class Program:
         self._left_threads = reply.left_threads
         return reply
 
-    def _ask(self, request: _Request, make_handle: MakeHandle) -> Reply:
+    def run_at_once(self, requests: list[Request]) -> str:
+        """All the answers as one text, or nothing unless the program is well behaved.
+
+        Nothing that happens here is held against the program.
+        """
+        sandbox, allowance = self._sandbox, self._allowance
+        self._is_unruly |= self._left_threads or sandbox.is_littered
+        if self._is_unruly or self.on_import or allowance.timeouts:
+            return ""
+        cpu_used, reply = sandbox.cpu_used, {}
+        with contextlib.suppress(Stopped):
+            reply = self._send({"steps": requests}, allowance.seconds(False) / 10)
+        sandbox.cpu_used = cpu_used
+        if isinstance(answers := reply.get("answers"), str) and not sandbox.is_littered:
+            return answers
+        self._is_unruly = True
+        sandbox.end_child()
+        return ""
+
+    def _ask(self, request: Request, make_handle: MakeHandle) -> Reply:
         try:
-            reply = self._send(request)
+            reply = self._send(request, self._seconds(request))
         except Stopped as stopped:
             if not stopped.is_unexplained:
                 raise
             for step in self._history:
-                reply = self._send(step)
+                reply = self._send(step, self._seconds(step))
         return read_reply(reply, make_handle)
 
-    def _send(self, request: _Request) -> dict[str, Any]:
+    def _send(self, request: Request, seconds: float) -> dict[str, Any]:
         if not (self._loaded and self._sandbox.has_child):
             request = request | {"files": self._files, "own": list(self.own)}
             request |= {"skip": self._skip, "extras": self._extras, "fresh": True}
             self._loaded = True
-        return self._sandbox.ask(request, self._seconds(request))
+        return self._sandbox.ask(request, seconds)
 
-    def _seconds(self, request: _Request) -> float:
+    def _seconds(self, request: Request) -> float:
         return self._allowance.seconds(request.get("importing", False))
 
     def _try_importing(self, module: str) -> None:

@@ -26,11 +26,17 @@ class Student:
     def __init__(
         self, trial: Trial, style: Style, goldens: Goldens, secret: str
     ) -> None:
-        self.style = style
+        self._style = style
         self._trial = trial
         self._goldens = goldens
         self._goldens_used = 0
         self._secret = secret if trial.check.hidden else ""
+
+    @property
+    def style(self) -> Style:
+        """Checks on how the code is written."""
+        self._trial.reads_source = True
+        return self._style
 
     def use(self, name: str) -> Any:
         """Import "module" or "module.name", and return a stand-in for it."""
@@ -110,9 +116,8 @@ class Student:
             function(*args)
         except Failure as failure:
             crash = failure.finding
-        finding, faults = self._difference(
-            self.golden(self.printed), session.printed, judge
-        )
+        expected = self.golden(self.printed)
+        finding, faults = self._difference(expected, session.printed, judge, topic)
         if crash and (
             self._goldens.recording or not _is_harmless(crash, finding, topic)
         ):
@@ -157,10 +162,14 @@ class Student:
         self._trial.report(Finding(Kind.LAYOUT, summary, rule, self._trial.find(at)))
 
     def _difference(
-        self, expected: str, pieces: Sequence[Piece], judge: Judge | None
+        self,
+        expected: str,
+        pieces: Sequence[Piece],
+        judge: Judge | None,
+        topic: str = "",
     ) -> tuple[Finding | None, list[Fault]]:
         finding, faults = transcript.compare(
-            expected, pieces, lambda: self._goldens.answers, judge
+            expected, pieces, lambda: self._goldens.answers, judge, topic
         )
         if finding and faults and faults[0].at:
             finding = replace(finding, place=self._trial.find(faults[0].at))

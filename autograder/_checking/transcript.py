@@ -1,6 +1,6 @@
 """Compare what a program printed with what it should have, as a fair marker would."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -36,19 +36,20 @@ def compare(
     pieces: Sequence[Piece],
     answers: Callable[[], set[object]],
     judge: Judge | None,
+    topic: str = "",
 ) -> tuple[Finding | None, list[Fault]]:
-    """Return the first difference that counts, and every fault that the judge saw."""
+    """Return the first difference that counts, and the faults up to one on the topic."""
     actual = "".join(piece.text for piece in pieces)
-    if actual == expected or tidy(actual) == tidy(expected):
+    if actual == expected or (theirs := tidy(actual)) == (ours := tidy(expected)):
         return None, []
     faults: list[Fault] = []
     lines = _first_difference(expected, actual, words)
     layout = ""
-    if len(tidy(actual)) > len(tidy(expected)) + _MOST_EXTRA_LINES:
+    if len(theirs) > len(ours) + _MOST_EXTRA_LINES:
         judge = None
     else:
         layout = layout_difference(expected, pieces, answers())
-    if judge and not layout and not (faults := list(judge(expected, actual))):
+    if judge and not layout and not (faults := _up_to(topic, judge(expected, actual))):
         # With the facts right, even a line that looks like an answer may be debugging.
         layout = layout_difference(expected, pieces, None)
     if layout:
@@ -76,15 +77,22 @@ def compare(
     return Finding(kind, summary, rule, place, diff=diff), faults
 
 
+def _up_to(topic: str, faults: Iterable[Fault]) -> list[Fault]:
+    found = []
+    for fault in faults:
+        found.append(fault)
+        if topic in ("", fault.topic):
+            break
+    return found
+
+
 def _first_difference(
     expected: str, actual: str, key: Callable[[str], Sequence[str]]
 ) -> tuple[int, int]:
-    def numbered(text: str) -> list[tuple[int, Sequence[str] | None]]:
+    def numbered(text: str) -> Iterator[tuple[int, Sequence[str] | None]]:
         lines = text.split("\n")
-        return [
-            *((n, key(s)) for n, s in enumerate(lines) if key(s)),
-            (len(lines), None),
-        ]
+        yield from ((n, key(s)) for n, s in enumerate(lines) if key(s))
+        yield len(lines), None
 
     pairs = zip(numbered(expected), numbered(actual), strict=False)
     return next(((i, j) for (i, a), (j, b) in pairs if a != b), (0, 0))
@@ -127,7 +135,8 @@ def _printed_by(
         start = differing_span(line, wanted)[0]
         # Another print may have added to a word that was right.
         word = "".join(wanted[differing_span(wanted, line)[0] :].split()[:1])
-        start += len(word) * line.startswith(word, start)
+        if line.startswith(word, start):
+            start += len(word)
         offset += len(line) if by_end else start
     ends = accumulate(len(piece.text) for piece in pieces)
     found = next((p for p, end in zip(pieces, ends, strict=True) if end > offset), None)

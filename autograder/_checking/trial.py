@@ -21,6 +21,8 @@ class Trial:
         self.program = program
         self.part = program.assignment.parts[check.part]
         self.session = Session(program)
+        program.asked.clear()
+        self.reads_source = False
         self.slip: Finding | None = None
         self.compared: tuple[object, object] | None = None  # by a failing assert
 

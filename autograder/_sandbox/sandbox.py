@@ -61,7 +61,7 @@ class Sandbox:
         self._log = (self._folder / "log").open("ab", buffering=0)
         self._server: ForkServer | None = None
         self._child: Child | None = None
-        self._ready = self._littered = False
+        self._ready = self.is_littered = False
 
     def __enter__(self) -> Self:
         return self
@@ -107,17 +107,12 @@ class Sandbox:
         if not self._child:
             return
         self._child.kill()
-        self._child, self._ready, self._littered = None, False, False
+        self._child, self._ready, self.is_littered = None, False, False
         with contextlib.suppress(OSError):
             if not self._scratch.exists():  # unconfined code has removed it
                 self._end_server()
                 self._scratch.mkdir()
             scratch.empty(self._scratch)
-
-    def tidy(self) -> None:
-        """Remove any files. The child goes too, since it may hold them open."""
-        if self._littered:
-            self.end_child()
 
     def ask(self, request: dict[str, Any], cpu_seconds: float) -> dict[str, Any]:
         """Return the reply, which is untrusted. Raise Stopped if there is none."""
@@ -191,7 +186,7 @@ class Sandbox:
     def _has_written(self, megabytes: int) -> bool:
         if scratch.is_empty(self._scratch):
             return False
-        self._littered = True
+        self.is_littered = True
         return scratch.is_over(self._scratch, megabytes * _MB)
 
     def _interrupt(self, child: Child) -> tuple[Place, ...]:

@@ -6,6 +6,7 @@ that the right number is there.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from game_reader import Stretch, read, verdicts
 
@@ -71,8 +72,7 @@ def judge(expected: str, actual: str) -> Iterator[Fault]:
     if not actual.strip():
         yield from _faults(_EVERY_TOPIC, OUTLINE, "Your game prints nothing.", 0, 0)
         return
-    golden = read(expected)
-    draws = list(_draws(golden))
+    golden, draws = _read_golden(expected)
     got = read(actual, [draw.card for draw in draws])
     scores_at, wrong_scores = _scores(golden[-1], got[-1])
     for index, (draw, stretch) in enumerate(zip(draws, got[1:], strict=False)):
@@ -114,6 +114,12 @@ def _faults(
             at={SEEDING: "main", OWN_DECK: "play"}.get(rule, ""),
             by_line_end=rule in (DEALING, LENGTH),  # display_card only begins the line
         )
+
+
+@cache
+def _read_golden(expected: str) -> tuple[list[Stretch], list[Draw]]:
+    golden = read(expected)
+    return golden, list(_draws(golden))
 
 
 def _draws(golden: list[Stretch]) -> Iterator[Draw]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 Line = tuple[int, str]  # its number, and its text in lower case
 
@@ -26,6 +27,7 @@ _NO_VERDICT = re.compile(
     r"\b(won|wins?) (\d+ (points|pts)|(the|this) (round|turn|hand))|debug|bust"
 )
 _FAREWELL = re.compile(r"thank|bye|game over|\b(end|done|finished)\b")
+_compiled = cache(re.compile)
 
 
 @dataclass
@@ -53,7 +55,8 @@ class Stretch:
 
     def find(self, pattern: str) -> list[Line]:
         """The line number and first group of every match."""
-        return [(at, m) for at, line in self.lines for m in re.findall(pattern, line)]
+        matches = _compiled(pattern).findall
+        return [(at, match) for at, line in self.lines for match in matches(line)]
 
     def since(self, start: int) -> "Stretch":
         return Stretch(self.card, [line for line in self.lines if line[0] >= start])

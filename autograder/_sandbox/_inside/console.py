@@ -50,7 +50,7 @@ class Console:
 
     def _record(self, data: bytes) -> None:
         self._count(data)
-        frame: FrameType | None = sys._getframe(2)
+        frame: FrameType | None = sys._getframe(2) if self.own_files else None
         while frame and (
             frame.f_code.co_filename not in self.own_files
             or (self.importing and frame.f_code.co_name != "<module>")

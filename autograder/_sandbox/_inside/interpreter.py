@@ -31,6 +31,7 @@ class Interpreter:
         self._end = os._exit
         self._console = Console(int(limits["output_kb"] * 1024), self._stop)
         self._modules = Modules()
+        self._own_files: set[str] = set()
         self._variables = Variables()
         self._home = Path.cwd()
         self._threads = _thread._count()
@@ -45,9 +46,28 @@ class Interpreter:
     def run(self, request: Message) -> Message:
         if "files" in request:
             self._modules.load(request["files"], request["skip"], request["extras"])
-            self._console.own_files = set(request["own"])
+            self._own_files = set(request["own"])
+        if "steps" in request:
+            return self._run_all(request["steps"])
+        return self._step(request, brief=False)
+
+    def _run_all(self, steps: list[Message]) -> Message:
+        """Give only what two programs that behave alike would have in common."""
+        answers = []
+        for step in steps:
+            reply = self._step(step, brief=True)
+            if reply["threads"]:
+                return {}
+            error = reply.get("error", {})
+            raised = [error.get(key) for key in ("type", "builtin", "message")]
+            printed = "".join(text for _, _, text in reply["printed"])
+            answers.append((reply.get("value"), raised, printed))
+        return {"answers": repr(answers)}  # as text, in which 1 is not True
+
+    def _step(self, request: Message, *, brief: bool) -> Message:
         if request.get("fresh"):
             self._start_afresh()
+        self._console.own_files = () if brief else self._own_files
         self._console.answers = request.get("answers", [])
         self._console.importing = request.get("importing", False)
         reply: Message = {}
@@ -55,7 +75,8 @@ class Interpreter:
         try:
             value = eval(_compiled(request["code"]), namespace)
             name = request.get("name", "")
-            reply["value"] = self._variables.describe(namespace.get(name, value), name)
+            value = namespace.get(name, value)
+            reply["value"] = self._variables.describe(value, name, brief)
         except BaseException as error:
             if _is_out_of_memory(error):
                 del self._spare

@@ -2,6 +2,7 @@
 
 import ast
 import importlib
+import os
 import sys
 from importlib.machinery import ModuleSpec
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import Any
 
 class Modules:
     def __init__(self) -> None:
-        self._home = Path.cwd()
+        self._home = f"{Path.cwd()}{os.sep}"
         self._hidden: dict[str, ModuleType] = {}
         self._paths: dict[str, str] = {}
         self._loaded: set[str] = set()
@@ -38,6 +39,7 @@ class Modules:
                 self._paths[
                     ".".join(folders if stem == "__init__" else [*folders, stem])
                 ] = path
+        self._packages = {name.rpartition(".")[0] for name in self._paths}
         # As on the student's machine, a file named random.py hides the real one.
         self._hidden = {n: sys.modules.pop(n) for n in self._paths if n in sys.modules}
 
@@ -52,7 +54,7 @@ class Modules:
         if name not in self._paths and name.lower() not in self._paths:
             return None
         self._loaded.add(name)
-        is_package = any(other.startswith(name + ".") for other in self._paths)
+        is_package = name in self._packages
         return ModuleSpec(name, self, is_package=is_package)  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> None:
@@ -63,7 +65,7 @@ class Modules:
         if name not in self._paths:  # Card.py was handed in, and is graded as card.py
             sys.modules[name] = importlib.import_module(name.lower())
         elif path := self._paths[name]:
-            module.__file__ = str(self._home / path)
+            module.__file__ = self._home + path
             exec(self._compiled(path, self.files[path]), vars(module))
             if path in self._extras:
                 self._add_extras(module, path)

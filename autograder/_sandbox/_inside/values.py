@@ -17,9 +17,11 @@ class Variables:
         self.namespace: dict[str, Any] = {"__name__": "__check__"}
         self._names: dict[int, str] = {}
         self._room = 0
+        self._brief = False
 
-    def describe(self, value: object, name: str = "") -> Any:
-        self._room = _MOST_ITEMS
+    def describe(self, value: object, name: str, brief: bool) -> Any:
+        """A brief description leaves out an object's methods."""
+        self._room, self._brief = _MOST_ITEMS, brief
         return self._describe(value, _DEEPEST, name)
 
     def _describe(self, value: Any, depth: int, name: str = "") -> Any:
@@ -51,6 +53,8 @@ class Variables:
                 name = f"{stem}{count}"
             self.namespace[name] = value
         self._names[id(value)] = name
+        if self._brief:
+            return {"name": name, "type": kind.__name__}
         methods = [
             member
             for base in kind.__mro__[:-1]
