@@ -23,11 +23,11 @@ class Precedents:
 
     def learn(self, name: str, reference: Program, outcome: Outcome) -> None:
         """Call this when the reference has just passed the check."""
+        if outcome.hidden:
+            return  # one request may quote the answer to another
         requests = list(reference.asked)
-        # One request may quote the answer to another, so hidden ones come in turn.
-        if requests and not outcome.hidden:
-            if answers := reference.run_at_once(requests):
-                self._known[name] = _Precedent(requests, answers, outcome)
+        if requests and (answers := reference.run_at_once(requests)):
+            self._known[name] = _Precedent(requests, answers, outcome)
 
     def follow(self, name: str, program: Program) -> Outcome | None:
         known = self._known.get(name)

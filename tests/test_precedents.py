@@ -1,0 +1,110 @@
+"""Passing a check on the reference's answers must never change a result."""
+
+import kit
+import pytest
+
+from autograder._authoring.mistakes import read_mistakes
+from autograder._checking.collect import with_marker
+from autograder._checking.precedents import Precedents
+from autograder._course import load_assignment
+from autograder._limits import Options
+from autograder._records import Submission
+
+SETTINGS = '[parts.all]\npoints = 4\nfiles = ["box.py"]\n'
+BOX = '"""A box."""\n\n\ndef full():\n    """Is it?"""\n    return True\n'
+CHECKS = """
+from autograder import check
+
+@check("all", 1)
+def test_value(student):
+    "It is full."
+    assert student.use("box.full")() is True
+
+@check("all", 1)
+def test_silence(student):
+    "It prints nothing."
+    student.use("box.full")()
+    assert student.printed == ""
+
+@check("all", 1)
+def test_style(student):
+    "It runs, and has docstrings."
+    student.use("box.full")()
+    student.style.docstrings()
+"""
+HIDDEN = """
+from autograder import check
+
+@check("all", 1)
+def test_unseen(student):
+    "It is still full."
+    assert student.use("box.full")()
+"""
+
+
+def mark(assignment, works):
+    def use(marker):
+        marker.record(public=False)
+        return [marker.mark(Submission("s", assignment.name, files)) for files in works]
+
+    return with_marker(assignment, Options(), use)
+
+
+@pytest.fixture
+def followed(monkeypatch):
+    """The names of the checks that were passed without being run."""
+    names, follow = [], Precedents.follow
+
+    def spy(self, name, program):
+        if outcome := follow(self, name, program):
+            names.append(name)
+        return outcome
+
+    monkeypatch.setattr(Precedents, "follow", spy)
+    return names
+
+
+@pytest.fixture
+def box(tmp_path):
+    folder = kit.write(tmp_path / "assignments/box", {"assignment.toml": SETTINGS})
+    kit.write(folder, {"README.md": "A box."})
+    kit.write(folder / "checks", {"test_box.py": CHECKS})
+    kit.write(folder / "checks/hidden", {"test_unseen.py": HIDDEN})
+    marked = "    ### BEGIN SOLUTION\n    return True\n    ### END SOLUTION"
+    kit.write(
+        tmp_path / "solutions/box", {"box.py": BOX.replace("    return True", marked)}
+    )
+    assert kit.grade("build", cwd=tmp_path).returncode == 0
+    return load_assignment(folder)
+
+
+def test_hidden_and_style_checks_are_always_run(box, followed):
+    (result,) = mark(box, [{"box.py": BOX}])
+    assert result.score == 4
+    assert followed == ["test_value", "test_silence"]
+
+
+@pytest.mark.parametrize(
+    "old, new, failed",
+    [
+        ("return True", "return 1", "test_value"),
+        ("return True", "return 1.0", "test_value"),
+        ("return True", "return print() or True", "test_silence"),
+        ('    """Is it?"""\n', "", "test_style"),
+    ],
+)
+def test_a_near_likeness_is_not_taken_for_the_reference(box, old, new, failed):
+    (result,) = mark(box, [{"box.py": BOX.replace(old, new)}])
+    assert [outcome.check for outcome in result.outcomes if outcome.finding] == [failed]
+
+
+@pytest.mark.parametrize("name", kit.ASSIGNMENTS)
+def test_results_are_those_of_running_every_check(name, followed, monkeypatch):
+    assignment = kit.ASSIGNMENTS[name]
+    # The line that is named for a hang varies from run to run.
+    mistakes = [m for m in read_mistakes(assignment)[0] if "never ends" not in m.says]
+    works = [kit.reference(name) | {m.file: m.source} for m in mistakes[::8]]
+    quick = mark(assignment, works)
+    assert len(followed) > len(works)
+    monkeypatch.setattr(Precedents, "follow", lambda *_: None)
+    assert mark(assignment, works) == quick
