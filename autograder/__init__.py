@@ -4,7 +4,7 @@ These names and the `grade` command are the whole public surface. Every module w
 name starts with an underscore is private.
 """
 
-from autograder._checking.marker import check
+from autograder._checking.check import check
 from autograder._checking.student import Student
 from autograder._checking.transcript import Fault
 

@@ -7,21 +7,21 @@ from typing import Any
 
 from autograder._errors import UserError
 from autograder._text import decode, did_you_mean
+from autograder._toml import NUMBER, check_keys, refuse_newer
 
 SETTINGS = "assignment.toml"
 _VERSION = 1
-_NUMBER = (int, float)
 _KEYS = {
     "version": (int, "1"),
     "title": (str, '"Twenty-One"'),
     "provided": (list, '["helpers.py"]'),
-    "layout_cost": (_NUMBER, "3"),
-    "wording_cost": (_NUMBER, "10"),
+    "layout_cost": (NUMBER, "3"),
+    "wording_cost": (NUMBER, "10"),
     "parts": (dict, "{ main = { points = 100, files = ['main.py'] } }"),
 }
 _PART_KEYS = {
     "title": (str, '"The game"'),
-    "points": (_NUMBER, "50"),
+    "points": (NUMBER, "50"),
     "files": (list, '["game.py"]'),
     "needs": (list, '["basics"]'),
     "alone": (bool, "true"),
@@ -127,9 +127,8 @@ def load_assignment(folder: Path) -> Assignment:
 
 
 def _assignment(folder: Path, table: dict[str, Any]) -> Assignment:
-    if isinstance(table.get("version"), int) and table["version"] > _VERSION:
-        raise UserError("it was written for a newer cardlab. Upgrade cardlab.")
-    _check_keys(table, _KEYS, "")
+    refuse_newer(table, _VERSION)
+    check_keys(table, _KEYS, "")
     parts: dict[str, Part] = {}
     for name, part in table.get("parts", {}).items():
         parts[name] = _part(name, part, parts)
@@ -158,7 +157,7 @@ def _part(name: str, table: object, earlier: dict[str, Part]) -> Part:
     where = f" in [parts.{name}]"
     if not isinstance(table, dict):
         raise UserError(f"start the part {name} with the line [parts.{name}].")
-    _check_keys(table, _PART_KEYS, where)
+    check_keys(table, _PART_KEYS, where)
     if "points" not in table:
         raise UserError(f"points is missing{where}. Add a line like: points = 50")
     needs: set[str] = set()
@@ -177,17 +176,3 @@ def _part(name: str, table: object, earlier: dict[str, Part]) -> Part:
         needs=tuple(part for part in earlier if part in needs),
         alone=table.get("alone", False),
     )
-
-
-def _check_keys(table: dict[str, Any], known: dict[str, Any], where: str) -> None:
-    for key, value in table.items():
-        if key not in known:
-            advice = did_you_mean(key, known) or f" The keys are: {', '.join(known)}."
-            raise UserError(f"unknown key {key}{where}.{advice}")
-        kind, example = known[key]
-        if (
-            not isinstance(value, kind)
-            or (kind is list and not all(isinstance(item, str) for item in value))
-            or (kind is _NUMBER and (isinstance(value, bool) or not value >= 0))
-        ):
-            raise UserError(f"{key}{where} should look like: {key} = {example}")

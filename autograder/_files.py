@@ -25,15 +25,19 @@ def write_file(path: Path, content: str | bytes, drafts: Path | None = None) -> 
     except BaseException as error:
         draft.unlink(missing_ok=True)
         if isinstance(error, OSError):
-            advice = " Is it open in another program?" * isinstance(
-                error, PermissionError
-            )
-            raise UserError(f"Cannot write {path}: {error.strerror}.{advice}") from None
+            message = f"Cannot write {path}: {error.strerror}."
+            if isinstance(error, PermissionError):
+                message += " Is it open in another program?"
+            raise UserError(message) from None
         raise
 
 
+def is_in_use(folder: Path) -> bool:
+    return folder.is_file() or (folder.exists() and any(folder.iterdir()))
+
+
 def write_new_folder(folder: Path, files: Files) -> None:
-    if folder.is_file() or (folder.exists() and any(folder.iterdir())):
+    if is_in_use(folder):
         raise UserError(
             f"{folder} is already in use. Remove it, or choose another name."
         )
@@ -58,8 +62,7 @@ def zipped(files: Files) -> bytes:
         for name, content in files.items():
             data, entry = _bytes(content), ZipInfo(name)
             entry.create_system = 3  # Unix, so that the mode is kept
-            entry.external_attr = (
-                0o100755 if data.startswith(b"#!") else 0o100644
-            ) << 16
+            mode = 0o100755 if data.startswith(b"#!") else 0o100644
+            entry.external_attr = mode << 16
             bundle.writestr(entry, data, ZIP_DEFLATED)
     return archive.getvalue()

@@ -72,7 +72,7 @@ class Finding:
     frames: tuple[Place, ...] = ()  # the student's own calls, outermost first
     picture: str = ""  # a drawing, for a fixed-width font
     replay: str = ""  # how to see it again from a terminal
-    code: str = ""  # the exception's type, or the reason for stopping the program
+    code: str = ""  # the exception's type, the reason for a stop, or "black"
 
 
 @dataclass(frozen=True)

@@ -58,3 +58,12 @@ def test_a_messy_download_gives_the_marks_of_clean_folders(lms, clean, tmp_path)
             [float(s) / 5 for s in clean.values()]
         )
         assert not absent
+
+
+def test_a_mistyped_column_is_refused_before_any_marking(tmp_path):
+    write(tmp_path / "class/ada", reference("twenty_one"))
+    export = EXPORTS["Canvas"]([Person("Ada", "Ng", "ada", 1)], "Lab 1", 20)
+    (tmp_path / "export.csv").write_bytes(export)
+    run = grade("class", "--gradebook", "export.csv", "--column", "Lab 7", cwd=tmp_path)
+    assert run.returncode == 2 and "Lab 1" in run.stderr
+    assert not (tmp_path / "results").exists()

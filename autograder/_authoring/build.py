@@ -17,9 +17,8 @@ def build(assignments: Sequence[Assignment], *, write: bool) -> Iterator[Path]:
     """Yield each file that is out of date, having mended it if told to write."""
     for assignment in assignments:
         yield from _update(_shared_files(assignment), write)
-        yield from _update(
-            _whole_folder(assignment.starter, _starter(assignment)), write
-        )
+        starter = _starter(assignment)
+        yield from _update(_whole_folder(assignment.starter, starter), write)
         goldens = with_marker(assignment, Options(), _record)
         yield from _update(_whole_folder(assignment.checks / FOLDER, goldens), write)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from autograder._authoring.mistakes import Mistake, read_mistakes
 from autograder._course import Assignment
 from autograder._errors import UserError
-from autograder._files import Files, read_folder, write_file
+from autograder._files import Files, is_in_use, read_folder, write_file
 from autograder._stubs import BEGIN, END, cut
 from autograder._text import decode
 
@@ -22,11 +22,7 @@ def write_class(assignments: Sequence[Assignment], out: Path) -> None:
     """Fill out/submissions, replacing only what an earlier demo put there."""
     manifest, folder = out / _MANIFEST, out / "submissions"
     earlier = decode(manifest.read_bytes()).split("\n") if manifest.is_file() else []
-    if (
-        earlier[:1] != [_HEADING]
-        and out.exists()
-        and (out.is_file() or any(out.iterdir()))
-    ):
+    if earlier[:1] != [_HEADING] and is_in_use(out):
         raise UserError(f"{out} is in use, and not by a demo. Choose another --out.")
     works = {
         f"{assignment.name}/student_{index:02}": files

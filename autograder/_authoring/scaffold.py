@@ -34,12 +34,10 @@ def add_assignment(name: str, here: Path) -> Path:
                 raise UserError(f"{path} exists already. Choose another name.")
     for folder in ("assignments", "solutions"):
         template = read_folder(Path(__file__).with_name("template") / folder)
-        files = {
-            path.removesuffix(".in").replace("NAME", name): content.replace(
-                b"NAME", name.encode()
-            )
-            for path, content in template.items()
-        }
+        files = {}
+        for path, content in template.items():
+            target = path.removesuffix(".in").replace("NAME", name)
+            files[target] = content.replace(b"NAME", name.encode())
         write_new_folder(course / folder / name, files)
     return course
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from autograder._authoring.mistakes import FILE, Mistake, read_mistakes
 from autograder._authoring.mutants import Mutant, mutants
+from autograder._checking.style import BLACK
 from autograder._course import Assignment
 from autograder._errors import UserError
 from autograder._feedback.causes import causes
@@ -46,7 +47,7 @@ def verify(
     report = Report()
     for name, wanted in (("reference", assignment.points), ("starter", 0)):
         result = next(results)
-        wrong = [f"It gets {result.score}."] * (result.score != wanted)
+        wrong = [] if result.score == wanted else [f"It gets {result.score}."]
         title = f"The {name} gets {number(wanted)}"
         report.expectations.append((title, [*wrong, *_faults(result)]))
     for mistake, result in zip(mistakes, results, strict=False):
@@ -59,9 +60,8 @@ def verify(
             report.survivors[mutant] = reasons.get(mutant.change, "")
         if faults := _faults(result):
             report.expectations.append((str(mutant), faults))
-    for change in (
-        reasons.keys() - {m.change for m in report.survivors} if tried else ()
-    ):
+    caught = {m.change for m in tried} - {m.change for m in report.survivors}
+    for change in sorted(caught & reasons.keys()):
         problem = "It loses marks, though it is listed as equivalent."
         report.expectations.append(("{}: {} -> {}".format(*change), [problem]))
     return report
@@ -121,4 +121,4 @@ def _lost(result: Result, part: str = "") -> float:
 
 
 def _is_black(outcome: Outcome) -> bool:
-    return bool(outcome.finding and outcome.finding.summary.startswith("black would"))
+    return bool(outcome.finding and outcome.finding.code == BLACK)

@@ -11,7 +11,7 @@ from typing import Generic, TypeVar
 import pytest
 from _pytest.runner import runtestprotocol
 
-from autograder._checking.marker import validate
+from autograder._checking.check import validate
 from autograder._checking.marking import Marker
 from autograder._checking.plugin import CHECK, Bench
 from autograder._course import Assignment
@@ -21,10 +21,10 @@ from autograder._stubs import provided_files
 
 _T = TypeVar("_T")
 # Each of these costs time on every check, and none has a part in marking.
-_UNUSED = (
-    "cacheprovider capture doctest faulthandler junitxml logging stepwise subtests"
-)
-_UNUSED += " threadexception unittest unraisableexception warnings"
+_UNUSED = """
+    cacheprovider capture doctest faulthandler junitxml logging stepwise subtests
+    threadexception unittest unraisableexception warnings
+"""
 
 
 def with_marker(
@@ -39,17 +39,12 @@ def with_marker(
     loop = _Loop(bench, use)
     arguments = [
         str(assignment.checks),
-        "-c",
-        str(Path(__file__).with_name("pytest.ini")),
+        *("-c", str(Path(__file__).with_name("pytest.ini"))),
+        *("--rootdir", str(assignment.folder)),
+        *("--confcutdir", str(assignment.checks)),
+        *("--import-mode=importlib", "--disable-plugin-autoload", "--tb=short"),
+        *(f"-pno:{name}" for name in _UNUSED.split()),
     ]
-    arguments += [
-        "--rootdir",
-        str(assignment.folder),
-        "--confcutdir",
-        str(assignment.checks),
-    ]
-    arguments += ["--import-mode=importlib", "--disable-plugin-autoload", "--tb=short"]
-    arguments += [f"-pno:{name}" for name in _UNUSED.split()]
     chatter = io.StringIO()
     with (
         contextlib.closing(bench),
@@ -114,8 +109,6 @@ def _isolated(assignment: Assignment) -> Iterator[None]:
             yield
         finally:
             for name in set(sys.modules) - before:
-                file = getattr(sys.modules[name], "__file__", None)
-                if name.startswith("checks") or Path(file or "").is_relative_to(
-                    assignment.checks
-                ):
+                file = Path(getattr(sys.modules[name], "__file__", None) or "")
+                if name.startswith("checks") or file.is_relative_to(assignment.checks):
                     del sys.modules[name]

@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 import pytest
 
+from autograder._checking.check import Check, read_check
 from autograder._checking.goldens import Goldens
-from autograder._checking.marker import Check, read_check
 from autograder._checking.program import Allowance, Program
 from autograder._checking.student import Student
 from autograder._checking.style import Style

@@ -73,11 +73,9 @@ def source_of(value: object) -> str:
         return "{" + ", ".join(pairs) + "}"
     if isinstance(value, list | tuple):
         items = ", ".join(map(source_of, value))
-        return (
-            f"[{items}]"
-            if isinstance(value, list)
-            else f"({items}{',' * (len(value) == 1)})"
-        )
+        if isinstance(value, list):
+            return f"[{items}]"
+        return f"({items},)" if len(value) == 1 else f"({items})"
     if value is None or isinstance(value, int | float | str | bytes | set | range):
         return repr(value)
     raise TypeError(f"only plain values can be passed to student code, not {value!r}")

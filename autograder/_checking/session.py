@@ -104,7 +104,7 @@ class Session:
             if not _PROBES.search(code):
                 lines.append(f">>> {clip(code, 400)}")
                 shown = printed.splitlines() + ([] if value is None else [repr(value)])
-                lines += [clip(line) for line in shown[:3]] + ["..."] * (len(shown) > 3)
+                lines += map(clip, [*shown[:3], "..."] if len(shown) > 3 else shown)
         if len(lines) > _MOST_LINES:
             lines[_MOST_LINES // 2 : -_MOST_LINES // 2] = ["..."]
         return tuple(lines)

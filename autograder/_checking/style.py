@@ -13,6 +13,9 @@ from autograder._records import Diff, Finding, Kind, Place
 from autograder._sandbox.sandbox import Sandbox, Stopped
 from autograder._stubs import starter_files
 
+BLACK = "black"  # the code of a finding that black would lay something out otherwise
+_TOO_EARLY = "Style is marked once you have written some code that Python can read."
+
 
 @dataclass(frozen=True)
 class _Outline:
@@ -67,15 +70,19 @@ class Style:
         for file, outline in self._attempted().items():
             if outline.unformatted:
                 line, theirs, wanted = outline.unformatted
-                summary = f"black would change {file}."
-                place = Place(file, line)
-                if theirs.split() == wanted.split() or not (
-                    theirs.strip() and wanted.strip()
+                what, diff = f"the spaces or blank lines in {file}", None
+                if (
+                    theirs.strip()
+                    and wanted.strip()
+                    and theirs.split() != wanted.split()
                 ):
-                    summary = f"black would change the spaces or blank lines in {file}."
-                    raise Failure(Finding(Kind.WRONG, summary, place=place))
-                diff = Diff((wanted.rstrip(),), (theirs.rstrip(),), 0, 0)
-                raise Failure(Finding(Kind.WRONG, summary, place=place, diff=diff))
+                    what, diff = file, Diff(
+                        (wanted.rstrip(),), (theirs.rstrip(),), 0, 0
+                    )
+                summary, place = f"black would change {what}.", Place(file, line)
+                raise Failure(
+                    Finding(Kind.WRONG, summary, place=place, diff=diff, code=BLACK)
+                )
 
     def _attempted(self) -> dict[str, _Outline]:
         outlines = self._outlines
@@ -85,17 +92,10 @@ class Style:
         if self._goldens.recording:
             starter = self._read(starter_files(self._assignment))
             given = "".join(f"{name}\n" for name in sorted(_written(starter)))
-        if _written(outlines) <= set(
-            self._goldens.get("given_functions", given).split()
-        ):
-            summary = (
-                "Style is marked once you have written some code that Python can read."
-            )
-            raise Failure(
-                Finding(
-                    Kind.UNFINISHED, summary, place=Place(self._assignment.files[0])
-                )
-            )
+        given = self._goldens.get("given_functions", given)
+        if _written(outlines) <= set(given.split()):
+            place = Place(self._assignment.files[0])
+            raise Failure(Finding(Kind.UNFINISHED, _TOO_EARLY, place=place))
         return outlines
 
     @cached_property
@@ -114,14 +114,10 @@ class Style:
             except Stopped as stopped:
                 summary = f"{name} is too large or too tangled for black to read."
                 if stopped.reason in ("cpu", "wall", "memory"):
-                    summary += " " + explain_stop(
-                        stopped, {}, limits, seconds
-                    ).summary.replace("Your code", "It")
-                self._stopped = Failure(
-                    Finding(
-                        Kind.LIMIT, summary, "Make it shorter and simpler.", Place(name)
-                    )
-                )
+                    limit = explain_stop(stopped, {}, limits, seconds).summary
+                    summary += " " + limit.replace("Your code", "It")
+                rule = "Make it shorter and simpler."
+                self._stopped = Failure(Finding(Kind.LIMIT, summary, rule, Place(name)))
                 break
         return outlines
 

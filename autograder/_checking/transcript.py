@@ -57,10 +57,8 @@ def compare(
         rule = "Print just what the brief shows. Blank lines and extra spaces are free."
         lines = _first_difference(expected, actual, str.split)
     elif judge and not faults:
-        kind, summary = (
-            Kind.WORDING,
-            "The facts are right, but the wording is your own.",
-        )
+        kind = Kind.WORDING
+        summary = "The facts are right, but the wording is your own."
         rule = "Use the brief's words exactly."
         if actual.count("None") > expected.count("None"):
             rule += " None appears when you print a call that returns nothing."
@@ -105,11 +103,9 @@ def _plain_summary(expected: str, actual: str, ours: int, theirs: int) -> str:
         return "Your output stops too soon."
     if ours > expected.count("\n"):
         return "Your output goes on after it should have ended."
-    return (
-        f"Line {theirs + 1} of your output differs."
-        if "\n" in expected
-        else "The text differs."
-    )
+    if "\n" not in expected:
+        return "The text differs."
+    return f"Line {theirs + 1} of your output differs."
 
 
 def _diff(expected: str, actual: str, ours: int, theirs: int) -> Diff:

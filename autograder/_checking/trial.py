@@ -5,8 +5,8 @@ import traceback
 from dataclasses import replace
 from pathlib import Path
 
+from autograder._checking.check import Check
 from autograder._checking.failure import Failure
-from autograder._checking.marker import Check
 from autograder._checking.program import Program
 from autograder._checking.session import Session
 from autograder._checking.sources import find_definition
@@ -50,9 +50,9 @@ class Trial:
         return our_fault(error, self.program.assignment.checks)
 
     def find(self, name: str) -> Place | None:
-        return (
-            find_definition(name, self.program.own, self.part.files) if name else None
-        )
+        if not name:
+            return None
+        return find_definition(name, self.program.own, self.part.files)
 
     def mismatch(self, actual: object, expected: object) -> Finding:
         code, summary = clip(self.session.code, 80), "The result is wrong."
@@ -65,12 +65,9 @@ class Trial:
             elif repr(actual) == "<method object>":
                 summary = f"{code} is a method, but it should be a property or field."
         wanted, got = clip(repr(expected), 400), clip(repr(actual), 400)
-        return Finding(
-            Kind.WRONG,
-            summary,
-            expected=wanted,
-            actual=got + " (another one)" * (got == wanted),
-        )
+        if got == wanted:
+            got += " (another one)"
+        return Finding(Kind.WRONG, summary, expected=wanted, actual=got)
 
     def _failed_assertion(self, message: str) -> Finding:
         if match := re.match(r"DID NOT RAISE (?:<class ')?(\w+)", message):

@@ -7,19 +7,11 @@ from pathlib import Path
 
 import click
 
-from autograder._cli import (
-    authoring,
-    exporting,
-    gradescope,
-    grading,
-    nbgrader,
-    starting,
-    verifying,
-)
+from autograder._cli import authoring, exporting, grading, starting
 from autograder._errors import UserError
 from autograder._text import did_you_mean, printable
 
-_GROUPS = (grading, exporting, gradescope, nbgrader, starting, authoring, verifying)
+_GROUPS = (grading, exporting, starting, authoring)
 
 
 class _Commands(click.Group):

@@ -1,13 +1,16 @@
 """The commands for whoever writes an assignment."""
 
+import time
 from pathlib import Path
 
 import click
 
+from autograder._cli import display
 from autograder._cli.common import assignments_named
 from autograder._course import enclosing_course
 from autograder._errors import UserError
-from autograder._text import plural
+from autograder._grading.run import all_cores
+from autograder._text import number, plural, printable
 
 
 @click.command()
@@ -24,16 +27,59 @@ def build(name: str | None, check: bool) -> int:
     assignments, count = assignments_named(name), 0
     for path in build.build(assignments, write=not check):
         count += 1
-        click.echo(
-            f"{'Out of date' if check else 'Updated'}: {path.relative_to(assignments[0].course)}"
-        )
+        state = "Out of date" if check else "Updated"
+        click.echo(f"{state}: {path.relative_to(assignments[0].course)}")
     if check and count:
-        click.echo(
-            f"{plural(count, 'file')} out of date. Run: grade build {name or ''}".strip()
-        )
+        command = f"grade build {name}" if name else "grade build"
+        click.echo(f"{plural(count, 'file')} out of date. Run: {command}")
         return 1
     click.echo("Everything is up to date.")
     return 0
 
 
-COMMANDS = [build]
+@click.command()
+@click.argument("name", required=False)
+@click.option(
+    "--jobs",
+    type=click.IntRange(min=1),
+    default=all_cores,
+    metavar="N",
+    help="[default: all cores]",
+)
+@click.option("--no-mutants", is_flag=True, help="Leave out the slow last step.")
+def verify(name: str | None, jobs: int, no_mutants: bool) -> int:
+    """Test the checks on known mistakes and automatic mutants."""
+    from autograder._authoring.verify import verify
+
+    start, failed = time.monotonic(), 0
+    for assignment in assignments_named(name):
+        click.secho(assignment.title, bold=True)
+        with display.progress_bar("Verifying") as progress:
+            report = verify(assignment, jobs, mutate=not no_mutants, progress=progress)
+        for title, problems in report.expectations:
+            failed += bool(problems)
+            _show(f"{'FAILED' if problems else 'ok':6}  {title}")
+            _show(*(f"          {problem}" for problem in problems))
+        if losses := report.losses:
+            caught = len(losses) - len(report.survivors)
+            share = f"{caught / len(losses):.1%}"
+            _show(f"{caught} of {len(losses)} mutants lose marks ({share}). The most:")
+            for mutant in sorted(losses, key=lambda m: -losses[m])[: min(3, caught)]:
+                _show(f"{number(losses[mutant]):>6}  {mutant}")
+        for mutant, why in report.survivors.items():
+            file, line, change = mutant.change
+            _show(f"Survivor in {file}, line {mutant.line}")
+            _show(f"  line    {line}", f"  change  {change}")
+            why = why or "UNEXPLAINED: add a check, or an [[equivalent]]"
+            _show(f"  why     {why}")
+    verdict = f"{plural(failed, 'expectation')} failed" if failed else "Verified"
+    click.echo(f"{verdict} in {time.monotonic() - start:.0f} s.")
+    return 1 if failed else 0
+
+
+def _show(*lines: str) -> None:
+    for line in lines:
+        click.echo(f"  {printable(line)}")
+
+
+COMMANDS = [build, verify]

@@ -1,11 +1,22 @@
 """The commands that package an assignment."""
 
+import os
+import sysconfig
+from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
-from autograder._cli.common import PATH, assignments_named
+from autograder._cli.common import (
+    PATH,
+    assignments_named,
+    settings_from,
+    settings_option,
+)
+from autograder._errors import UserError
 from autograder._files import write_file, write_new_folder, zipped
+from autograder._limits import Options
+from autograder._text import number, printable
 
 
 @click.command()
@@ -31,4 +42,68 @@ def handout(name: str, out: Path | None, as_zip: bool) -> None:
     )
 
 
-COMMANDS = [handout]
+@click.command()
+@click.argument("name")
+@click.option("--out", type=PATH, metavar="FILE", help="[default: NAME-gradescope.zip]")
+@settings_option
+def gradescope(name: str, out: Path | None, settings: Path | None) -> None:
+    """Write the autograder zip to upload to Gradescope."""
+    from autograder._checking.collect import with_marker
+    from autograder._export.gradescope import gradescope_files
+
+    (assignment,) = assignments_named(name)
+    loaded = settings_from(settings)
+    options = Options(loaded.limits, loaded.secret)
+    # A mistake in the checks should show here, and not on every submission.
+    with_marker(assignment, options, lambda marker: marker.record(public=False))
+    out = out or Path(f"{name}-gradescope.zip")
+    write_file(out, zipped(gradescope_files(assignment, options)))
+    click.echo(
+        f"Wrote {out}. It holds the solution, so keep it from students.\n"
+        f"On Gradescope, set the autograder's points to {number(assignment.points)}."
+    )
+    if not loaded.secret:
+        click.echo(
+            "Note: No secret is set, so anyone with the checks can work out the hidden "
+            'inputs. Put secret = "..." in grading.toml, and run this again.'
+        )
+    if loaded.deadline(name):
+        click.echo("Note: The deadline and late penalty are not applied on Gradescope.")
+
+
+@click.command()
+@click.argument("folder", type=PATH, metavar="DIR")
+@click.option(
+    "--marks",
+    type=PATH,
+    metavar="RESULTS",
+    help="Instead, write the marks in this results folder to DIR/gradebook.db.",
+)
+@settings_option
+def nbgrader(folder: Path, marks: Path | None, settings: Path | None) -> None:
+    """Write an nbgrader course, with a notebook for each assignment."""
+    if not find_spec("nbgrader"):
+        raise UserError(
+            'This needs nbgrader. Install it with: pip install "nbgrader>=0.9.6,<0.10"'
+        )
+    if marks:
+        from autograder._export.nbgrader_marks import write_marks
+
+        # nbgrader runs alembic from PATH, and our environment may not be activated.
+        scripts = sysconfig.get_path("scripts")
+        os.environ["PATH"] = os.pathsep.join([scripts, *os.get_exec_path()])
+        for line in write_marks(folder, marks):
+            click.echo(printable(line))
+        return
+    from autograder._export.nbgrader import course_files
+
+    settings_from(settings)  # a mistake in it should show now, not while grading
+    settings = settings or next(Path().glob("grading.toml"), None)
+    assignments = assignments_named(None)
+    write_new_folder(folder, course_files(assignments, folder.resolve().name, settings))
+    click.echo(
+        f"Wrote {folder}. In it, run: nbgrader generate_assignment {assignments[0].name}"
+    )
+
+
+COMMANDS = [handout, gradescope, nbgrader]

@@ -8,11 +8,17 @@ from typing import Any
 import click
 
 from autograder._cli import display
-from autograder._cli.common import PATH, settings_from, settings_option
+from autograder._cli.common import (
+    PATH,
+    assignments_named,
+    settings_from,
+    settings_option,
+)
 from autograder._course import find_course
 from autograder._errors import UserError
 from autograder._grading.run import Request, all_cores, grade
 from autograder._limits import Limits
+from autograder._marks import Settings
 from autograder._sandbox.sandbox import Sandbox, SandboxError
 from autograder._sandbox.selftest import describe_protections
 
@@ -87,10 +93,28 @@ def run(settings: Path | None, **options: Any) -> None:
     limits = {name: options.pop(name) for name in vars(loaded.limits)}
     given = {name: value for name, value in limits.items() if value is not None}
     loaded = replace(loaded, limits=replace(loaded.limits, **given))
-    run_and_show(Request(course=find_course(), settings=loaded, **options))
+    _run_and_show(Request(course=find_course(), settings=loaded, **options))
 
 
-def run_and_show(request: Request) -> None:
+@click.command()
+@click.option("--out", type=PATH, default="demo", metavar="DIR", help="[default: demo]")
+def demo(out: Path) -> None:
+    """Generate a class, with mistakes in it, and grade it."""
+    from autograder._authoring.demo import SIZE, write_class
+
+    assignments = assignments_named(None)
+    write_class(assignments, out)
+    submissions, results = out / "submissions", out / "results"
+    click.echo(
+        f"Generated {SIZE} students for each assignment in {submissions}. None is real.\n"
+        f"Grading them, as this would: grade {submissions} --out {results}"
+    )
+    _run_and_show(Request(submissions, results, assignments[0].course, Settings()))
+    example = results / "feedback" / assignments[0].name / "student_01.txt"
+    click.echo(f"  Start with    {example}")
+
+
+def _run_and_show(request: Request) -> None:
     start = time.monotonic()
     if request.path.exists():  # otherwise the error should be the only line
         try:
@@ -107,4 +131,4 @@ def run_and_show(request: Request) -> None:
     display.show_summary(summary, request, time.monotonic() - start)
 
 
-COMMANDS = [run]
+COMMANDS = [run, demo]

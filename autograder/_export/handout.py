@@ -11,7 +11,7 @@ from autograder._stubs import provided_files, pytest_ini, starter_files
 from autograder._student.folder import ENGINE
 
 _ENGINE_FOLDERS = ("_checking", "_feedback", "_sandbox", "_student")
-_ENGINE_MODULES = "__init__ _course _errors _limits _records _stubs _text"
+_ENGINE_MODULES = "__init__ _course _errors _limits _records _stubs _text _toml"
 _PACK = '''"""Zip the files to hand in. Run it with: python pack.py"""
 
 import sys

@@ -95,7 +95,7 @@ def _write(
         total = min((result.score or 0) + adjustment, result.max_score)
         notebook.late_submission_penalty = round(max(total - score, 0), 2) or None
         book.db.commit()
-    return "needs review, and is flagged for manual grading." * in_doubt
+    return "needs review, and is flagged for manual grading." if in_doubt else ""
 
 
 def save_scores(

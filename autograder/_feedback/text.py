@@ -38,10 +38,10 @@ def mark_lines(mark: Mark) -> Iterator[str]:
     if mark.score is None:
         yield "No mark yet: staff will look at this submission."
     else:
-        provisional = " (provisional: staff will look at it)" * (
-            mark.status is Status.REVIEW
-        )
-        yield f"Mark: {number(mark.score)} of {number(mark.max_score)}{provisional}"
+        line = f"Mark: {number(mark.score)} of {number(mark.max_score)}"
+        if mark.status is Status.REVIEW:
+            line += " (provisional: staff will look at it)"
+        yield line
     if mark.raw is not None and (mark.penalty or mark.adjustment):
         yield f"  From the checks: {number(mark.raw)}"
     if mark.penalty:
@@ -49,7 +49,8 @@ def mark_lines(mark: Mark) -> Iterator[str]:
     if mark.lateness:
         yield f"  {mark.lateness}"
     if mark.adjustment:
-        yield f"  Adjusted by staff: {'+' * (mark.adjustment > 0)}{number(mark.adjustment)}"
+        sign = "+" if mark.adjustment > 0 else ""
+        yield f"  Adjusted by staff: {sign}{number(mark.adjustment)}"
     if mark.comment:
         yield from _wrap(f"Comment from staff: {mark.comment}")
 
@@ -60,7 +61,8 @@ def progress(result: Result) -> Iterator[str]:
     width = max((len(part.title) for part in parts), default=0)
     for part in parts:
         filled = int(_BAR * part.score / part.points) if part.points else _BAR
-        line = f"  {part.title:{width}}  [{'#' * filled:.<{_BAR}}] {number(part.score):>3} of {number(part.points)}"
+        marks = f"{number(part.score):>3} of {number(part.points)}"
+        line = f"  {part.title:{width}}  [{'#' * filled:.<{_BAR}}] {marks}"
         waits = [
             o.waits_for for o in result.outcomes if o.part == part.part and o.waits_for
         ]
@@ -103,15 +105,11 @@ def finding_lines(finding: Finding, files: Mapping[str, str]) -> Iterator[str]:
     yield from _wrap(finding.summary)
     yield from _wrap(finding.rule and f"Hint: {finding.rule}")
     if place := finding.place:
-        yield ""
-        yield f"{'Printed by' if was_printed_there(finding) else 'Look at'} {place}" + ":" * bool(
-            place.line
-        )
+        lead = "Printed by" if was_printed_there(finding) else "Look at"
+        yield from ("", f"{lead} {place}:" if place.line else f"{lead} {place}")
         yield from _source_line(place, files)
-        for caller in [frame for frame in finding.frames[:-1] if frame != place][::-1][
-            :4
-        ]:
-            yield f"  called from {caller}"
+        callers = [frame for frame in reversed(finding.frames[:-1]) if frame != place]
+        yield from (f"  called from {caller}" for caller in callers[:4])
     if finding.session and finding.kind is not Kind.UNFINISHED:
         yield from ("", "To see it, run python in your folder and type:")
         yield from (f"    {line}" for line in finding.session)

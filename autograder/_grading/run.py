@@ -8,8 +8,8 @@ from typing import Literal
 
 from autograder._course import Assignment, load_assignments
 from autograder._errors import UserError
-from autograder._grading.marking import mark_download
 from autograder._grading.publish import publish
+from autograder._grading.results import mark_download
 from autograder._grading.store import Store, marked_with
 from autograder._intake import read_submissions
 from autograder._limits import Options
@@ -71,6 +71,8 @@ def grade(
     adjustments_file = store.folder / "adjustments.csv"
     adjustments = read_adjustments(adjustments_file)
     gradebook = read_gradebook(request.gradebook) if request.gradebook else None
+    if gradebook and gradebook.columns and (request.column or len(chosen) == 1):
+        gradebook.column_for(chosen[0], request.column)
     checks = {each.name: marked_with(each, request.options) for each in chosen}
     download = read_submissions(
         request.path, chosen, attempt=request.attempt, ignore=[store.folder]
@@ -91,9 +93,6 @@ def grade(
         warnings = list(download.warnings)
         # Results of the course's other assignments stay, and keep their rows.
         known = [a for a in course if a in chosen or store.has(a.name)]
-        reader: Literal["revealed", "student"] = (
-            "revealed" if request.reveal else "student"
-        )
         marks = publish(
             store,
             known,
@@ -101,26 +100,22 @@ def grade(
             request.settings,
             adjustments,
             gradebook,
-            reader,
+            "revealed" if request.reveal else "student",
             warnings,
         )
-        upload = (
-            _fill(gradebook, request, chosen, marks, store, warnings)
-            if gradebook
-            else None
-        )
+        upload = _fill(gradebook, request, chosen, marks, store, warnings)
     return Summary(download.format, seen, marked, marks, warnings, upload)
 
 
 def _fill(
-    gradebook: Gradebook,
+    gradebook: Gradebook | None,
     request: Request,
     chosen: list[Assignment],
     marks: list[Mark],
     store: Store,
     warnings: list[str],
 ) -> Path | None:
-    if gradebook.format == "roster" or request.gradebook is None:
+    if not (gradebook and request.gradebook) or gradebook.format == "roster":
         return None
     graded = {mark.assignment for mark in marks}
     columns = {

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from autograder._intake.imports import find_helpers, redirect_imports
 from autograder._intake.recognise import Handout
 from autograder._intake.source import File, loose, squash
 from autograder._intake.unpack import Contents
@@ -19,7 +20,6 @@ _ATTEMPT = re.compile(
     r"|\d{4}-\d\d-\d\d[^/]*)/",
     re.IGNORECASE,
 )
-_HIDDEN_IMPORTS = ("importlib", "__import__", "sys.path", "exec(", "runpy")
 _MIGHT_BE_CODE = re.compile(r"\.(py|ipynb|rar|7z|tar|t?gz)\b", re.IGNORECASE)
 
 
@@ -55,14 +55,14 @@ def choose(contents: Contents, handout: Handout, last: bool) -> Choice:
                 + (" with no code." if chosen else "."),
             ]
         )
-    helpers = _helpers(chosen, files, handout)
+    helpers = find_helpers(chosen, files, handout)
     renamed = {
         file.name[:-3]: name[:-3]
         for name, file in (*chosen.items(), *((handout.name_of(f), f) for f in files))
         if name and file.name != name and file.name not in helpers
     }
     for name, file in (chosen | helpers).items():
-        choice.files[name] = _redirect_imports(file, renamed)
+        choice.files[name] = redirect_imports(file, renamed)
     if missing := [name for name in handout.starters if name not in chosen]:
         choice.notes.append(
             f"Missing: {listing(missing)}. Expected {listing(handout.starters)}, "
@@ -118,7 +118,8 @@ def _required(files: list[File], handout: Handout, choice: Choice) -> dict[str, 
         for name in handout.might_be(file):
             candidates.setdefault(name, []).append(file)
             done = worked.setdefault(file.folder, set())
-            done |= set() if handout.untouched(file, name) else {name}
+            if not handout.untouched(file, name):
+                done.add(name)
     # The folder with most of the work comes first, so that versions are not mixed.
     home = min(
         worked,
@@ -190,59 +191,6 @@ def _best(
             f"Graded {best.path}, and not {listing(file.path for file in rest)}."
         )
     return best
-
-
-def _helpers(
-    chosen: dict[str, File], files: list[File], handout: Handout
-) -> dict[str, File]:
-    """The student's other modules that the chosen files import, directly or not."""
-    # Beside the work first, then further out: a notebook's helpers are beside it.
-    roots = [file.folder for file in chosen.values()]
-    roots += [root.rpartition("/")[0] for root in roots] + [""]
-    spare = [f for f in files if handout.name_of(f) not in handout.provided]
-    spare = [file for file in spare if file not in chosen.values()]
-    near: dict[str, File] = {}
-    for root in dict.fromkeys(roots):
-        for file in [f for f in spare if not root or f.path.startswith(root + "/")]:
-            near.setdefault(file.path.removeprefix(root + "/"), file)
-            spare.remove(file)
-    handed_out = {name.lower() for name in handout.names.values()}
-    helpers: dict[str, File] = {}
-    todo = list(chosen.values())
-    while todo and near:
-        importer = todo.pop()
-        unsure = any(word in importer.text for word in _HIDDEN_IMPORTS)
-        own = importer.imports - sys.stdlib_module_names
-        modules = {loose(module): module for module in own}
-        for path, file in near.items():
-            if path in helpers:
-                continue
-            top, slash, _ = path.partition("/")
-            if not slash and (module := modules.get(loose(top))):
-                path = path if f"{module}.py" in near else f"{module}.py"
-            if (
-                (unsure or re.split(r"/|\.py$", path)[0] in importer.imports)
-                and re.fullmatch(r"(\w+/)*\w+\.py", path)
-                and path.lower() not in handed_out
-                and path not in helpers
-            ):
-                helpers[path] = file
-                todo.append(file)
-    return helpers
-
-
-def _redirect_imports(file: File, renamed: dict[str, str]) -> str:
-    """Where LinkedList.py is graded as linked_list.py, imports must follow it."""
-    text = file.text
-    for old in renamed.keys() & file.imports if renamed else ():
-        new, start = renamed[old], r"(?m)^([ \t]*)"
-        text = re.sub(
-            rf"{start}(from|import) +{old}(?= +(import|as)\b)", rf"\1\2 {new}", text
-        )
-        text = re.sub(
-            rf"{start}import +{old}\b(?! +as\b)", rf"\1import {new} as {old}", text
-        )
-    return text
 
 
 def _remarks(

@@ -19,9 +19,9 @@ from autograder._intake.choose import (
     unreadable,
     which_attempt,
 )
-from autograder._intake.layout import Finder, Layout
 from autograder._intake.lms import BLACKBOARD, Attempt, Student, read_names
 from autograder._intake.recognise import Course
+from autograder._intake.students import Finder, Layout
 from autograder._intake.times import nbgrader_time
 from autograder._intake.tree import UNREADABLE, on_disk, why
 from autograder._intake.unpack import TIMESTAMP, Contents, Refused, unpack

@@ -179,9 +179,8 @@ def _blackboard(matches: _Matches) -> _Attempts:
             review=tuple(review),
         )
         name = receipt and receipt.files.get(entry.name) or match["file"]
-        yield head, Attempt(
-            who, [replace(entry, name=name)] if name else [], title[:-1]
-        )
+        uploads = [replace(entry, name=name)] if name else []
+        yield head, Attempt(who, uploads, title[:-1])
 
 
 class _Receipt:

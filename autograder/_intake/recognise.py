@@ -82,9 +82,8 @@ class Course:
             if (found := self._owners(files, self.named(folder) or expected))
         }
         # In <student>/<assignment>/, even a folder with no Python says what it is for.
-        for top in sorted(
-            {path.split("/")[0] for path in contents.paths if "/" in path}
-        ):
+        tops = {path.split("/")[0] for path in contents.paths if "/" in path}
+        for top in sorted(tops):
             if top not in owners and self.named(top):
                 inside = [o for f, o in owners.items() if f.startswith(top + "/")]
                 owners[top] = set().union(*inside) or {self.named(top)}

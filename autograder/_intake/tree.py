@@ -94,9 +94,8 @@ def _member_path(info: ZipInfo) -> str:
             path = path.encode("cp437").decode("utf-8")
     if path.startswith("/") or path[1:3] == ":/":
         path = "../" + path  # an absolute path climbs out too
-    return "/".join(part for part in path.split("/") if part not in ("", ".")) + (
-        "/" if path.endswith("/") else ""
-    )
+    plain = "/".join(part for part in path.split("/") if part not in ("", "."))
+    return plain + "/" if path.endswith("/") else plain
 
 
 def _members(archive: ZipFile, members: list[tuple[str, ZipInfo]]) -> list[Entry]:

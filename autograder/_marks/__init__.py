@@ -5,8 +5,8 @@ from autograder._marks.adjustments import (
     Adjustments,
     read_adjustments,
 )
-from autograder._marks.entries import Entry, entry_of
-from autograder._marks.gradebook import Column, Gradebook
+from autograder._marks.entries import entry_of
+from autograder._marks.gradebook import Gradebook
 from autograder._marks.grades import grades_csv
 from autograder._marks.lms import read_gradebook
 from autograder._marks.policy import settle
@@ -15,8 +15,6 @@ from autograder._marks.settings import Settings, load_settings
 __all__ = [
     "ADJUSTMENTS_TEMPLATE",
     "Adjustments",
-    "Column",
-    "Entry",
     "Gradebook",
     "Settings",
     "entry_of",

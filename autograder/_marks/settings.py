@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
-from autograder._course import _NUMBER, _check_keys
 from autograder._errors import UserError
 from autograder._limits import Limits
 from autograder._marks.times import parse_time
 from autograder._text import decode, did_you_mean
+from autograder._toml import NUMBER, check_keys, refuse_newer
 
 _VERSION = 1
 _DEADLINE = "2026-03-02 23:59:00"
@@ -25,12 +25,12 @@ _KEYS = {
     "limits": (dict, "{ cpu_seconds = 2 }"),
 }
 _LATE_KEYS = {
-    "percent_per_day": (_NUMBER, "10"),
-    "grace_minutes": (_NUMBER, "15"),
-    "max_percent": (_NUMBER, "50"),
+    "percent_per_day": (NUMBER, "10"),
+    "grace_minutes": (NUMBER, "15"),
+    "max_percent": (NUMBER, "50"),
 }
 _LIMIT_KEYS = {
-    key: (_NUMBER if Limits.__annotations__[key] is float else int, str(default))
+    key: (NUMBER if Limits.__annotations__[key] is float else int, str(default))
     for key, default in asdict(Limits()).items()
 }
 
@@ -66,12 +66,11 @@ def load_settings(path: Path | None) -> Settings:
 
 
 def _settings(table: dict[str, Any]) -> Settings:
-    if isinstance(table.get("version"), int) and table["version"] > _VERSION:
-        raise UserError("it was written for a newer cardlab. Upgrade cardlab.")
-    _check_keys(table, _KEYS, "")
+    refuse_newer(table, _VERSION)
+    check_keys(table, _KEYS, "")
     late, limits = table.get("late", {}), table.get("limits", {})
-    _check_keys(late, _LATE_KEYS, " in [late]")
-    _check_keys(limits, _LIMIT_KEYS, " in [limits]")
+    check_keys(late, _LATE_KEYS, " in [late]")
+    check_keys(limits, _LIMIT_KEYS, " in [limits]")
     for key, value in limits.items():
         if isinstance(value, bool) or not 0 < value < inf:
             raise UserError(f"{key} in [limits] must be a number above 0.")

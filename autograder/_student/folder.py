@@ -32,23 +32,20 @@ def open_assignment(folder: Path, name: str) -> tuple[Assignment, dict[str, str]
 
 def read_work(folder: Path, assignment: Assignment) -> dict[str, str]:
     """The assignment's files, and the helper files that they import."""
-    paths = [
-        path for path in folder.glob("*.py") if path.name not in assignment.provided
-    ]
-    for package in folder.iterdir():
-        is_ours = package.name in (ENGINE, "checks")
-        if (
-            package.name.isidentifier()
-            and not is_ours
-            and not (package / "pyvenv.cfg").exists()
-        ):
-            paths += package.rglob("*.py")
+    paths = [p for p in folder.glob("*.py") if p.name not in assignment.provided]
+    for package in filter(_may_be_own_package, folder.iterdir()):
+        paths += package.rglob("*.py")
     files = {
         p.relative_to(folder).as_posix(): decode(p.read_bytes())
         for p in paths
         if p.is_file()
     }
     return {name: files[name] for name in imported_from(assignment.files, files)}
+
+
+def _may_be_own_package(path: Path) -> bool:
+    is_theirs = path.name.isidentifier() and path.name not in (ENGINE, "checks")
+    return is_theirs and not (path / "pyvenv.cfg").exists()
 
 
 def pack(folder: Path, name: str) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from autograder._checking.marker import HIDDEN
+from autograder._checking.check import HIDDEN
 from autograder._checking.plugin import CHECK, Bench
 from autograder._checking.scoring import waits_for
 from autograder._course import Assignment
@@ -130,10 +130,11 @@ class _Run:
             )
             self._outcomes[outcome.check] = replace(outcome, waits_for=blocker)
             if outcome.finding:  # for editors, which show each failure by itself
-                lines = [f"This waits for {blocker}: get that working first."] * bool(
-                    blocker
-                )
-                lines += finding_lines(outcome.finding, self._files)
+                lines = list(finding_lines(outcome.finding, self._files))
+                if blocker:
+                    lines.insert(
+                        0, f"This waits for {blocker}: get that working first."
+                    )
                 made.longrepr = printable("\n".join(lines))
         return made
 

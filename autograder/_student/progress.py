@@ -22,7 +22,8 @@ def report(
     result = Result(Submission("", assignment.name), parts=parts, outcomes=outcomes)
     total = sum(part.points for part in parts)
     which = "so far" if ran_all else "on the checks that ran"
-    yield f"== {assignment.title}: {number(result.score or 0)} of {number(total)} {which} =="
+    marks = f"{number(result.score or 0)} of {number(total)}"
+    yield f"== {assignment.title}: {marks} {which} =="
     yield from progress(result)
     for note in notes:
         yield from ("", f"Note: {note}")

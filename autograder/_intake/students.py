@@ -74,9 +74,8 @@ class Finder:
         people = [entry for entry in rest if _could_be_student(entry, files_too)]
         classes = self._inner_classes(people, where)
         certain = bool(lms or classes or _CLASS.search(folder.name))
-        if not classes and self._is_one_submission(
-            rest, people, len(students), certain
-        ):
+        named = len(students)
+        if not classes and self._is_one_submission(rest, people, named, certain):
             return None
         nbgrader = folder.name == "submitted" or any(map(_is_stamped, people[:20]))
         plain = "nbgrader submissions" if nbgrader else "plain folders"
