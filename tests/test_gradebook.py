@@ -11,12 +11,12 @@ from lms_gradebooks import EXPORTS, Person, marks_in
 
 from autograder._errors import UserError
 from autograder._marks import (
-    Entry,
     load_settings,
     read_adjustments,
     read_gradebook,
     settle,
 )
+from autograder._marks.entries import Entry
 from autograder._records import Status
 
 GAME = lms.assignment("twenty_one", "Twenty-One")

@@ -9,13 +9,13 @@ from autograder._errors import UserError
 from autograder._marks import (
     ADJUSTMENTS_TEMPLATE,
     Adjustments,
-    Entry,
     entry_of,
     grades_csv,
     load_settings,
     read_adjustments,
     settle,
 )
+from autograder._marks.entries import Entry
 from autograder._records import Mark, PartMark, Result, Status, Submission
 
 BOTH = [assignment("twenty_one", "Twenty-One"), assignment("blackjack", "Blackjack")]
