@@ -137,12 +137,42 @@ def test_a_latecomer_leaves_the_other_rows_alone(graded, tmp_path):
             ("card.py", "def get_suit(self)", "def get_suit()"),
             "first parameter must be self",
         ),
+        (("card.py", "def __init__", "def _init_"), "must be exactly __init__"),
+        (("card.py", "import crand", ""), "Is `import crand` missing"),
+        (
+            ("card.py", "crand.rand() % 13", "crand.rand % 13"),
+            "only if brackets follow",
+        ),
+        (("card.py", "if suit in", "if suit.name in"), "has a plain str"),
+        (("card.py", 'end=""', "end=“”"), "curly quotes"),
     ],
 )
 def test_common_slips_of_the_pen_are_explained(edit, words):
     (result,) = mark("twenty_one", {"a": reference("twenty_one", *edit)}).values()
     text = " ".join(finding_lines(causes(result)[0].finding, result.submission.files))
     assert words in text and "card.py, line" in text
+
+
+@pytest.mark.parametrize(
+    "old, new, words",
+    [
+        ("def __len__", "def __length__", "must be exactly __len__"),
+        ("def __len__", "def size", "has no len()"),
+        ("from node import Node", "", "Is `from node import Node` missing"),
+    ],
+)
+def test_what_a_list_lacks_is_not_blamed_on_the_queue(old, new, words):
+    work = reference("blackjack", "linked_list.py", old, new)
+    (result,) = mark("blackjack", {"a": work}).values()
+    text = " ".join(finding_lines(causes(result)[0].finding, work))
+    assert words in text and "Look at linked_list.py" in text
+
+
+def test_feedback_does_not_quote_the_scratch_folder():
+    work = reference("twenty_one", "card.py", "class Card", "class card")
+    (result,) = mark("twenty_one", {"a": work}).values()
+    last = causes(result)[0].finding.session[-1]
+    assert last == "ImportError: cannot import name 'Card' from 'card'"
 
 
 def test_a_queue_with_helpers_on_a_broken_list_keeps_its_marks():

@@ -35,8 +35,8 @@ def add_assignment(name: str, here: Path) -> Path:
     for folder in ("assignments", "solutions"):
         template = read_folder(Path(__file__).with_name("template") / folder)
         files = {}
-        for path, content in template.items():
-            target = path.removesuffix(".in").replace("NAME", name)
+        for file, content in template.items():
+            target = file.removesuffix(".in").replace("NAME", name)
             files[target] = content.replace(b"NAME", name.encode())
         write_new_folder(course / folder / name, files)
     return course

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from difflib import get_close_matches
 
-from autograder._checking.sources import find_definition
+from autograder._checking.names import suggest_name
+from autograder._course import Assignment
 from autograder._limits import Limits
 from autograder._records import Finding, Kind, Place
 from autograder._sandbox.replies import Raised
@@ -55,15 +55,26 @@ _ADVICE = {
     "its function or loop.",
     r"^(Indentation|Tab)Error": "Python cannot read this file until the lines of each "
     "block start with the same number of spaces.",
+    r"^SyntaxError: invalid (non-printable )?character": "Type this character again. Text "
+    "copied from a page or a document can hold curly quotes and other look-alikes.",
+    r"^SyntaxError.*meant '=='": "One = stores a value, and two compare.",
     r"^SyntaxError": "Python cannot read this file. Look at this line and the one above "
     "for a missing colon, bracket or quote.",
     r"takes (\d+) positional arguments? but \d+ (was|were) given": "Compare the def line "
     "with the brief. A method's first parameter must be self.",
+    r"missing 1 required positional argument: 'self'": "A class is being used in place of "
+    "an object. Brackets after a class's name make an object of it.",
+    r"missing \d+ required positional": "This call gives fewer values than the def asks "
+    "for. Or was the object made without brackets after its class's name?",
+    r"'(function|method|builtin_function_or_method)'": "A function or method is used in "
+    "place of its result. It is called only if brackets follow its name.",
+    r"returned non-iterator": "__iter__ must hand over the items one by one, with yield.",
     r"'NoneType'": "Something on this line is None. Is a return missing, or is "
     "there a case (empty, one item, the last one) that the code does not expect?",
     r"concatenate str|unsupported operand.*'str'": "A string and a number cannot be "
     "added. Use an f-string, or str().",
     r"(__str__|__repr__) returned non-string": "__str__ must return the text, not print it.",
+    r"name '(true|false|none|null)' is not": "Python writes True, False and None.",
     r"^UnboundLocalError": "This variable is read before it is given a value. If it is "
     "a field, it needs `self.` in front.",
     r"^RecursionError": "A function keeps calling itself. In a property, use the private "
@@ -109,23 +120,19 @@ def _running_loop(frames: tuple[Place, ...], files: Mapping[str, str]) -> Place 
     return None
 
 
-def explain_error(
-    error: Raised, files: Mapping[str, str], wanted: tuple[str, ...]
-) -> Finding:
-    """`files` are the student's own, and `wanted` those that they should have."""
-    return replace(_explain(error, files, wanted), code=error.type)
+def explain_error(error: Raised, files: Mapping[str, str], of: Assignment) -> Finding:
+    """`files` are the student's own."""
+    return replace(_explain(error, files, of), code=error.type)
 
 
-def _explain(
-    error: Raised, files: Mapping[str, str], wanted: tuple[str, ...]
-) -> Finding:
+def _explain(error: Raised, files: Mapping[str, str], of: Assignment) -> Finding:
     frames = _own(error.frames, files)
     place = frames[-1] if frames else None
     if error.type == "NotImplementedError" and place:
         summary = f"{place.function or place.file} is not written yet."
         rule = "Replace `raise NotImplementedError` with your code."
         return Finding(Kind.UNFINISHED, summary, rule, place, frames=frames)
-    if error.type == "ModuleNotFoundError" and (file := f"{error.name}.py") in wanted:
+    if error.type == "ModuleNotFoundError" and (file := f"{error.name}.py") in of.files:
         return Finding(
             Kind.UNFINISHED,
             f"{file} is missing.",
@@ -135,43 +142,9 @@ def _explain(
     if error.type == "SystemExit":
         return Finding(Kind.LIMIT, *_STOPS["exit"], place, frames=frames)
     summary = f"{error.type}: {error.message}".removesuffix(": ")
-    summary = re.sub(r" \([^()]*\.py\)", "", summary)  # the path of the scratch folder
     rule = next((text for key, text in _ADVICE.items() if re.search(key, summary)), "")
     finding = Finding(Kind.ERROR, summary, rule, place, frames=frames)
-    return finding if rule else _suggest_name(finding, error, files)
-
-
-def _suggest_name(finding: Finding, error: Raised, files: Mapping[str, str]) -> Finding:
-    name, nearby = error.name, error.nearby
-    if match := re.search(r"cannot import name '(\w+)' from '(\w+)'", error.message):
-        source = files.get(f"{match[2]}.py", "")
-        name, nearby = match[1], tuple(
-            re.findall(r"^(?:def|class) (\w+)", source, re.M)
-        )
-        finding = replace(finding, place=finding.place or Place(f"{match[2]}.py"))
-    if not name:
-        return finding
-    if f"self.{name}" in nearby:
-        return replace(
-            finding, rule=f"Did you mean self.{name}? Fields and methods need `self.`"
-        )
-    if error.builtin == "AttributeError" and name.startswith("_"):
-        # The property of that name is no help: it is what reads the missing field.
-        nearby = tuple(each for each in nearby if each.startswith("_"))
-    plain = {each.replace("_", "").lower(): each for each in nearby}
-    close = get_close_matches(name.replace("_", "").lower(), plain, n=1, cutoff=0.85)
-    if not close:
-        if error.builtin == "AttributeError" and finding.frames:
-            rule = f"Is {name} spelt right, and does __init__ set self.{name}?"
-            return replace(finding, rule=rule)
-        return finding
-    near = plain[close[0]]
-    definition = find_definition(near, files)
-    # A caller that is not the student's, or a PEP 8 name, is the one that is right.
-    if definition and (not finding.frames or (name.islower() and not near.islower())):
-        rule = f"You wrote {near}, but the name must be exactly {name}. Rename it."
-        return replace(finding, rule=rule, place=definition)
-    return replace(finding, rule=f"Did you mean {near}?")
+    return finding if rule else suggest_name(finding, error, files, of.provided)
 
 
 def _own(frames: tuple[Place, ...], files: Mapping[str, str]) -> tuple[Place, ...]:

@@ -186,7 +186,7 @@ class Program:
         except Failure as failure:
             return failure.finding
         if reply.raised:
-            return explain_error(reply.raised, self.own, self.assignment.files)
+            return explain_error(reply.raised, self.own, self.assignment)
         for piece in reply.printed:
             place = Place(piece.file, piece.line)
             known = [finding.place for finding in self.on_import]

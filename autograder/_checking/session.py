@@ -43,9 +43,7 @@ class Session:
         self._values.append((code, reply.value))
         if error := reply.raised:
             self._steps[-1] = (code, f"{error.type}: {error.message}", None)
-            finding = explain_error(
-                error, self.program.own, self.program.assignment.files
-            )
+            finding = explain_error(error, self.program.own, self.program.assignment)
             raise as_raised(self._root_cause(finding), error.builtin)
         value = reply.value
         if name:

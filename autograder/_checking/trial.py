@@ -7,6 +7,7 @@ from pathlib import Path
 
 from autograder._checking.check import Check
 from autograder._checking.failure import Failure
+from autograder._checking.names import suggest_special
 from autograder._checking.program import Program
 from autograder._checking.session import Session
 from autograder._checking.sources import find_definition
@@ -52,7 +53,11 @@ class Trial:
     def find(self, name: str) -> Place | None:
         if not name:
             return None
-        return find_definition(name, self.program.own, self.part.files)
+        # Another part's method may have the name of one that is missing here.
+        own = self.part.files or self.program.assignment.files
+        others = set(self.program.assignment.files) - set(own)
+        files = {n: text for n, text in self.program.own.items() if n not in others}
+        return find_definition(name, files, self.part.files)
 
     def mismatch(self, actual: object, expected: object) -> Finding:
         code, summary = clip(self.session.code, 80), "The result is wrong."
@@ -104,12 +109,22 @@ class Trial:
         rule = finding.rule or self.check.hint
         if finding.code == "NotImplementedError":
             rule += " The brief, README.md, says what it must do."
-        return replace(
+        finding = replace(
             finding,
             rule=rule,
             place=place or Place((self.part.files or files)[-1]),
             session=() if finding.replay else self.session.lines(),
         )
+        is_fault = finding.kind in (Kind.WRONG, Kind.ERROR)
+        return self._blame_spelling(finding) if is_fault else finding
+
+    def _blame_spelling(self, finding: Finding) -> Finding:
+        specials = re.findall(r"^__\w+__$", self.session.last_called) + ["__init__"]
+        for special in specials:
+            for file in self.part.files:
+                source = self.program.own.get(file, "")
+                finding = suggest_special(finding, special, file, source)
+        return finding
 
 
 def our_fault(error: BaseException, checks: Path) -> Finding:

@@ -108,8 +108,7 @@ def finding_lines(finding: Finding, files: Mapping[str, str]) -> Iterator[str]:
         lead = "Printed by" if was_printed_there(finding) else "Look at"
         yield from ("", f"{lead} {place}:" if place.line else f"{lead} {place}")
         yield from _source_line(place, files)
-        callers = [frame for frame in reversed(finding.frames[:-1]) if frame != place]
-        yield from (f"  called from {caller}" for caller in callers[:4])
+        yield from (f"  called from {caller}" for caller in callers(finding))
     if finding.session and finding.kind is not Kind.UNFINISHED:
         yield from ("", "To see it, run python in your folder and type:")
         yield from (f"    {line}" for line in finding.session)
@@ -129,6 +128,12 @@ def finding_lines(finding: Finding, files: Mapping[str, str]) -> Iterator[str]:
             "To replay it, run:",
             *textwrap.indent(finding.replay, "    ").split("\n"),
         )
+
+
+def callers(finding: Finding) -> list[Place]:
+    """The few calls that led to a finding's place, the nearest first."""
+    here = finding.place and (finding.place.file, finding.place.line)
+    return [f for f in reversed(finding.frames[:-1]) if (f.file, f.line) != here][:4]
 
 
 def was_printed_there(finding: Finding) -> bool:

@@ -9,7 +9,13 @@ from typing import NamedTuple
 from markupsafe import Markup, escape
 
 from autograder._feedback.causes import Cause, Reader, causes
-from autograder._feedback.text import differing_lines, heading, notes, was_printed_there
+from autograder._feedback.text import (
+    callers,
+    differing_lines,
+    heading,
+    notes,
+    was_printed_there,
+)
 from autograder._records import Diff, Finding, Kind, Mark, Outcome, Result
 from autograder._reports.render import render
 
@@ -54,6 +60,7 @@ def submission_page(result: Result, mark: Mark, reader: Reader, page: str) -> st
         listings=_listings(work.files, found),
         side_by_side=_side_by_side,
         excerpt=_excerpt,
+        callers=callers,
         was_printed_there=was_printed_there,
         **staff,
     )

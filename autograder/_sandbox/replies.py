@@ -15,8 +15,9 @@ _CONTAINERS = {kind.__name__: kind for kind in (list, tuple, set, frozenset, dic
 _CHILDS_REASONS = ("disk", "exit", "input", "memory", "output")
 # A little over what an honest child sends.
 _MOST_ITEMS, _DEEPEST, _MOST_BITS, _LAST_LINE = 20_000, 30, 2000, 10**7
-# Addresses differ from run to run, and marks and feedback must not.
+# Addresses and scratch folders differ from run to run, and marks and feedback must not.
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+>")
+_MODULE_PATH = re.compile(r" \([^()]{1,400}\.py\)")
 
 MakeHandle = Callable[[str, str, frozenset[str]], object]
 
@@ -99,7 +100,7 @@ def _raised(error: Any) -> Raised:
     return Raised(
         _short(error["type"]),
         _short(error["builtin"]),
-        _short(error["message"]),
+        _short(_MODULE_PATH.sub("", _a(str, error["message"]))),
         _frames(error["frames"]),
         _short(error["name"]),
         tuple(map(_short, error["nearby"][:300])),

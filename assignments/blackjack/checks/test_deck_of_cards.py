@@ -109,7 +109,8 @@ def test_values(student):
             Deck(student, size=52 - position).make()
             student.run("card = deck.draw()")
             assert student.run("card.value") == wanted, f"{face} has the wrong value."
-            assert student.run("card.face_up") is False, f"{face} is drawn face up."
+            turned = f"{face} is drawn face up. Is it made so, or does draw turn it?"
+            assert student.run("card.face_up") is False, turned
 
 
 @check(

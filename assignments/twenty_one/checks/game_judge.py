@@ -27,6 +27,10 @@ DEALING = (
     "Turns go on until the deck is empty. Each call of draw() takes a card, "
     "and every card that is taken must be played."
 )
+STARTING = (
+    "Turns are played while the deck is not empty. Look at the condition of that loop: "
+    "a method such as is_empty is called only if brackets follow its name."
+)
 VALUES = (
     "After each card, add its value to the turn's total and print that. "
     "Number cards, picture cards and Aces each have their own rule."
@@ -143,6 +147,8 @@ def _wrong_card(
     topics, rule = _EVERY_TOPIC, DEALING
     if not due:
         summary = "The deck is empty, but your game goes on to another card."
+    elif not cards and not got[0].find(_HEADING) and got[0].find(_SCORE.format("@")):
+        summary, rule = "Your game gives the scores without playing a turn.", STARTING
     elif not (seen and seen.card):
         summary = f"Your game never shows the {due.card}."
         rule = DEALING if index and not seen else SHOW

@@ -6,6 +6,7 @@ from autograder import Fault, check
 
 NAMES = ["Ace", *map(str, range(2, 11)), "Jack", "Queen", "King"]
 SUITS = ["Clubs", "Diamonds", "Hearts", "Spades"]
+PICTURES = list(zip((1, 11, 12, 13), SUITS, strict=True))
 # The first two cards of each seed. Between them they have every suit, an Ace and a King.
 DEALS = {
     11: [(9, "Hearts"), (8, "Diamonds")],
@@ -20,6 +21,10 @@ GOOD_FACE = "set_card keeps any face from 1 to 13."
 GOOD_SUIT = "set_card keeps any of the four suits."
 BAD_FACE = "A face outside 1 to 13 becomes 1."
 BAD_SUIT = 'A suit that is not exactly one of the four becomes "Hearts".'
+
+
+def name_of(face, suit):
+    return f"{NAMES[face - 1]} of {suit}"
 
 
 def card_set_to(student, face, suit):
@@ -88,12 +93,27 @@ def expect_getter(student, getter, index):
         if value != dealt[index]:
             break
     else:
-        return
+        return expect_getter_for_pictures(student, card, getter, index)
     if value is None:
         student.fail(f"{getter}() gave None. Is a return missing?", at=getter)
     for held in ((7, "Spades"), (12, "Diamonds")):
         card.set_card(*held)
         assert getattr(card, getter)() == held[index]
+    expect_getter_for_pictures(student, card, getter, index)
+
+
+def expect_getter_for_pictures(student, card, getter, index):
+    """A card that displays itself rightly holds the value, so the getter must give it."""
+    for held in PICTURES:
+        is_at_fault = False
+        with student.aside():
+            card.set_card(*held)
+            if getattr(card, getter)() != held[index]:
+                card.display_card()
+                is_at_fault = not any(same_card(name_of(*held), student.printed))
+        if is_at_fault:
+            card.set_card(*held)
+            assert getattr(card, getter)() == held[index]
 
 
 @check(
@@ -213,7 +233,7 @@ def expect_display(student, cards):
         card.set_card(face, suit)
         if isinstance(card.display_card(), str) and not student.printed:
             student.fail("display_card returned its text instead of printing it.")
-        text = f"{NAMES[face - 1]} of {suit}"
+        text = name_of(face, suit)
         if any(same_card(text, student.printed)):
             blame_set_card(student, card, face, suit)
         student.compare(student.printed, text, judge=same_card)
@@ -247,17 +267,17 @@ def test_display_numbers(student):
 )
 def test_display_names(student):
     """display_card names the Ace, Jack, Queen and King."""
-    expect_display(student, zip((1, 11, 12, 13), SUITS, strict=True))
+    expect_display(student, PICTURES)
 
 
 @check(
     "card",
     2,
     at="display_card",
-    hint="display_card prints, stays on the same line, and returns nothing.",
+    hint="display_card prints, stays on the same line, returns nothing and changes nothing.",
 )
 def test_display_stays_on_the_line(student):
-    """display_card adds no newline and returns nothing."""
+    """display_card adds no newline, and only prints."""
     returned = card_set_to(student, 6, "Hearts").display_card()
     assert student.printed, "display_card printed nothing."
     if student.printed.endswith("\n"):
@@ -266,3 +286,11 @@ def test_display_stays_on_the_line(student):
             rule='print(text, end="") stays on the same line.',
         )
     assert returned is None, "display_card should return nothing."
+    student.restart()
+    card, before = card_set_to(student, 12, "Clubs"), None
+    with student.aside():
+        before = card.get_face(), card.get_suit()
+    if before == (12, "Clubs"):
+        card.display_card()
+        assert card.get_face() == 12, "display_card changed the card's face."
+        assert card.get_suit() == "Clubs", "display_card changed the card's suit."
