@@ -10,7 +10,7 @@ from autograder._records import Finding, Place
 from autograder._sandbox.replies import Raised
 
 _COMMON_MODULES = ("argparse.py", "math.py", "os.py", "random.py", "sys.py", "time.py")
-_PLAIN_VALUE = re.compile(r"'(str|int|float|bool|tuple|list)' object has no")
+_PLAIN_VALUES = ("str", "int", "float", "bool", "tuple", "list", "dict", "set")
 
 
 def suggest_name(
@@ -43,14 +43,20 @@ def suggest_name(
             return _rename(finding, definition, name)
         return replace(finding, rule=f"Did you mean {near}?")
     if error.builtin == "AttributeError" and finding.frames:
-        rule = f"Is {name} spelt right, and does __init__ set self.{name}?"
-        if plain := _PLAIN_VALUE.match(error.message):
-            rule = (
-                f"This line expects an object, but has a plain {plain[1]}. "
-                "Look at where that was stored or returned."
-            )
-        return replace(finding, rule=rule)
+        return replace(finding, rule=_missing_attribute(name, error.message, files))
     return finding
+
+
+def _missing_attribute(name: str, message: str, files: Mapping[str, str]) -> str:
+    kind = "".join(re.findall(r"^'(\w+)' object has no", message))
+    if kind in _PLAIN_VALUES:
+        return (
+            f"This line expects an object, but has a plain {kind}. "
+            "Look at where that was stored or returned."
+        )
+    if kind and not find_definition(kind, files):
+        return f"{kind} is not your class. Use only what the brief says that it has."
+    return f"Is {name} spelt right, and does __init__ set self.{name}?"
 
 
 def suggest_special(finding: Finding, special: str, file: str, source: str) -> Finding:

@@ -21,6 +21,12 @@ def are_separate(student: Student, kind: str, add: str) -> None:
     getattr(second, add)(20)
     if 10 in [item for item in second] or 20 in [item for item in first]:
         student.fail("Two objects share their contents.")
+    size = None
+    with student.aside():  # a len that raises has its own check
+        size = len(first)
+    if size is not None:
+        getattr(second, add)(30)
+        assert len(first) == size, "Adding to one object changed another's length."
 
 
 def hold_anything(student: Student, kind: str, methods: Names, *more: str) -> None:

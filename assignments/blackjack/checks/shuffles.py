@@ -18,9 +18,7 @@ class Deck:
     student: Student
     size: int = 52
     seed: int = 1
-    numbers: tuple[
-        int, ...
-    ] = ()  # for rand() to give over and over, and note in `calls`
+    numbers: tuple[int, ...] = ()  # for rand() to repeat, and note in `calls`
 
     def make(self, *, shuffled: bool = False) -> None:
         """Start a session in which `deck` is this deck."""

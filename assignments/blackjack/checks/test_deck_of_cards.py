@@ -11,6 +11,7 @@ from autograder import check
 ROUND = (0, 9, 1, 6, 2, 3, 3, 0)
 # These send cards one, two and three piles on.
 HOPS = (0, 0, 1, 1, 3, 2, 2, 0, 3, 1, 1, 2, 0, 1, 2, 1)
+DRAW_ALL = "[(c.face, c.value, c.face_up) for c in probes.cards(deck) or ()]"
 
 
 @check(
@@ -97,9 +98,7 @@ def _letters(faces):
 def test_values(student):
     """Each card of a new deck has its value."""
     Deck(student).make()
-    cards = student.run(
-        "[(c.face, c.value, c.face_up) for c in probes.cards(deck) or ()]"
-    )
+    cards = student.run(DRAW_ALL)
     if not cards:
         student.fail("draw gave no cards to look at.", at="draw")
     for position, (face, value, face_up) in enumerate(cards):
@@ -180,6 +179,29 @@ def test_shuffle_keeps_the_cards(student):
     if after == before:
         deck.show(8, shuffled=True)
         student.fail("shuffle left the deck as it was.")
+    new = []
+    with student.aside():  # a fault in Card is not the shuffle's
+        deck.make()
+        new = student.run(DRAW_ALL)
+    if new:
+        shuffle_twice(student, deck, new)
+
+
+def shuffle_twice(student, deck, new):
+    deck.make(shuffled=True)
+    student.run("deck.shuffle()")
+    mixed = student.run(DRAW_ALL)
+    if len(mixed) != len(new):
+        student.fail(
+            f"After a second shuffle, the deck no longer has {len(new)} cards.",
+            rule="Every shuffle starts with four empty piles.",
+        )
+    for face, value, face_up in mixed:
+        if (face, value, face_up) not in new:
+            student.fail(
+                f"After shuffle, {face} is worth {value!r} and is face {'up' if face_up else 'down'}.",
+                rule="shuffle only moves the cards. It changes none of them.",
+            )
 
 
 @check(

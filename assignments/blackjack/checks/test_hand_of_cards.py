@@ -75,7 +75,13 @@ def test_count(student):
 def test_count_all(student):
     """count_all adds up every card."""
     assert hand_of(student, MIXED).count_all() == 31
-    assert hand_of(student, []).count_all() == 0
+    hand = hand_of(student, [])
+    assert hand.count_all() == 0
+    student.run(
+        "cards = [Card(f'{n}-{s}', n, True) for s in 'CD' for n in range(2, 11)]"
+    )
+    student.run("added = [{}.add(card, True) for card in cards]", hand)
+    assert hand.count_all() == 108, "A hand of 18 cards does not count them all."
 
 
 @check(
@@ -107,6 +113,29 @@ def test_face_up(student):
         assert card.face_up is True, "face_up left a card face down. Was a copy turned?"
     for card in cards[::2]:
         assert card.face_up is True, "face_up turned a face-up card down."
+    for look in ("count", "value", "__str__"):
+        notice_turning(student, look)
+
+
+def notice_turning(student, look):
+    """An answer that was worked out as the cards were added goes out of date."""
+    before = wanted = None
+    with student.aside():
+        showing = [(face, value, True) for face, value, _ in MIXED[:2]]
+        before, wanted = [
+            getattr(hand_of(student, c), look)() for c in (MIXED[:2], showing)
+        ]
+    if before != wanted:
+        hand = hand_of(student, MIXED[:2])
+        hand.face_up()
+        if getattr(hand, look)() == before:
+            student.fail(
+                f"{look} gives the same answer after face_up as before it.",
+                rule="Work out each answer from the cards as they are now.",
+                at=look,
+                expected=repr(wanted),
+                actual=repr(before),
+            )
 
 
 @check(
@@ -129,6 +158,15 @@ def test_looking_changes_nothing(student):
                 expected=repr(before),
                 actual=repr(after),
             )
+    hand, card = hand_of(student, []), student.run("Card('2-H', 2, False)")
+    hand.add(card, False)
+    for method in (
+        ("value", "count", "count_all", "__str__") if not card.face_up else ()
+    ):
+        getattr(hand, method)()
+        if card.face_up:
+            rule = "Only add and face_up turn a card."
+            student.fail(f"{method} turned a card face up.", rule=rule, at=method)
 
 
 @check(

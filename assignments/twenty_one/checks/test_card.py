@@ -1,6 +1,7 @@
 """Part 1: Card."""
 
 import re
+from itertools import cycle
 
 from autograder import Fault, check
 
@@ -160,7 +161,7 @@ def test_random_card(student):
 def test_good_faces(student):
     """set_card keeps a good face."""
     card = student.use("card.Card")()
-    for face in (13, 2, 1, 12, 10):
+    for face in (13, *range(2, 13), 1):
         card.set_card(face, "Clubs")
         expect(student, card, face=face)
 
@@ -256,7 +257,7 @@ def blame_set_card(student, card, face, suit):
 )
 def test_display_numbers(student):
     """display_card prints a number card."""
-    expect_display(student, [(6, "Hearts"), (2, "Clubs"), (10, "Spades")])
+    expect_display(student, [(6, "Hearts"), *zip(range(2, 11), cycle(SUITS))])
 
 
 @check(

@@ -136,5 +136,5 @@ def test_empty_deck(stacked):
 )
 def test_main(seeded):
     """main plays the deck that its seed gives."""
-    seeded(7, topic="cards")
+    seeded(8, topic="cards")  # it has 19 turns, where most games have 18
     seeded(platform="windows", topic="cards")  # on linux, seeds 0 and 1 are alike
