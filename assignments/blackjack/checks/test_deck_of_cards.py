@@ -11,6 +11,7 @@ from autograder import check
 ROUND = (0, 9, 1, 6, 2, 3, 3, 0)
 # These send cards one, two and three piles on.
 HOPS = (0, 0, 1, 1, 3, 2, 2, 0, 3, 1, 1, 2, 0, 1, 2, 1)
+SIZE = "len(deck), deck.is_empty()"
 DRAW_ALL = "[(c.face, c.value, c.face_up) for c in probes.cards(deck) or ()]"
 
 
@@ -100,7 +101,8 @@ def test_values(student):
     Deck(student).make()
     cards = student.run(DRAW_ALL)
     if not cards:
-        student.fail("draw gave no cards to look at.", at="draw")
+        rule = "draw takes the top Card off the deck, until there is none left."
+        student.fail("draw gives no Cards, or never runs out.", rule=rule, at="draw")
     for position, (face, value, face_up) in enumerate(cards):
         rank = "".join(_letters([str(face)]))[:-1]
         wanted = int(rank) if rank.isdecimal() else 11 if rank == "A" else 10
@@ -158,7 +160,7 @@ def test_running_out(student):
 )
 def test_deck_text(student):
     """str(deck) lists the cards that are left."""
-    for size in (5, 0):
+    for size in (5, 0, 52):
         faces = Deck(student).faces()[52 - size :]
         Deck(student, size).make()
         text = student.run("str(deck)")
@@ -179,16 +181,17 @@ def test_shuffle_keeps_the_cards(student):
     if after == before:
         deck.show(8, shuffled=True)
         student.fail("shuffle left the deck as it was.")
-    new = []
-    with student.aside():  # a fault in Card is not the shuffle's
+    size, new = None, []
+    with student.aside():  # a fault in len or in Card is not the shuffle's
         deck.make()
-        new = student.run(DRAW_ALL)
+        size, new = student.run(SIZE), student.run(DRAW_ALL)
     if new:
-        shuffle_twice(student, deck, new)
+        deck.make(shuffled=True)
+        assert student.run(SIZE) == size, "After shuffle, len or is_empty has changed."
+        shuffle_again(student, new)
 
 
-def shuffle_twice(student, deck, new):
-    deck.make(shuffled=True)
+def shuffle_again(student, new):
     student.run("deck.shuffle()")
     mixed = student.run(DRAW_ALL)
     if len(mixed) != len(new):

@@ -113,6 +113,7 @@ def test_face_up(student):
         assert card.face_up is True, "face_up left a card face down. Was a copy turned?"
     for card in cards[::2]:
         assert card.face_up is True, "face_up turned a face-up card down."
+    hand_of(student, []).face_up()
     for look in ("count", "value", "__str__"):
         notice_turning(student, look)
 
@@ -147,7 +148,7 @@ def test_looking_changes_nothing(student):
     """Looking at a hand leaves its cards in it."""
     showing = [(face, value, True) for face, value, _ in MIXED[:3]]
     for method in ("value", "count", "count_all", "__str__", "face_up"):
-        look = "count_all" if method == "count_all" else "value"
+        look = method if method.startswith("count") else "value"
         before = getattr(hand_of(student, showing), look)()
         hand = hand_of(student, showing)
         getattr(hand, method)()

@@ -72,6 +72,7 @@ def test_three_cards(stacked):
 def test_21_in_two_cards(stacked):
     """21 in two cards ends the turn, and 20 does not."""
     stacked("AS 10H 10D 10C 5S", "turn")
+    stacked("2C 3C 4C AS 10H 5S", "turn")  # each player may have a loop of their own
 
 
 @check("game", 3, at="play", hint="A turn ends as soon as its total is over 21.")
