@@ -1,15 +1,16 @@
 """Time `grade` against other ways of doing the same work. Needs Linux and two cores.
 
-python benchmarks/compare.py [--class-size 500] [--large 5000]
+python benchmarks/compare.py [NAME] [--class-size 500] [--rounds 3] [--large 5000]
 """
 
 import os
-import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
@@ -24,6 +25,9 @@ from autograder._files import write_new_folder
 from autograder._stubs import provided_files
 
 CORES = sorted(os.sched_getaffinity(0))
+RIVALS = {"floor": 60, "unittest": 30, "pytest": 30, "nbgrader": 12}  # students each
+
+Figures = Iterator[tuple[str, float]]
 
 
 def make_class(assignment: Assignment, folder: Path, size: int) -> list[Path]:
@@ -82,51 +86,50 @@ def students_pytest(assignment: Assignment, folder: Path) -> float:
     return statistics.median(times)
 
 
-def measure(assignment: Assignment, work: Path, size: int, large: int) -> None:
-    def say(what: str, figure: str) -> None:
-        print(f"{assignment.title:12}{what:40}{figure}", flush=True)
-
+def one_round(assignment: Assignment, work: Path, size: int) -> Figures:
     folders = make_class(assignment, work / "class", size)
-    one, memory = grade(work / "class", work / "one", cores=1)
-    say(f"grade, {size}, one core", f"{1000 * one / size:.0f} ms each, {memory:.0f} MB")
+    one = grade(work / "class", work / "one", cores=1)[0]
+    yield "grade, one core: ms each", 1000 * one / size
+    for name, count in RIVALS.items() if assignment.name == "twenty_one" else ():
+        each = getattr(Rivals(assignment, folders[:count], work), name)() / count
+        yield f"{name}: ms each", 1000 * each
+        yield f"{name}: times grade's time", each * size / one
     again = grade(work / "class", work / "one", cores=1)[0]
-    say("  again, unchanged", f"{again:.1f} s, {again / one:.1%} of the first run")
+    yield "grade again, unchanged: s", again
+    yield "grade again, unchanged: % of the first run", 100 * again / one
     two, memory = grade(work / "class", work / "two", cores=2)
-    say(
-        "  two cores",
-        f"{1000 * two / size:.0f} ms each, {one / two:.2f}x, {memory:.0f} MB",
-    )
-    if assignment.name == "twenty_one":
-        for name, count in (
-            ("floor", 60),
-            ("unittest", 30),
-            ("pytest", 30),
-            ("nbgrader", 12),
-        ):
-            each = getattr(Rivals(assignment, folders[:count], work), name)() / count
-            say(
-                f"{name}, {count}, one core",
-                f"{1000 * each:.0f} ms each, {each * size / one:.1f}x grade's time",
-            )
-        if large:
-            shutil.rmtree(work / "class")
-            make_class(assignment, work / "class", large)
-            seconds, memory = grade(work / "class", work / "large", cores=2)
-            say(
-                f"grade, {large}, two cores",
-                f"{1000 * seconds / large:.0f} ms each, {memory:.0f} MB",
-            )
-    say("a student's pytest", f"{students_pytest(assignment, work / 'student'):.2f} s")
+    yield "grade, two cores: ms each", 1000 * two / size
+    yield "grade, two cores: times as fast", one / two
+    yield "grade, two cores: MB", memory
+    yield "a student's pytest: s", students_pytest(assignment, work / "student")
+
+
+def large_class(assignment: Assignment, work: Path, size: int) -> Figures:
+    make_class(assignment, work / "class", size)
+    seconds, memory = grade(work / "class", work / "large", cores=2)
+    yield f"grade, {size}, two cores: ms each", 1000 * seconds / size
+    yield f"grade, {size}, two cores: MB", memory
 
 
 @click.command(help=__doc__)
 @click.argument("name", required=False)
 @click.option("--class-size", default=500)
-@click.option("--large", default=5000, help="0 leaves this run out.")
-def main(name: str | None, class_size: int, large: int) -> None:
+@click.option("--rounds", default=3, help="A shared machine's speed drifts.")
+@click.option("--large", default=5000, help="Twenty-One only. 0 leaves this run out.")
+def main(name: str | None, class_size: int, rounds: int, large: int) -> None:
     for assignment in reversed(load_assignments(bundled_course(), name)):
-        with tempfile.TemporaryDirectory() as work:
-            measure(assignment, Path(work), class_size, large)
+        runs = [(one_round, class_size)] * rounds
+        if large and assignment.name == "twenty_one":
+            runs.append((large_class, large))
+        found = defaultdict(list)
+        for run, size in runs:
+            with tempfile.TemporaryDirectory() as work:
+                for what, figure in run(assignment, Path(work), size):
+                    found[what].append(figure)
+        print(f"{assignment.title}, {class_size} students: median (least to most)")
+        for what, figures in found.items():
+            spread = f"({min(figures):.2f} to {max(figures):.2f})"
+            print(f"  {what:44}{statistics.median(figures):8.2f}  {spread}", flush=True)
 
 
 if __name__ == "__main__":

@@ -51,7 +51,10 @@ class Rivals:
         ]
         cases += [("game", [" ".join(dice.sample(deck, 3 + n % 8))]) for n in range(24)]
         cases += [("game", [seed]) for seed in range(7)]
-        code = f"import json, plain_checks as p; print(json.dumps([(f, a, getattr(p, f)(*a)) for f, a in {cases}]))"
+        code = (
+            "import json, plain_checks as p; "
+            f"print(json.dumps([(f, a, getattr(p, f)(*a)) for f, a in {cases}]))"
+        )
         return subprocess.check_output(
             [sys.executable, "-B", "-c", code],
             cwd=self._assignment.solution,
