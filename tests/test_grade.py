@@ -145,7 +145,7 @@ def test_a_latecomer_leaves_the_other_rows_alone(graded, tmp_path):
         ),
         (("card.py", "if suit in", "if suit.name in"), "has a plain str"),
         (("card.py", 'end=""', "end=“”"), "curly quotes"),
-        (("card.py", "crand.rand() % 4", "range(4).top"), "is not your class"),
+        (("card.py", "crand.rand() % 4", "range(4).face"), "is not your class"),
     ],
 )
 def test_common_slips_of_the_pen_are_explained(edit, words):

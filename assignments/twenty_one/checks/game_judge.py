@@ -14,8 +14,8 @@ from autograder import Fault
 
 # Failures are grouped by these sentences, so there is one for each piece of a game.
 OUTLINE = (
-    "play prints each turn as it goes. Then, once the deck is empty, it prints the "
-    "scores and who won, just once. main must call play."
+    "play prints one turn after another for as long as there are cards. Then it prints "
+    "the scores and who won, just once. main must call play."
 )
 SHOW = "Show every card that you draw from the deck, with its display_card()."
 OWN_DECK = "play must use the deck that it is given, and make none of its own."
@@ -240,7 +240,7 @@ def _extra_turn(golden: Stretch, last: Stretch) -> Iterator[Fault]:
     for at, _ in last.find(_HEADING)[:1]:
         if last.since(at).find(_RESULT):
             summary = "The deck is empty, but your game plays another turn."
-            yield from _faults("players", TURNS, summary, golden.end - 2, at)
+            yield from _faults("players", OUTLINE, summary, golden.end - 2, at)
 
 
 def _award(draw: Draw, stretch: Stretch) -> Iterator[Fault]:
