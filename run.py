@@ -40,8 +40,8 @@ def main(arguments: list[str]) -> int:
         sys.exit("cardlab needs Python 3.11 or newer.")
     command, *rest = arguments
     extra, module = {
-        # One worker for each file, so that its slow fixtures are made once.
-        "test": ("dev", ["pytest", "-n", "auto", "--dist", "loadfile", *rest]),
+        # Neighbouring tests stay with one worker, so slow fixtures are made once.
+        "test": ("dev", ["pytest", "-n", "auto", "--dist", "worksteal", *rest]),
         "notebooks": ("notebooks", ["jupyterlab", "--notebook-dir=notebooks", *rest]),
     }.get(command, ("", ["autograder", *arguments]))
     install(extra)
