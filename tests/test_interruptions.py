@@ -47,6 +47,8 @@ def course(tmp_path):
 def stuck(course):
     """Start a run, and wait until it has stored a and b and is in the middle of c."""
     started = []
+    # A shell's background job ignores Ctrl-C, and the run would inherit that.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def start(*options):
         write(course / "class/c", ENDLESS)
@@ -56,6 +58,7 @@ def stuck(course):
         return started[-1]
 
     yield start
+    signal.signal(signal.SIGINT, handler)
     for process in started:
         with process:
             process.kill()
