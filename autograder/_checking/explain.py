@@ -12,6 +12,7 @@ from autograder._sandbox.replies import Raised
 from autograder._sandbox.sandbox import Stopped
 from autograder._text import number
 
+HANGS = ("cpu", "wall", "memory")  # the stops that an endless loop or wait ends in
 UNREADABLE = ("SyntaxError", "IndentationError", "TabError")
 _ENDS = "A function should return to its caller, and never end the whole program."
 _STOPS = {

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from autograder._checking.explain import UNREADABLE, explain_error, explain_stop
+from autograder._checking.explain import HANGS, UNREADABLE, explain_error, explain_stop
 from autograder._checking.failure import Failure
 from autograder._course import Assignment
 from autograder._records import Finding, Kind, Place
@@ -17,7 +17,6 @@ _GUARD = (
     "so that it runs only when you run this file yourself."
 )
 _MOST_SKIPS = 30
-_HANGS = ("cpu", "wall", "memory")
 
 Request = dict[str, Any]
 
@@ -102,7 +101,7 @@ class Program:
             self._sandbox.end_child()
             limits, seconds = self._sandbox.limits, self._seconds(request)
             finding = explain_stop(stopped, self.own, limits, seconds)
-            if stopped.reason in _HANGS:
+            if stopped.reason in HANGS:
                 self._allowance.timeouts += 1
                 self._allowance.import_timeouts += request.get("importing", False)
                 self._hangs.append((self._history, finding))
@@ -164,7 +163,7 @@ class Program:
             if place.line in lines:
                 return  # a def or class, which is never left out
             lines.append(place.line)
-            if finding.code in _HANGS:
+            if finding.code in HANGS:
                 self._allowance.hung_on_import.append(place)
             self._loaded = False
             self._hangs.clear()

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from autograder._checking.explain import explain_stop
+from autograder._checking.explain import HANGS, explain_stop
 from autograder._checking.failure import Failure
 from autograder._checking.goldens import Goldens
 from autograder._checking.sources import imported_from
@@ -69,20 +69,7 @@ class Style:
         """Require that black would leave every file as it is."""
         for file, outline in self._attempted().items():
             if outline.unformatted:
-                line, theirs, wanted = outline.unformatted
-                what, diff = f"the spaces or blank lines in {file}", None
-                if (
-                    theirs.strip()
-                    and wanted.strip()
-                    and theirs.split() != wanted.split()
-                ):
-                    what, diff = file, Diff(
-                        (wanted.rstrip(),), (theirs.rstrip(),), 0, 0
-                    )
-                summary, place = f"black would change {what}.", Place(file, line)
-                raise Failure(
-                    Finding(Kind.WRONG, summary, place=place, diff=diff, code=BLACK)
-                )
+                raise Failure(_unformatted(file, *outline.unformatted))
 
     def _attempted(self) -> dict[str, _Outline]:
         outlines = self._outlines
@@ -113,13 +100,22 @@ class Style:
                     outlines[name] = _Outline(*value)
             except Stopped as stopped:
                 summary = f"{name} is too large or too tangled for black to read."
-                if stopped.reason in ("cpu", "wall", "memory"):
+                if stopped.reason in HANGS:
                     limit = explain_stop(stopped, {}, limits, seconds).summary
                     summary += " " + limit.replace("Your code", "It")
                 rule = "Make it shorter and simpler."
                 self._stopped = Failure(Finding(Kind.LIMIT, summary, rule, Place(name)))
                 break
         return outlines
+
+
+def _unformatted(file: str, line: int, theirs: str, wanted: str) -> Finding:
+    if theirs.strip() and wanted.strip() and theirs.split() != wanted.split():
+        what, diff = file, Diff((wanted.rstrip(),), (theirs.rstrip(),), 0, 0)
+    else:
+        what, diff = f"the spaces or blank lines in {file}", None
+    summary = f"black would change {what}."
+    return Finding(Kind.WRONG, summary, place=Place(file, line), diff=diff, code=BLACK)
 
 
 def _written(outlines: Mapping[str, _Outline]) -> set[str]:

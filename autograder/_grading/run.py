@@ -72,7 +72,7 @@ def grade(
     adjustments = read_adjustments(adjustments_file)
     gradebook = read_gradebook(request.gradebook) if request.gradebook else None
     if gradebook and gradebook.columns and (request.column or len(chosen) == 1):
-        gradebook.column_for(chosen[0], request.column)
+        gradebook.column_for(chosen[0], request.column)  # refuse a bad one early
     checks = {each.name: marked_with(each, request.options) for each in chosen}
     download = read_submissions(
         request.path, chosen, attempt=request.attempt, ignore=[store.folder]

@@ -161,9 +161,9 @@ def test_looking_changes_nothing(student):
             )
     hand, card = hand_of(student, []), student.run("Card('2-H', 2, False)")
     hand.add(card, False)
-    for method in (
-        ("value", "count", "count_all", "__str__") if not card.face_up else ()
-    ):
+    if card.face_up:
+        return  # add has a check of its own
+    for method in ("value", "count", "count_all", "__str__"):
         getattr(hand, method)()
         if card.face_up:
             rule = "Only add and face_up turn a card."
