@@ -22,9 +22,10 @@ def _linux(seed: int) -> Iterator[int]:
         recent.append(16807 * recent[-1] % (2**31 - 1))
     recent.rotate(-3)
     for _ in range(310):
-        recent.append((recent[0] + recent[-3]) % 2**32)
+        recent.append(recent[0] + recent[-3])
     while True:
-        recent.append((recent[0] + recent[-3]) % 2**32)
+        # Keep 32 bits. Doing so only now gives the same numbers, and is quicker.
+        recent.append((recent[0] + recent[-3]) & 0xFFFFFFFF)
         yield recent[-1] >> 1
 
 
