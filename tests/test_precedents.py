@@ -55,10 +55,9 @@ def followed(monkeypatch):
     """The names of the checks that were passed without being run."""
     names, follow = [], Precedents.follow
 
-    def spy(self, name, program):
-        if outcome := follow(self, name, program):
-            names.append(name)
-        return outcome
+    def spy(self, checks, program):
+        names.extend(passed := follow(self, checks, program))
+        return passed
 
     monkeypatch.setattr(Precedents, "follow", spy)
     return names
@@ -106,5 +105,5 @@ def test_results_are_those_of_running_every_check(name, followed, monkeypatch):
     works = [kit.reference(name) | {m.file: m.source} for m in mistakes[::8]]
     quick = mark(assignment, works)
     assert len(followed) > len(works)
-    monkeypatch.setattr(Precedents, "follow", lambda *_: None)
+    monkeypatch.setattr(Precedents, "follow", lambda *_: {})
     assert mark(assignment, works) == quick

@@ -1,7 +1,8 @@
 """Mark submissions, one after another, with checks that pytest has collected once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 import pytest
 
@@ -54,7 +55,7 @@ class Marker:
         self._blocked = False
         self.bench.take(submission.files)
         program = self.bench.program
-        first = {name: self._run(name) for name in self._items}
+        first = self._run_all(self._items)
         best = dict(first)
         for part in assignment.parts.values():
             if part.needs and not part.alone:
@@ -78,9 +79,17 @@ class Marker:
             trouble=_trouble(public),
         )
 
+    def _run_all(self, names: Iterable[str]) -> dict[str, Outcome]:
+        outcomes: dict[str, Outcome] = {}
+        for _, group in groupby(
+            names, lambda name: self._items[name].stash[CHECK].part
+        ):
+            part = list(group)
+            passed = self._precedents.follow(part, self.bench.program)
+            outcomes |= {name: passed.get(name) or self._run(name) for name in part}
+        return outcomes
+
     def _run(self, name: str) -> Outcome:
-        if passed := self._precedents.follow(name, self.bench.program):
-            return passed
         item = self._items[name]
         run = item.config.hook.pytest_runtest_protocol
         run(item=item, nextitem=None)
@@ -111,8 +120,7 @@ class Marker:
             if failing and files:
                 reference = {file: self._reference[file] for file in sorted(files)}
                 self.bench.swap(reference, keep_helpers=keep_helpers)
-                for name in failing:
-                    second = self._run(name)
+                for name, second in self._run_all(failing).items():
                     best[name] = _better(best[name], second, titles, suspects, part)
 
     def _review(

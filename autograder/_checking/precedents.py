@@ -5,15 +5,17 @@ give the same ending. Asking for them all at once is far quicker than asking in 
 Any other answer decides nothing: the check is then run in the ordinary way.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from autograder._checking.program import Program, Request
+from autograder._checking.program import Program
 from autograder._records import Outcome
+from autograder._sandbox.compiled import compiled_steps
 
 
 class _Precedent(NamedTuple):
-    requests: list[Request]
-    answers: str
+    steps: str
+    answers: object
     outcome: Outcome
 
 
@@ -23,14 +25,18 @@ class Precedents:
 
     def learn(self, name: str, reference: Program, outcome: Outcome) -> None:
         """Call this when the reference has just passed the check."""
-        if outcome.hidden:
-            return  # one request may quote the answer to another
-        requests = list(reference.asked)
-        if requests and (answers := reference.run_at_once(requests)):
-            self._known[name] = _Precedent(requests, answers, outcome)
+        if outcome.hidden or not reference.asked:
+            return  # one hidden request may quote the answer to another
+        steps = compiled_steps(reference.asked)
+        for answers in reference.run_at_once([steps]):
+            self._known[name] = _Precedent(steps, answers, outcome)
 
-    def follow(self, name: str, program: Program) -> Outcome | None:
-        known = self._known.get(name)
-        if known and program.run_at_once(known.requests) == known.answers:
-            return known.outcome
-        return None
+    def follow(self, names: Iterable[str], program: Program) -> dict[str, Outcome]:
+        """The outcomes of those checks that need not be run."""
+        known = [self._known[name] for name in names if name in self._known]
+        given = program.run_at_once([each.steps for each in known])
+        return {
+            each.outcome.check: each.outcome
+            for each, answers in zip(known, given, strict=False)
+            if answers == each.answers
+        }

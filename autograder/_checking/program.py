@@ -9,6 +9,7 @@ from autograder._checking.explain import HANGS, UNREADABLE, explain_error, expla
 from autograder._checking.failure import Failure
 from autograder._course import Assignment
 from autograder._records import Finding, Kind, Place
+from autograder._sandbox.compiled import compiled_files
 from autograder._sandbox.replies import MakeHandle, Reply, read_reply
 from autograder._sandbox.sandbox import Sandbox, Stopped
 
@@ -62,6 +63,7 @@ class Program:
         self.on_import: list[Finding] = []  # top-level statements that misbehave
         self.asked: list[Request] = []  # by the present check
         self._files = {**own, **given}
+        self._compiled = compiled_files(given)
         self._extras = dict(extras or {})
         self._skip: dict[str, list[int]] = {}
         for place in allowance.hung_on_import:  # no need to wait for them again
@@ -109,24 +111,27 @@ class Program:
         self._left_threads = reply.left_threads
         return reply
 
-    def run_at_once(self, requests: list[Request]) -> str:
-        """All the answers as one text, or nothing unless the program is well behaved.
+    def run_at_once(self, checks: list[str]) -> list[object]:
+        """Each check's answers as one text, or nothing unless the program behaves.
 
         Nothing that happens here is held against the program.
         """
         sandbox, allowance = self._sandbox, self._allowance
         self._is_unruly |= self._left_threads or sandbox.is_littered
-        if self._is_unruly or self.on_import or allowance.timeouts:
-            return ""
+        if self._is_unruly or self.on_import or allowance.timeouts or not checks:
+            return []
         cpu_used, reply = sandbox.cpu_used, {}
         with contextlib.suppress(Stopped):
-            reply = self._send({"steps": requests}, allowance.seconds(False) / 10)
+            reply = self._send({"checks": checks}, allowance.seconds(False) / 5)
         sandbox.cpu_used = cpu_used
-        if isinstance(answers := reply.get("answers"), str) and not sandbox.is_littered:
+        if (
+            isinstance(answers := reply.get("answers"), list)
+            and not sandbox.is_littered
+        ):
             return answers
         self._is_unruly = True
         sandbox.end_child()
-        return ""
+        return []
 
     def _ask(self, request: Request, make_handle: MakeHandle) -> Reply:
         try:
@@ -140,8 +145,9 @@ class Program:
 
     def _send(self, request: Request, seconds: float) -> dict[str, Any]:
         if not (self._loaded and self._sandbox.has_child):
-            request = request | {"files": self._files, "own": list(self.own)}
-            request |= {"skip": self._skip, "extras": self._extras, "fresh": True}
+            files = {"sources": self._files, "compiled": self._compiled}
+            request = request | {"own": list(self.own), "fresh": True}
+            request["files"] = {**files, "skip": self._skip, "extras": self._extras}
             self._loaded = True
         return self._sandbox.ask(request, seconds)
 

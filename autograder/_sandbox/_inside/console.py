@@ -8,32 +8,41 @@ from typing import Any, NoReturn
 
 _MOST_READS_PAST_END = 100
 
+Write = Callable[[bytes], int]
+
 
 class Console:
     def __init__(self, limit: int, stop: Callable[[str], NoReturn]) -> None:
-        self.own_files: Container[str] = ()
         self.answers: list[str] = []
         self.importing = False  # then the top-level line is the one to name
+        self._own_files: Container[str] = ()
         self._limit = limit
         self._stop = stop
         self._pieces: list[tuple[str, int, bytearray]] = []
+        self._plain = io.BytesIO()
+        self._show: Write = self._record
         self._size = self._reads_past_end = 0
         # The same streams serve every check, since `logging` holds on to them.
-        self._screen = _Screen(self._record)
         self._streams = (
             io.TextIOWrapper(_Keyboard(self._type), "utf-8"),
-            _Output(self._screen),
-            _Output(_Screen(self._count)),
+            _Output(_Screen()),
+            _Output(_Screen()),
         )
 
-    def reset(self) -> None:
-        """Undo whatever the last check did to the streams."""
-        keyboard, screen, errors = self._streams
-        self._screen.shut = errors.screen.shut = False
+    def reset(self, own_files: Container[str] | None) -> None:
+        """Undo whatever the last check did to the streams.
+
+        Without `own_files` the output is kept plain, which is several times as quick.
+        """
+        keyboard, output, errors = self._streams
+        self._own_files = own_files or ()
+        self._show = self._plain.write if own_files is None else self._record
+        output.screen.send_to(self._show)
+        errors.screen.send_to(self._count)
         try:
-            screen.reconfigure(encoding="utf-8", errors="replace", newline="\n")
+            output.reconfigure(encoding="utf-8", errors="replace", newline="\n")
         except ValueError:  # detached
-            self._streams = keyboard, _Output(self._screen), errors
+            self._streams = keyboard, _Output(output.screen), errors
         sys.stdin, sys.stdout, sys.stderr = self._streams
         vars(sys).update(__stdin__=keyboard, __stdout__=sys.stdout, __stderr__=errors)
 
@@ -43,24 +52,33 @@ class Console:
         self._size = self._reads_past_end = 0
         return [(f, line, data.decode(errors="replace")) for f, line, data in pieces]
 
-    def _count(self, data: bytes) -> None:
+    def take_plain(self) -> bytes:
+        data = self._plain.getvalue()
+        self._count(data)
+        self._plain.truncate(self._plain.seek(0))
+        self._size = self._reads_past_end = 0
+        return data
+
+    def _count(self, data: bytes) -> int:
         self._size += len(data)
         if self._size > self._limit:
             self._stop("output")
+        return len(data)
 
-    def _record(self, data: bytes) -> None:
-        self._count(data)
-        frame: FrameType | None = sys._getframe(2) if self.own_files else None
+    def _record(self, data: bytes) -> int:
+        frame: FrameType | None = sys._getframe(1)
         while frame and (
-            frame.f_code.co_filename not in self.own_files
+            frame.f_code.co_filename not in self._own_files
             or (self.importing and frame.f_code.co_name != "<module>")
         ):
             frame = frame.f_back
+        size = self._count(data)
         place = (frame.f_code.co_filename, frame.f_lineno) if frame else ("", 0)
         if self._pieces and self._pieces[-1][:2] == place:
             self._pieces[-1][2].extend(data)
         else:
             self._pieces.append((*place, bytearray(data)))
+        return size
 
     def _type(self) -> bytes:
         if not self.answers:
@@ -69,7 +87,7 @@ class Console:
                 self._stop("input")  # raising would be swallowed by a bare except
             return b""
         line = self.answers.pop(0).encode() + b"\n"
-        self._record(line)  # a terminal shows what is typed
+        self._show(line)  # a terminal shows what is typed
         return line
 
 
@@ -81,10 +99,14 @@ class _Output(io.TextIOWrapper):
         self.screen = screen
 
     def close(self) -> None:
-        self.screen.shut = True
+        self.screen.send_to(_refuse)
 
     def __del__(self) -> None:
         """Being thrown away must not close the screen."""
+
+
+def _refuse(data: bytes) -> NoReturn:
+    raise ValueError("sys.stdout has been closed, so nothing can be printed")
 
 
 class _Stream(io.RawIOBase):
@@ -95,18 +117,11 @@ class _Stream(io.RawIOBase):
 
 
 class _Screen(_Stream):
-    def __init__(self, record: Callable[[bytes], None]) -> None:
-        self._record = record
-        self.shut = False
-
     def writable(self) -> bool:
         return True
 
-    def write(self, data: Any) -> int:
-        if self.shut:
-            raise ValueError("sys.stdout has been closed, so nothing can be printed")
-        self._record(data)
-        return len(data)
+    def send_to(self, write: Write) -> None:
+        vars(self)["write"] = write  # a method in between would slow every print
 
 
 class _Keyboard(_Stream):

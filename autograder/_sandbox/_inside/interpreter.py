@@ -3,7 +3,6 @@
 import _thread
 import builtins
 import contextlib
-import functools
 import os
 import random
 import site
@@ -16,6 +15,7 @@ from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any, NoReturn
 
+from .bytecode import compile_line, unpack
 from .console import Console
 from .modules import Modules
 from .values import Variables
@@ -32,7 +32,7 @@ class Interpreter:
         self._console = Console(int(limits["output_kb"] * 1024), self._stop)
         self._modules = Modules()
         self._own_files: set[str] = set()
-        self._variables = Variables()
+        self._variables = Variables(brief=False)
         self._home = Path.cwd()
         self._threads = _thread._count()
         self._spare = bytes(4 * 2**20)  # given up to report that memory has run out
@@ -45,38 +45,40 @@ class Interpreter:
 
     def run(self, request: Message) -> Message:
         if "files" in request:
-            self._modules.load(request["files"], request["skip"], request["extras"])
+            self._modules.load(**request["files"])
             self._own_files = set(request["own"])
-        if "steps" in request:
-            return self._run_all(request["steps"])
-        return self._step(request, brief=False)
+        if "checks" in request:
+            return {"answers": [self._run_all(unpack(c)) for c in request["checks"]]}
+        if request.get("fresh"):
+            self._start_afresh(brief=False)
+        self._console.importing = request.get("importing", False)
+        name, answers = request.get("name", ""), request.get("answers", [])
+        reply = self._step(request["code"], name, answers)
+        return reply | {"printed": self._console.take()}
 
-    def _run_all(self, steps: list[Message]) -> Message:
+    def _run_all(self, steps: list[Any]) -> str:
         """Give only what two programs that behave alike would have in common."""
         answers = []
-        for step in steps:
-            reply = self._step(step, brief=True)
+        for fresh, code, name, typed in steps:
+            if fresh:
+                self._start_afresh(brief=True)
+            reply = self._step(code, name, typed)
             if reply["threads"]:
-                return {}
-            error = reply.get("error", {})
-            raised = [error.get(key) for key in ("type", "builtin", "message")]
-            printed = "".join(text for _, _, text in reply["printed"])
-            answers.append((reply.get("value"), raised, printed))
-        return {"answers": repr(answers)}  # as text, in which 1 is not True
+                self._stop("threads")
+            if error := reply.get("error"):
+                error = error["type"], error["builtin"], error["message"]
+            answers.append((reply.get("value"), error, self._console.take_plain()))
+        return repr(answers)  # as text, in which 1 is not True
 
-    def _step(self, request: Message, *, brief: bool) -> Message:
-        if request.get("fresh"):
-            self._start_afresh()
-        self._console.own_files = () if brief else self._own_files
-        self._console.answers = request.get("answers", [])
-        self._console.importing = request.get("importing", False)
+    def _step(self, code: CodeType | str, name: str, answers: list[str]) -> Message:
+        self._console.answers = answers
         reply: Message = {}
         namespace = self._variables.namespace
         try:
-            value = eval(_compiled(request["code"]), namespace)
-            name = request.get("name", "")
-            value = namespace.get(name, value)
-            reply["value"] = self._variables.describe(value, name, brief)
+            value = eval(
+                compile_line(code) if isinstance(code, str) else code, namespace
+            )
+            reply["value"] = self._variables.describe(namespace.get(name, value), name)
         except BaseException as error:
             if _is_out_of_memory(error):
                 del self._spare
@@ -84,18 +86,17 @@ class Interpreter:
             reply["error"] = self._describe(error)
         with contextlib.suppress(Exception):
             sys.stdout.flush()  # it may be a buffered stream of the student's
-        reply["printed"] = self._console.take()
         reply["threads"] = _thread._count() > self._threads
         return reply
 
-    def _start_afresh(self) -> None:
+    def _start_afresh(self, *, brief: bool) -> None:
         vars(builtins).update(self._builtins)
         sys.setrecursionlimit(1000)
         os.chdir(self._home)
         random.seed(0)  # so that even a program which uses `random` has one mark
         self._modules.forget()
-        self._variables = Variables()
-        self._console.reset()
+        self._variables = Variables(brief)
+        self._console.reset(None if brief else self._own_files)
 
     def _stop(
         self, reason: str, frames: Iterable[tuple[FrameType, int]] | None = None
@@ -141,14 +142,6 @@ class Interpreter:
             "name": name,
             "nearby": [each for each in nearby if not each.endswith("__")][:300],
         }
-
-
-@functools.lru_cache(maxsize=500)
-def _compiled(code: str) -> CodeType:
-    try:
-        return compile(code, "<check>", "eval")
-    except SyntaxError:
-        return compile(code, "<check>", "exec")
 
 
 def _is_out_of_memory(error: BaseException) -> bool:

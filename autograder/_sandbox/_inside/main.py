@@ -18,7 +18,7 @@ from .interpreter import Interpreter
 
 Message = dict[str, Any]
 # Imported once by the fork server, so that no submission pays for them.
-_COMMON = "__future__ argparse collections.abc copy dataclasses enum math string typing"
+_COMMON = "__future__ argparse collections.abc copy dataclasses enum math resource string typing"
 
 
 def main(role: str, libraries: list[str], limits: dict[str, float]) -> None:

@@ -1,6 +1,7 @@
 """Import a submission's files from memory, so that none is ever on the child's disk."""
 
 import ast
+import builtins
 import importlib
 import os
 import sys
@@ -9,6 +10,8 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
+from .bytecode import compile_file, unpack
+
 
 class Modules:
     def __init__(self) -> None:
@@ -16,11 +19,17 @@ class Modules:
         self._hidden: dict[str, ModuleType] = {}
         self._paths: dict[str, str] = {}
         self._loaded: set[str] = set()
-        self.load({}, {}, {})
+        self.load({}, {}, {}, {})
         sys.meta_path.insert(0, self)
+        self._usual_import = builtins.__import__
+        vars(builtins).update(__import__=self._import)
 
     def load(
-        self, files: dict[str, str], skip: dict[str, list[int]], extras: dict[str, str]
+        self,
+        sources: dict[str, str],
+        skip: dict[str, list[int]],
+        extras: dict[str, str],
+        compiled: dict[str, str],
     ) -> None:
         """Use these files, less the top-level statements at the `skip` lines.
 
@@ -28,10 +37,12 @@ class Modules:
         """
         self.forget()
         sys.modules.update(self._hidden)
-        self.files, self._skip, self._extras = files, skip, extras
-        self._code: dict[tuple[str, str], CodeType] = {}
+        self.files, self._skip, self._extras = sources, skip, extras
+        self._code: dict[tuple[str, str], CodeType] = {
+            (path, sources[path]): unpack(code) for path, code in compiled.items()
+        }
         self._paths = {}
-        for path in files:
+        for path in sources:
             *folders, stem = path.removesuffix(".py").split("/")
             for depth in range(1, len(folders) + 1):
                 self._paths.setdefault(".".join(folders[:depth]), "")
@@ -40,6 +51,7 @@ class Modules:
                     ".".join(folders if stem == "__init__" else [*folders, stem])
                 ] = path
         self._packages = {name.rpartition(".")[0] for name in self._paths}
+        self._plain = {n for n in self._paths.keys() - self._packages if "." not in n}
         # As on the student's machine, a file named random.py hides the real one.
         self._hidden = {n: sys.modules.pop(n) for n in self._paths if n in sys.modules}
 
@@ -47,6 +59,28 @@ class Modules:
         """Make the next import run each file afresh."""
         while self._loaded:
             sys.modules.pop(self._loaded.pop(), None)
+
+    def _import(
+        self,
+        name: str,
+        globals: Any = None,
+        locals: Any = None,
+        fromlist: Any = (),
+        level: int = 0,
+    ) -> ModuleType:
+        """Load a plain file directly, since Python's search costs more than running it."""
+        if name in self._plain and name not in sys.modules and not level:
+            spec = self.find_spec(name)
+            module = sys.modules[name] = ModuleType(name)
+            vars(module).update(__spec__=spec, __loader__=self, __package__="")
+            vars(spec)["_initializing"] = True  # so that a circular import is named
+            try:
+                self.exec_module(module)
+            except BaseException:
+                sys.modules.pop(name, None)
+                raise
+            vars(spec)["_initializing"] = False
+        return self._usual_import(name, globals, locals, fromlist, level)
 
     def find_spec(
         self, name: str, path: Any = None, target: Any = None
@@ -78,7 +112,7 @@ class Modules:
                 program.body = [
                     s for s in program.body if not _skipped(s, self._skip[path])
                 ]
-            self._code[path, source] = compile(program, path, "exec", dont_inherit=True)
+            self._code[path, source] = compile_file(path, program)
         return self._code[path, source]
 
     def _add_extras(self, module: ModuleType, path: str) -> None:

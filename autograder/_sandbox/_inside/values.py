@@ -13,15 +13,15 @@ _TAKEN = {*keyword.kwlist, *vars(builtins)}
 
 
 class Variables:
-    def __init__(self) -> None:
+    def __init__(self, brief: bool) -> None:
+        """A brief description leaves out an object's methods."""
         self.namespace: dict[str, Any] = {"__name__": "__check__"}
         self._names: dict[int, str] = {}
         self._room = 0
-        self._brief = False
+        self._brief = brief
 
-    def describe(self, value: object, name: str, brief: bool) -> Any:
-        """A brief description leaves out an object's methods."""
-        self._room, self._brief = _MOST_ITEMS, brief
+    def describe(self, value: object, name: str) -> Any:
+        self._room = _MOST_ITEMS
         return self._describe(value, _DEEPEST, name)
 
     def _describe(self, value: Any, depth: int, name: str = "") -> Any:
