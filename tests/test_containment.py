@@ -194,7 +194,7 @@ def test_the_same_hang_is_waited_for_once_and_others_get_less_time(tiny):
         program = Program(tiny, allowance := Allowance(sandbox), files(), {})
         assert run("while 1: pass") == run("while 1: pass")
         assert allowance.timeouts == 1
-        assert "after 0.1 s" in run("while 2: pass")
+        assert "after 0.05 s" in run("while 2: pass")
         allowance.timeouts = 1000
         assert allowance.seconds(importing=False) == 0.2 / 25
 

@@ -23,7 +23,6 @@ class Marker:
         self._items = {item.name: item for item in items}
         self._reference = self._assignment.read_solution(self._assignment.files)
         self._precedents = Precedents()
-        self._blocked = False
 
     def record(self, *, public: bool) -> None:
         """Run the reference, to learn what the hidden (and public) checks expect."""
@@ -52,7 +51,6 @@ class Marker:
 
     def mark(self, submission: Submission) -> Result:
         assignment = self._assignment
-        self._blocked = False
         self.bench.take(submission.files)
         program = self.bench.program
         first = self._run_all(self._items)
@@ -93,9 +91,10 @@ class Marker:
         item = self._items[name]
         run = item.config.hook.pytest_runtest_protocol
         run(item=item, nextitem=None)
-        if _is_blocked(self.bench.outcome.finding) and not self._blocked:
+        allowance = self.bench.allowance
+        if _is_blocked(self.bench.outcome.finding) and not allowance.is_blocked:
             run(item=item, nextitem=None)  # it used no CPU: was the machine at fault?
-            self._blocked = _is_blocked(self.bench.outcome.finding)
+            allowance.is_blocked = _is_blocked(self.bench.outcome.finding)
         return self.bench.outcome
 
     def _try_again(self, part: Part, best: dict[str, Outcome]) -> None:
@@ -132,7 +131,7 @@ class Marker:
             for o in outcomes
             if o.finding and o.finding.kind is Kind.OURS
         ][:3]
-        if self._blocked:
+        if self.bench.allowance.is_blocked:
             reasons.append(
                 "The code waited without using the CPU, twice, and was stopped."
             )

@@ -29,6 +29,7 @@ class Allowance:
     sandbox: Sandbox
     timeouts: int = 0
     import_timeouts: int = 0
+    is_blocked: bool = False  # a check has waited twice, so the machine is not at fault
     hung_on_import: list[Place] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -44,7 +45,7 @@ class Allowance:
         # The standard library can be slow to import, so imports keep more for longer.
         share = 4 if importing and self.import_timeouts < 10 else 25
         if not self.used_up:
-            share = min(share, 1 + self.timeouts)
+            share = min(share, (1 + self.timeouts) ** 2)
         return self.sandbox.limits.cpu_seconds / share
 
 
@@ -92,10 +93,11 @@ class Program:
         if request.get("fresh") or not self._sandbox.has_child:
             self._history = []
         self._history.append(request)
-        # The same steps would hang again. Only a wait is given a second chance.
+        # The same steps would hang again, unless the machine caused a wait.
         known = [finding for steps, finding in self._hangs if steps == self._history]
-        if known and (known[-1].code != "wall" or len(known) > 1):
-            self._sandbox.end_child()
+        is_sure = len(known) > 1 or self._allowance.is_blocked
+        if known and (known[-1].code != "wall" or is_sure):
+            self._loaded, self._history = False, []  # as if it had been stopped
             raise Failure(known[-1])
         try:
             reply = self._ask(request, make_handle)
