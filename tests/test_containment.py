@@ -23,8 +23,9 @@ from containment_course import (
     write,
 )
 
+from autograder._checking.allowance import Allowance
 from autograder._checking.failure import Failure, as_raised
-from autograder._checking.program import Allowance, Program
+from autograder._checking.program import Program
 from autograder._feedback.text import feedback_file
 from autograder._limits import Limits
 from autograder._records import Finding, Kind, Mark, Status
@@ -34,7 +35,7 @@ from autograder._sandbox.sandbox import Sandbox, Stopped
 FAULTS = {
     "loop": ("while True:  # here\n    n = 1", "--cpu-seconds 0.4"),
     "sleep_loop": ("import time\nwhile 1: time.sleep(9)  # here", "CPU time"),
-    "printing": ("while True:  # here\n    print('x' * 50)", "16 kB (--output-kb)"),
+    "printing": ("while True:  # here\n    print('x' * 50)", "16 kB (--output-kb 16)"),
     "stderr": ("import sys\nwhile 1: sys.stderr.write('x' * 50)  # here", "16 kB"),
     "input": (
         "while True:\n    try: input()  # here\n    except: pass",
@@ -193,10 +194,41 @@ def test_the_same_hang_is_waited_for_once_and_others_get_less_time(tiny):
     with Sandbox(Limits(cpu_seconds=0.2), "fork") as sandbox:
         program = Program(tiny, allowance := Allowance(sandbox), files(), {})
         assert run("while 1: pass") == run("while 1: pass")
-        assert allowance.timeouts == 1
+        assert allowance.hangs == 1
         assert "after 0.05 s" in run("while 2: pass")
-        allowance.timeouts = 1000
+        allowance.hangs = 1000
         assert allowance.seconds(importing=False) == 0.2 / 25
+
+
+def test_a_known_hang_costs_no_child_but_still_ends_the_session(tiny):
+    def run(code, **request):
+        return program.run(lambda *handle: None, code=code, **request)
+
+    with Sandbox(Limits(cpu_seconds=0.2), "fork") as sandbox:
+        program = Program(tiny, Allowance(sandbox), files(), {})
+        for is_known in (False, True):
+            run("n = 1", fresh=True)
+            with pytest.raises(Failure):
+                run("while n: pass")
+            assert sandbox.has_child == is_known
+            assert run("n").raised.type == "NameError"
+
+
+def test_only_repeated_floods_of_output_get_less_room(tiny):
+    def run(code):
+        return program.run(lambda *handle: None, code=code, fresh=True)
+
+    with Sandbox(Limits(), "fork") as sandbox:
+        program = Program(tiny, allowance := Allowance(sandbox), files(), {})
+        for flood in range(11):
+            assert len(run("print('x' * 200_000)").printed[0].text) > 200_000
+            assert allowance.seconds(importing=False) == 1
+            with pytest.raises(Failure):
+                run(f"while True: print('x' * 1000, {flood})")
+        with pytest.raises(Failure) as failure:
+            run("print('x' * 200_000)")
+        assert "32 kB (--output-kb 256)" in failure.value.finding.summary
+        assert allowance.seconds(importing=False) < 1
 
 
 def test_a_wait_is_noticed_where_the_system_does_not_report_it(monkeypatch):

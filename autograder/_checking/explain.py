@@ -12,7 +12,8 @@ from autograder._sandbox.replies import Raised
 from autograder._sandbox.sandbox import Stopped
 from autograder._text import number
 
-HANGS = ("cpu", "wall", "memory")  # the stops that an endless loop or wait ends in
+# The stops that an endless loop or wait is slow to reach.
+HANGS = ("cpu", "wall", "memory", "output", "disk")
 UNREADABLE = ("SyntaxError", "IndentationError", "TabError")
 _ENDS = "A function should return to its caller, and never end the whole program."
 _STOPS = {
@@ -29,7 +30,7 @@ _STOPS = {
         "Look for a loop or recursion that never ends, or links that go round in a circle.",
     ),
     "output": (
-        "Your code printed more than {output_kb} kB (--output-kb).",
+        "Your code printed more than {kb} kB (--output-kb {output_kb}).",
         "Look for a print inside a loop that never ends.",
     ),
     "disk": (
@@ -92,8 +93,9 @@ _ADVICE = {
 
 
 def explain_stop(
-    stopped: Stopped, files: Mapping[str, str], limits: Limits, cpu: float
+    stopped: Stopped, files: Mapping[str, str], limits: Limits, cpu: float, kb: float
 ) -> Finding:
+    """`cpu` and `kb` are what this call was allowed, which may be under the limits."""
     summary, rule = _STOPS[stopped.reason]
     values = {name: number(value) for name, value in vars(limits).items()}
     frames = _own(stopped.frames, files)
@@ -102,7 +104,7 @@ def explain_stop(
         place = _running_loop(frames[::-1], files) or place
     elif stopped.reason == "output":  # inner loops print too, and end
         place = _running_loop(frames, files) or place
-    summary = summary.format(cpu=number(cpu), **values)
+    summary = summary.format(cpu=number(cpu), kb=number(kb), **values)
     return Finding(Kind.LIMIT, summary, rule, place, frames=frames, code=stopped.reason)
 
 

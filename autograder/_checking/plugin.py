@@ -6,9 +6,10 @@ from typing import Any, Literal
 
 import pytest
 
+from autograder._checking.allowance import Allowance
 from autograder._checking.check import Check, read_check
 from autograder._checking.goldens import Goldens
-from autograder._checking.program import Allowance, Program
+from autograder._checking.program import Program
 from autograder._checking.student import Student
 from autograder._checking.style import Style
 from autograder._checking.trial import Trial, our_fault

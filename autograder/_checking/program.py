@@ -2,16 +2,17 @@
 
 import contextlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
+from autograder._checking.allowance import Allowance
 from autograder._checking.explain import HANGS, UNREADABLE, explain_error, explain_stop
 from autograder._checking.failure import Failure
 from autograder._course import Assignment
 from autograder._records import Finding, Kind, Place
 from autograder._sandbox.compiled import compiled_files
 from autograder._sandbox.replies import MakeHandle, Reply, read_reply
-from autograder._sandbox.sandbox import Sandbox, Stopped
+from autograder._sandbox.sandbox import Stopped
 
 _GUARD = (
     'Put code that starts the program, or tries it out, under `if __name__ == "__main__":`, '
@@ -20,33 +21,6 @@ _GUARD = (
 _MOST_SKIPS = 30
 
 Request = dict[str, Any]
-
-
-@dataclass
-class Allowance:
-    """The time that one call may take. It shrinks for a submission that keeps hanging."""
-
-    sandbox: Sandbox
-    timeouts: int = 0
-    import_timeouts: int = 0
-    is_blocked: bool = False  # a check has waited twice, so the machine is not at fault
-    hung_on_import: list[Place] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        self._start = self.sandbox.cpu_used
-
-    @property
-    def used_up(self) -> bool:
-        return (
-            self.sandbox.cpu_used - self._start > 30 * self.sandbox.limits.cpu_seconds
-        )
-
-    def seconds(self, importing: bool) -> float:
-        # The standard library can be slow to import, so imports keep more for longer.
-        share = 4 if importing and self.import_timeouts < 10 else 25
-        if not self.used_up:
-            share = min(share, (1 + self.timeouts) ** 2)
-        return self.sandbox.limits.cpu_seconds / share
 
 
 class Program:
@@ -103,11 +77,11 @@ class Program:
             reply = self._ask(request, make_handle)
         except Stopped as stopped:
             self._sandbox.end_child()
-            limits, seconds = self._sandbox.limits, self._seconds(request)
-            finding = explain_stop(stopped, self.own, limits, seconds)
+            allowed = self._seconds(request), self._allowance.output_kb
+            finding = explain_stop(stopped, self.own, self._sandbox.limits, *allowed)
             if stopped.reason in HANGS:
-                self._allowance.timeouts += 1
-                self._allowance.import_timeouts += request.get("importing", False)
+                importing = request.get("importing", False)
+                self._allowance.note_hang(stopped.reason, importing)
                 self._hangs.append((self._history, finding))
             raise Failure(finding) from None
         self._left_threads = reply.left_threads
@@ -120,7 +94,7 @@ class Program:
         """
         sandbox, allowance = self._sandbox, self._allowance
         self._is_unruly |= self._left_threads or sandbox.is_littered
-        if self._is_unruly or self.on_import or allowance.timeouts or not checks:
+        if self._is_unruly or self.on_import or allowance.hangs or not checks:
             return []
         cpu_used, reply = sandbox.cpu_used, {}
         with contextlib.suppress(Stopped):
@@ -151,6 +125,7 @@ class Program:
             request = request | {"own": list(self.own), "fresh": True}
             request["files"] = {**files, "skip": self._skip, "extras": self._extras}
             self._loaded = True
+        request = request | {"output_kb": self._allowance.output_kb}
         return self._sandbox.ask(request, seconds)
 
     def _seconds(self, request: Request) -> float:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from autograder._checking.explain import HANGS, explain_stop
+from autograder._checking.explain import explain_stop
 from autograder._checking.failure import Failure
 from autograder._checking.goldens import Goldens
 from autograder._checking.sources import imported_from
@@ -100,8 +100,8 @@ class Style:
                     outlines[name] = _Outline(*value)
             except Stopped as stopped:
                 summary = f"{name} is too large or too tangled for black to read."
-                if stopped.reason in HANGS:
-                    limit = explain_stop(stopped, {}, limits, seconds).summary
+                if stopped.reason in ("cpu", "wall", "memory"):
+                    limit = explain_stop(stopped, {}, limits, seconds, 0).summary
                     summary += " " + limit.replace("Your code", "It")
                 rule = "Make it shorter and simpler."
                 self._stopped = Failure(Finding(Kind.LIMIT, summary, rule, Place(name)))

@@ -12,11 +12,11 @@ Write = Callable[[bytes], int]
 
 
 class Console:
-    def __init__(self, limit: int, stop: Callable[[str], NoReturn]) -> None:
+    def __init__(self, stop: Callable[[str], NoReturn]) -> None:
+        self.limit = 0.0  # bytes for one call
         self.answers: list[str] = []
         self.importing = False  # then the top-level line is the one to name
         self._own_files: Container[str] = ()
-        self._limit = limit
         self._stop = stop
         self._pieces: list[tuple[str, int, bytearray]] = []
         self._plain = io.BytesIO()
@@ -61,7 +61,7 @@ class Console:
 
     def _count(self, data: bytes) -> int:
         self._size += len(data)
-        if self._size > self._limit:
+        if self._size > self.limit:
             self._stop("output")
         return len(data)
 

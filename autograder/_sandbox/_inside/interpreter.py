@@ -24,12 +24,10 @@ Message = dict[str, Any]
 
 
 class Interpreter:
-    def __init__(
-        self, limits: dict[str, float], send: Callable[[Message], None]
-    ) -> None:
+    def __init__(self, send: Callable[[Message], None]) -> None:
         self._send = send
         self._end = os._exit
-        self._console = Console(int(limits["output_kb"] * 1024), self._stop)
+        self._console = Console(self._stop)
         self._modules = Modules()
         self._own_files: set[str] = set()
         self._variables = Variables(brief=False)
@@ -44,6 +42,7 @@ class Interpreter:
         self._builtins = dict(vars(builtins))
 
     def run(self, request: Message) -> Message:
+        self._console.limit = request.get("output_kb", 0) * 1024
         if "files" in request:
             self._modules.load(**request["files"])
             self._own_files = set(request["own"])

@@ -45,7 +45,7 @@ def main(role: str, libraries: list[str], limits: dict[str, float]) -> None:
     if role == "spawn":
         longest = Confinement.lifetime(limits)
         threading.Thread(target=_watch, args=(longest, 0.01), daemon=True).start()
-    _serve(reader, writer, lambda send: Interpreter(limits, send).run, protections)
+    _serve(reader, writer, lambda send: Interpreter(send).run, protections)
 
 
 def _take_standard_streams() -> tuple[int, int]:
