@@ -12,6 +12,7 @@ from autograder._records import Submission
 
 SETTINGS = '[parts.all]\npoints = 4\nfiles = ["box.py"]\n'
 BOX = '"""A box."""\n\n\ndef full():\n    """Is it?"""\n    return True\n'
+SYS = "__import__('sys')"
 CHECKS = """
 from autograder import check
 
@@ -89,12 +90,28 @@ def test_hidden_and_style_checks_are_always_run(box, followed):
         ("return True", "return 1", "test_value"),
         ("return True", "return 1.0", "test_value"),
         ("return True", "return print() or True", "test_silence"),
+        ("return True", f"return {SYS}.stdout.buffer.write(b'x') == 1", "test_silence"),
         ('    """Is it?"""\n', "", "test_style"),
     ],
 )
 def test_a_near_likeness_is_not_taken_for_the_reference(box, old, new, failed):
     (result,) = mark(box, [{"box.py": BOX.replace(old, new)}])
     assert [outcome.check for outcome in result.outcomes if outcome.finding] == [failed]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "while True: print('x' * 999)",
+        f"{SYS}.stderr.write('x' * 300_000)",
+        f"{SYS}.stdout.close(); print(end='x')",
+        "t = __import__('threading'); t.Thread(target=t.Event().wait).start()",
+        "open('note', 'w').close()",
+    ],
+)
+def test_unruly_work_is_never_passed_unseen(box, followed, line):
+    mark(box, [{"box.py": BOX.replace("return True", f"{line}\n    return True")}])
+    assert followed == []
 
 
 @pytest.mark.parametrize("name", kit.ASSIGNMENTS)
