@@ -231,6 +231,25 @@ def test_only_repeated_floods_of_output_get_less_room(tiny):
         assert allowance.seconds(importing=False) < 1
 
 
+def test_the_next_portable_child_starts_early_in_a_folder_of_its_own(
+    tmp_path, monkeypatch
+):
+    def children():
+        return [p for p in processes_in(tmp_path) if p in psutil.Process().children()]
+
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with Sandbox(LIMITS, "spawn") as sandbox:
+        sandbox.start_child()
+        assert len(children()) == 1
+        sandbox.end_child()
+        working = psutil.Process(sandbox.start_child().pid)
+        [waiting] = [each for each in children() if each != working]
+        assert waiting.cwd() != working.cwd()
+        sandbox.end_child()
+        assert sandbox.start_child().pid == waiting.pid
+    assert (children(), list(tmp_path.iterdir())) == ([], [])
+
+
 def test_a_wait_is_noticed_where_the_system_does_not_report_it(monkeypatch):
     monkeypatch.setattr(psutil, "LINUX", False)
     with Sandbox(LIMITS, "spawn") as sandbox:

@@ -2,10 +2,6 @@
 
 import contextlib
 import json
-import re
-import shutil
-import tempfile
-from pathlib import Path
 from typing import Any, Self
 
 from autograder._limits import Limits
@@ -19,14 +15,11 @@ from autograder._sandbox.launch import (
     SpawnedChild,
 )
 from autograder._sandbox.meter import Meter
+from autograder._sandbox.room import Room
 
 _POLL = 0.01
 _LONGEST_START = 120
 _MB = 2**20
-_LOG_TAIL = 2**15
-_FRAME = re.compile(r'^  File "(.+)", line (\d{1,7}) in (.{1,300})$', re.MULTILINE)
-_WHOLE_STACK = re.compile(r'(in main\n  File "<string>".*|\n  \.\.\.)\n')
-_FATAL = re.compile("Fatal Python error|Windows fatal exception")
 
 
 class SandboxError(Exception):
@@ -47,7 +40,7 @@ class Stopped(Exception):
 
 
 class Sandbox:
-    """Keeps at most one child, and starts a new one when it is needed."""
+    """Runs one child at a time, and starts a new one when it is needed."""
 
     def __init__(self, limits: Limits, role: str) -> None:
         """`role` is "fork" or "spawn" to run code, or "outline" to only parse it."""
@@ -55,13 +48,14 @@ class Sandbox:
         self.protections: list[str] = []
         self.cpu_used = 0.0  # or idled away, by slow requests; quick ones are free
         self._role = role if CAN_FORK or role != "fork" else "spawn"
-        self._folder = Path(tempfile.mkdtemp(prefix="cardlab-"))
-        self._scratch = self._folder / "scratch"
-        self._scratch.mkdir()
-        self._log = (self._folder / "log").open("ab", buffering=0)
+        self._room = Room()
         self._server: ForkServer | None = None
         self._child: Child | None = None
-        self._ready = self.is_littered = False
+        # A new Python is slow to start, so the next one starts while this one works.
+        # It is not confined at first, so it needs a room that this one cannot touch.
+        self._next_room = Room() if self._role == "spawn" else None
+        self._next_child: Child | None = None
+        self._ready = self.is_littered = self._had_child = False
 
     def __enter__(self) -> Self:
         return self
@@ -69,8 +63,11 @@ class Sandbox:
     def __exit__(self, *exception: object) -> None:
         self.end_child()
         self._end_server()
-        self._log.close()
-        shutil.rmtree(self._folder, ignore_errors=True)
+        self._room.close()
+        if self._next_child:
+            self._next_child.kill()
+        if self._next_room:
+            self._next_room.close()
 
     @property
     def has_child(self) -> bool:
@@ -79,23 +76,30 @@ class Sandbox:
     def start_child(self) -> Child:
         """Return the child, starting one if need be, without waiting for it."""
         if self._child is None:
-            self._log.truncate(self._log.seek(0))
-            try:
-                self._child = self._launch()
-            except OSError as error:
-                self._end_server()
-                raise SandboxError(f"{error}. {self._read_log()[-500:]}") from error
+            if self._next_child and self._next_room:
+                self._room, self._next_room = self._next_room, self._room
+            self._child, self._next_child = self._next_child, None
+            self._child = self._child or self._launch(self._room)
+            if self._next_room and self._had_child:  # most students need only one
+                with contextlib.suppress(SandboxError):
+                    self._next_child = self._launch(self._next_room)
+            self._had_child = True
         return self._child
 
-    def _launch(self) -> Child:
-        if self._role != "fork":
-            return SpawnedChild(self._role, self.limits, self._scratch, self._log)
-        if self._server:
-            with contextlib.suppress(OSError):
-                return ForkedChild(self._server)
-            self._end_server()  # somebody has killed it
-        self._server = ForkServer(self.limits, self._scratch, self._log)
-        return ForkedChild(self._server)
+    def _launch(self, room: Room) -> Child:
+        room.clear_log()
+        try:
+            if self._role != "fork":
+                return SpawnedChild(self._role, self.limits, room.scratch, room.log)
+            if self._server:
+                with contextlib.suppress(OSError):
+                    return ForkedChild(self._server)
+                self._end_server()  # somebody has killed it
+            self._server = ForkServer(self.limits, room.scratch, room.log)
+            return ForkedChild(self._server)
+        except OSError as error:
+            self._end_server()
+            raise SandboxError(f"{error}. {room.read_log()[-500:]}") from error
 
     def _end_server(self) -> None:
         if self._server:
@@ -109,10 +113,10 @@ class Sandbox:
         self._child.kill()
         self._child, self._ready, self.is_littered = None, False, False
         with contextlib.suppress(OSError):
-            if not self._scratch.exists():  # unconfined code has removed it
+            if not self._room.scratch.exists():  # unconfined code has removed it
                 self._end_server()
-                self._scratch.mkdir()
-            scratch.empty(self._scratch)
+                self._room.scratch.mkdir()
+            scratch.empty(self._room.scratch)
 
     def ask(self, request: dict[str, Any], cpu_seconds: float) -> dict[str, Any]:
         """Return the reply, which is untrusted. Raise Stopped if there is none."""
@@ -145,7 +149,7 @@ class Sandbox:
     def _await_greeting(self, child: Child) -> None:
         greeting = child.receive(_LONGEST_START)
         if not greeting:
-            log = self._read_log()[-500:]
+            log = self._room.read_log()[-500:]
             self.end_child()
             raise SandboxError(f"Python did not start in the sandbox. {log}")
         self.protections = json.loads(greeting)["protections"]
@@ -158,8 +162,8 @@ class Sandbox:
         while not line.endswith(b"\n"):
             data = child.receive(_POLL)
             if data == b"":
-                crashed = _FATAL.search(self._read_log())
-                raise Stopped("crash" if crashed else "exit", self._last_stack())
+                reason = "crash" if self._room.has_crash() else "exit"
+                raise Stopped(reason, self._room.last_stack())
             if len(line := line + (data or b"")) > longest:
                 raise Stopped("output")
             if not line.endswith(b"\n"):
@@ -184,33 +188,17 @@ class Sandbox:
             raise Stopped("wall")
 
     def _has_written(self, megabytes: int) -> bool:
-        if scratch.is_empty(self._scratch):
+        if scratch.is_empty(self._room.scratch):
             return False
         self.is_littered = True
-        return scratch.is_over(self._scratch, megabytes * _MB)
+        return scratch.is_over(self._room.scratch, megabytes * _MB)
 
     def _interrupt(self, child: Child) -> tuple[Place, ...]:
         """Wait by the child's own clock, since marks can depend on its whole stack."""
         child.interrupt()
         meter = Meter(child.pid)
         while meter.cpu < 0.1 and meter.idle < 0.2 and meter.wall < 5:
-            if child.receive(_POLL / 5) == b"" or _WHOLE_STACK.search(self._dump()):
+            if child.receive(_POLL / 5) == b"" or self._room.has_whole_stack():
                 break
             meter.read()
-        return self._last_stack()
-
-    def _dump(self) -> str:
-        """The main thread's frames as faulthandler writes them: last, and reversed."""
-        return self._read_log().rpartition("(most recent call first):")[2]
-
-    def _last_stack(self) -> tuple[Place, ...]:
-        frames = _FRAME.findall(self._dump())
-        return tuple(Place(f, int(line), name) for f, line, name in reversed(frames))
-
-    def _read_log(self) -> str:
-        try:  # not through self._log, whose position the child shares
-            with (self._folder / "log").open("rb") as log:
-                log.seek(max(0, log.seek(0, 2) - _LOG_TAIL))
-                return log.read(_LOG_TAIL).decode(errors="replace").replace("\r", "")
-        except OSError:
-            return ""
+        return self._room.last_stack()
