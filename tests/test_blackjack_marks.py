@@ -31,6 +31,21 @@ FROM_THE_TAIL = (
     .replace("iter(self._items)", "reversed(list(self._items))")
 )
 
+# A deck that needs a helper of its own Queue, which the reference's Queue lacks.
+WITH_A_HELPER = {
+    "linked_queue.py": reference("blackjack")["linked_queue.py"]
+    + "\n    def put(self, item):\n        'Add it.'\n        self.enqueue(item)\n",
+    "deck_of_cards.py": reference("blackjack")["deck_of_cards.py"].replace(
+        ".enqueue(", ".put("
+    ),
+}
+BROKEN_ON_IMPORT = {
+    "unreadable": "def f(:",
+    "a class that fails": "class Extra:\n    oops",
+    "a class that hangs": "class Extra:\n    while True: pass",
+    "a trial that fails": "Card.__init__ = None\nCard('A-S', 11, True)",
+}
+
 
 @pytest.fixture(scope="module")
 def results():
@@ -40,6 +55,9 @@ def results():
     }
     changes["from the tail"] = {"linked_queue.py": FROM_THE_TAIL}
     changes["two faults"] = changes["tail is left stale"] | changes["1001 moves"]
+    for name, code in BROKEN_ON_IMPORT.items():
+        card = reference("blackjack")["card.py"] + code
+        changes[name] = WITH_A_HELPER | {"card.py": card}
     works = {name: reference("blackjack") | files for name, files in changes.items()}
     return mark("blackjack", works)
 
@@ -57,6 +75,11 @@ def test_one_fault_is_charged_once(results):
     assert lost(stale) == {"list": 3, "together": 5}
     assert len(causes(stale)) == 1
     assert lost(results["count equals count_all"])["hand"] == 3
+
+
+@pytest.mark.parametrize("name", BROKEN_ON_IMPORT)
+def test_a_broken_card_file_leaves_a_deck_its_queues_helpers(results, name):
+    assert lost(results[name]).keys() - {"style"} == {"card", "together"}
 
 
 def test_a_fault_is_still_found_above_a_broken_list(results):

@@ -55,15 +55,14 @@ class Bench:
         self.allowance = Allowance(self.sandbox)
         self._style = Style(self.assignment, files, self._parser, self.goldens)
         self.program = Program(self.assignment, self.allowance, files, self._given)
+        self._as_handed_in = self.program
 
     def swap(self, reference: Mapping[str, str], *, keep_helpers: bool) -> None:
         """Replace some of its files by the reference's."""
-        extras = {
-            n: self._files[n] for n in reference if n in self._files and keep_helpers
-        }
+        lender = self._as_handed_in if keep_helpers else None
         given = self._given | dict(reference)
         self.program = Program(
-            self.assignment, self.allowance, self._files, given, extras
+            self.assignment, self.allowance, self._files, given, lender
         )
 
     @pytest.hookimpl(tryfirst=True)

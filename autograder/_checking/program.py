@@ -30,17 +30,25 @@ class Program:
         allowance: Allowance,
         own: Mapping[str, str],
         given: Mapping[str, str],
-        extras: Mapping[str, str] | None = None,
+        lender: "Program | None" = None,
     ) -> None:
-        """`given` holds the provided files, and any reference files for a second try."""
+        """`given` holds the provided files, and any reference files for a second try.
+
+        Those borrow the helpers of the `lender`'s versions, if it could import them.
+        """
         self.assignment = assignment
         self.own = {name: text for name, text in own.items() if name not in given}
         self.on_import: list[Finding] = []  # top-level statements that misbehave
         self.asked: list[Request] = []  # by the present check
         self._files = {**own, **given}
         self._compiled = compiled_files(given)
-        self._extras = dict(extras or {})
+        self._extras: dict[str, str] = {}
         self._skip: dict[str, list[int]] = {}
+        self._unimportable: set[str] = set()
+        if lender:
+            for name in sorted(lender.own.keys() & given.keys() - lender._unimportable):
+                self._extras[name] = lender.own[name]
+                self._skip[name] = lender._skip.get(name, [])
         for place in allowance.hung_on_import:  # no need to wait for them again
             if place.file in self.own:
                 self._skip.setdefault(place.file, []).append(place.line)
@@ -53,7 +61,7 @@ class Program:
         self._sandbox.end_child()
         for file in assignment.files:
             if file in self.own:
-                self._try_importing(file.removesuffix(".py"))
+                self._note_failure(self._try_importing(file.removesuffix(".py")))
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -131,7 +139,7 @@ class Program:
     def _seconds(self, request: Request) -> float:
         return self._allowance.seconds(request.get("importing", False))
 
-    def _try_importing(self, module: str) -> None:
+    def _try_importing(self, module: str) -> Finding | None:
         """Leave out top-level statements that fail, so that the rest can be graded."""
         while finding := self._import(module):
             top = [frame for frame in finding.frames if frame.function == "<module>"]
@@ -140,11 +148,11 @@ class Program:
                 and finding.code == "ModuleNotFoundError"
             )
             if not top or unreadable or len(self.on_import) > _MOST_SKIPS:
-                return
+                break
             place = Place(top[-1].file, top[-1].line)
             lines = self._skip.setdefault(place.file, [])
             if place.line in lines:
-                return  # a def or class, which is never left out
+                break  # a def or class, which is never left out
             lines.append(place.line)
             if finding.code in HANGS:
                 self._allowance.hung_on_import.append(place)
@@ -159,6 +167,17 @@ class Program:
             self.on_import.append(
                 replace(finding, summary=summary, rule=rule, place=place)
             )
+        return finding
+
+    def _note_failure(self, finding: Finding | None) -> None:
+        """Blame the last file that was being imported, and not those that wanted it."""
+        files = [
+            frame.file
+            for frame in (finding.frames if finding else ())
+            if frame.file in self.assignment.files
+            and frame.function in ("<module>", "")
+        ]
+        self._unimportable.update(files[-1:])
 
     def _import(self, module: str) -> Finding | None:
         try:

@@ -34,6 +34,7 @@ class Modules:
         """Use these files, less the top-level statements at the `skip` lines.
 
         `extras` are the student's versions of files that the reference has replaced.
+        Nothing is skipped in a file that comes `compiled`, as the reference's do.
         """
         self.forget()
         sys.modules.update(self._hidden)
@@ -107,7 +108,7 @@ class Modules:
     def _compiled(self, path: str, source: str) -> CodeType:
         if (path, source) not in self._code:
             program: Any = source
-            if path in self._skip:
+            if self._skip.get(path):
                 program = ast.parse(source, path)
                 program.body = [
                     s for s in program.body if not _skipped(s, self._skip[path])
