@@ -3,6 +3,7 @@
 python benchmarks/compare.py [NAME] [--class-size 500] [--rounds 3] [--large 5000]
 """
 
+import contextlib
 import os
 import statistics
 import subprocess
@@ -45,20 +46,19 @@ def make_class(assignment: Assignment, folder: Path, size: int) -> list[Path]:
 
 
 def grade(folder: Path, out: Path, cores: int) -> tuple[float, float]:
-    """The seconds that a run takes, and the peak megabytes of all its processes."""
+    """The seconds that a run takes, and on two cores its processes' peak megabytes."""
     os.sched_setaffinity(0, CORES[:cores])
     start, peak = time.perf_counter(), 0
     command = [sys.executable, "-m", "autograder", str(folder), "--out", str(out)]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as run:
-        while run.poll() is None:
-            try:
+        # Watching takes CPU time, which the other ways are not charged.
+        while cores > 1 and run.poll() is None:
+            with contextlib.suppress(psutil.Error, subprocess.TimeoutExpired):
                 main = psutil.Process(run.pid)
                 peak = max(
                     peak, sum(p.memory_info().rss for p in [main, *main.children(True)])
                 )
                 run.wait(0.5)
-            except (psutil.Error, subprocess.TimeoutExpired):
-                pass
     os.sched_setaffinity(0, CORES[:1])
     if run.returncode:
         raise RuntimeError("grade failed")
