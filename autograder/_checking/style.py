@@ -91,12 +91,15 @@ class Style:
         return self._read({name: self._files[name] for name in names})
 
     def _read(self, files: Mapping[str, str]) -> dict[str, _Outline]:
-        outlines = {}
+        outlines: dict[str, _Outline] = {}
         limits = self._parser.limits
         for name, source in files.items():
             seconds = 4 * limits.cpu_seconds
+            # Black is slow, and only the first file that it would change is shown.
+            wanted = not any(outline.unformatted for outline in outlines.values())
+            request = {"source": source, "black": wanted}
             try:
-                if value := self._parser.ask({"source": source}, seconds)["value"]:
+                if value := self._parser.ask(request, seconds)["value"]:
                     outlines[name] = _Outline(*value)
             except Stopped as stopped:
                 summary = f"{name} is too large or too tangled for black to read."

@@ -16,7 +16,8 @@ def outline(request: dict[str, Any]) -> dict[str, Any]:
         compile(tree, "", "exec", dont_inherit=True)  # finds a stray `return` too
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return {"value": None}
-    classes = [node for node in ast.walk(tree) if isinstance(node, ast.ClassDef)]
+    nodes = ast.walk(tree) if "class" in source else ()
+    classes = [node for node in nodes if isinstance(node, ast.ClassDef)]
     functions = [
         (node.name, node.lineno, bool(ast.get_docstring(node)), _is_written(node))
         for scope in (tree, *classes)
@@ -30,7 +31,8 @@ def outline(request: dict[str, Any]) -> dict[str, Any]:
         for name, line in _fields(cls)
         if name not in managed
     ]
-    return {"value": (functions, fields, _first_change_by_black(source))}
+    change = _first_change_by_black(source) if request["black"] else None
+    return {"value": (functions, fields, change)}
 
 
 def _is_written(function: _Function) -> bool:

@@ -1,6 +1,7 @@
 """Describe values as plain data. Objects stay here, behind a variable's name."""
 
 import builtins
+import functools
 import keyword
 import re
 from typing import Any
@@ -45,8 +46,7 @@ class Variables:
         kind = type(value)
         name = name or self._names.get(id(value), "")
         if self.namespace.get(name) is not value:
-            stem = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", kind.__name__).lower()
-            stem = stem if stem.isidentifier() else "thing"
+            stem = _variable_for(kind.__name__)
             name, count = stem, 1
             while name in self.namespace or name in _TAKEN:
                 count += 1
@@ -62,3 +62,9 @@ class Variables:
             if callable(function) and not member.startswith("_")
         ]
         return {"name": name, "type": kind.__name__, "methods": methods[:100]}
+
+
+@functools.lru_cache
+def _variable_for(class_name: str) -> str:
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", class_name).lower()
+    return name if name.isidentifier() else "thing"
