@@ -186,18 +186,38 @@ def test_no_process_or_file_is_left(temp):
 
 
 def test_the_same_hang_is_waited_for_once_and_others_get_less_time(tiny):
-    def run(code):
+    def stopped_after(call):
         with pytest.raises(Failure) as failure:
-            program.run(lambda *handle: None, code=code, fresh=True)
-        return failure.value.finding.summary
+            program.run(lambda *handle: None, code=f"import work; {call}", fresh=True)
+        return float(failure.value.finding.summary.split("after ")[1].split()[0])
 
-    with Sandbox(Limits(cpu_seconds=0.2), "fork") as sandbox:
-        program = Program(tiny, allowance := Allowance(sandbox), files(), {})
-        assert run("while 1: pass") == run("while 1: pass")
-        assert allowance.hangs == 1
-        assert "after 0.05 s" in run("while 2: pass")
-        allowance.hangs = 1000
-        assert allowance.seconds(importing=False) == 0.2 / 25
+    loops = "".join(f"def {name}(n):\n    while True: pass\n" for name in "abcde")
+    with Sandbox(Limits(), "fork") as sandbox:
+        program = Program(tiny, Allowance(sandbox), files(top=loops), {})
+        assert stopped_after("work.a(1)") == 1
+        used = sandbox.cpu_used
+        assert (stopped_after("work.a(1)"), sandbox.cpu_used) == (1, used)
+        waits = [stopped_after(f"work.{name}(2)") for name in "abcde"]
+    assert waits == [0.04, 0.25, 0.25, 0.25, 0.04]
+
+
+def test_a_hang_does_not_fail_slow_work_elsewhere_or_work_seen_to_be_slow(tiny):
+    def run(call):
+        code = f"__import__('work').{call}"
+        return program.run(lambda *handle: None, code=code, fresh=True).value
+
+    burn = """def {}(seconds):
+    end = time.process_time() + seconds
+    while time.process_time() < end: pass
+    return "done"
+"""
+    work = files(top="import time\n" + burn.format("a") + burn.format("b"))
+    with Sandbox(Limits(), "fork") as sandbox:
+        program = Program(tiny, Allowance(sandbox), work, {})
+        with pytest.raises(Failure):
+            run("a(99)")
+        assert run("b(0.15)") == "done"
+        assert run("a(0.15)") == "done"
 
 
 def test_a_known_hang_costs_no_child_but_still_ends_the_session(tiny):
@@ -227,7 +247,7 @@ def test_only_repeated_floods_of_output_get_less_room(tiny):
                 run(f"while True: print('x' * 1000, {flood})")
         with pytest.raises(Failure) as failure:
             run("print('x' * 200_000)")
-        assert "32 kB (--output-kb 256)" in failure.value.finding.summary
+        assert "16 kB (--output-kb 256)" in failure.value.finding.summary
         assert allowance.seconds(importing=False) < 1
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from autograder._checking.allowance import Allowance
+from autograder._checking.allowance import Allowance, function_of
 from autograder._checking.explain import HANGS, UNREADABLE, explain_error, explain_stop
 from autograder._checking.failure import Failure
 from autograder._course import Assignment
@@ -81,17 +81,7 @@ class Program:
         if known and (known[-1].code != "wall" or is_sure):
             self._loaded, self._history = False, []  # as if it had been stopped
             raise Failure(known[-1])
-        try:
-            reply = self._ask(request, make_handle)
-        except Stopped as stopped:
-            self._sandbox.end_child()
-            allowed = self._seconds(request), self._allowance.output_kb
-            finding = explain_stop(stopped, self.own, self._sandbox.limits, *allowed)
-            if stopped.reason in HANGS:
-                importing = request.get("importing", False)
-                self._allowance.note_hang(stopped.reason, importing)
-                self._hangs.append((self._history, finding))
-            raise Failure(finding) from None
+        reply = self._ask([request], self._seconds(request), make_handle)
         self._left_threads = reply.left_threads
         return reply
 
@@ -102,7 +92,7 @@ class Program:
         """
         sandbox, allowance = self._sandbox, self._allowance
         self._is_unruly |= self._left_threads or sandbox.is_littered
-        if self._is_unruly or self.on_import or allowance.hangs or not checks:
+        if self._is_unruly or self.on_import or allowance.hung_in or not checks:
             return []
         cpu_used, reply = sandbox.cpu_used, {}
         with contextlib.suppress(Stopped):
@@ -117,15 +107,42 @@ class Program:
         sandbox.end_child()
         return []
 
-    def _ask(self, request: Request, make_handle: MakeHandle) -> Reply:
+    def _ask(
+        self, steps: list[Request], seconds: float, make_handle: MakeHandle
+    ) -> Reply:
+        """Send the steps, and read the last reply. A doubtful stop gets one more run."""
+        sandbox, allowance = self._sandbox, self._allowance
+        importing = steps[-1].get("importing", False)
         try:
-            reply = self._send(request, self._seconds(request))
+            for step in steps:
+                start = sandbox.cpu_used
+                data = self._send(step, max(seconds, self._seconds(step)))
+            reply = read_reply(data, make_handle)
         except Stopped as stopped:
-            if not stopped.is_unexplained:
-                raise
-            for step in self._history:
-                reply = self._send(step, self._seconds(step))
-        return read_reply(reply, make_handle)
+            sandbox.end_child()
+            allowed = seconds, allowance.output_kb
+            finding = explain_stop(stopped, self.own, sandbox.limits, *allowed)
+            is_doubtful = stopped.is_unexplained or self._may_be_slow(finding, seconds)
+            if is_doubtful and steps is not self._history:
+                seconds = max(seconds, allowance.longer)
+                return self._ask(self._history, seconds, make_handle)
+            if stopped.reason in HANGS:
+                allowance.note_hang(finding, importing)
+                self._hangs.append((self._history, finding))
+            raise Failure(finding) from None
+        if not importing:
+            allowance.slowest = max(allowance.slowest, sandbox.cpu_used - start)
+        return reply
+
+    def _may_be_slow(self, finding: Finding, seconds: float) -> bool:
+        """Whether a short allowance ran out in a function that has not hung here."""
+        return (
+            finding.code in ("cpu", "wall")
+            and seconds < self._allowance.longer
+            and all(
+                function_of(hang) != function_of(finding) for _, hang in self._hangs
+            )
+        )
 
     def _send(self, request: Request, seconds: float) -> dict[str, Any]:
         if not (self._loaded and self._sandbox.has_child):
