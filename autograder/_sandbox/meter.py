@@ -33,6 +33,8 @@ class Meter:
         self._total = total
         self.cpu += used
         if psutil.LINUX:
+            # CPU time comes in steps of 10 ms. A finer clock would show the portable
+            # child's watching thread, and then no wait would ever count.
             waited = step if asleep and not used else 0
             self.idle += waited
             return used + waited
