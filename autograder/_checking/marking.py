@@ -79,12 +79,10 @@ class Marker:
 
     def _run_all(self, names: Iterable[str]) -> dict[str, Outcome]:
         outcomes: dict[str, Outcome] = {}
-        for _, group in groupby(
-            names, lambda name: self._items[name].stash[CHECK].part
-        ):
-            part = list(group)
-            passed = self._precedents.follow(part, self.bench.program)
-            outcomes |= {name: passed.get(name) or self._run(name) for name in part}
+        for _, group in groupby(names, lambda n: self._items[n].stash[CHECK].part):
+            batch = list(group)
+            passed = self._precedents.follow(batch, self.bench.program)
+            outcomes |= {name: passed.get(name) or self._run(name) for name in batch}
         return outcomes
 
     def _run(self, name: str) -> Outcome:

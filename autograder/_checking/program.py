@@ -122,8 +122,9 @@ class Program:
             sandbox.end_child()
             allowed = seconds, allowance.output_kb
             finding = explain_stop(stopped, self.own, sandbox.limits, *allowed)
+            is_rerun = steps is self._history
             is_doubtful = stopped.is_unexplained or self._may_be_slow(finding, seconds)
-            if is_doubtful and steps is not self._history:
+            if is_doubtful and not is_rerun:
                 seconds = max(seconds, allowance.longer)
                 return self._ask(self._history, seconds, make_handle)
             if stopped.reason in HANGS:
@@ -145,12 +146,16 @@ class Program:
         )
 
     def _send(self, request: Request, seconds: float) -> dict[str, Any]:
-        if not (self._loaded and self._sandbox.has_child):
-            files = {"sources": self._files, "compiled": self._compiled}
-            request = request | {"own": list(self.own), "fresh": True}
-            request["files"] = {**files, "skip": self._skip, "extras": self._extras}
-            self._loaded = True
         request = request | {"output_kb": self._allowance.output_kb}
+        if not (self._loaded and self._sandbox.has_child):
+            files = {
+                "sources": self._files,
+                "compiled": self._compiled,
+                "skip": self._skip,
+                "extras": self._extras,
+            }
+            request |= {"files": files, "own": list(self.own), "fresh": True}
+            self._loaded = True
         return self._sandbox.ask(request, seconds)
 
     def _seconds(self, request: Request) -> float:

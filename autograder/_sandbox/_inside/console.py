@@ -32,7 +32,8 @@ class Console:
     def reset(self, own_files: Container[str] | None) -> None:
         """Undo whatever the last check did to the streams.
 
-        Without `own_files` the output is kept plain, which is several times as quick.
+        Without `own_files` the output is kept plain, which is several times as quick,
+        but is held to its limit only when it is taken.
         """
         keyboard, output, errors = self._streams
         self._own_files = own_files or ()
@@ -66,13 +67,13 @@ class Console:
         return len(data)
 
     def _record(self, data: bytes) -> int:
+        size = self._count(data)
         frame: FrameType | None = sys._getframe(1)
         while frame and (
             frame.f_code.co_filename not in self._own_files
             or (self.importing and frame.f_code.co_name != "<module>")
         ):
             frame = frame.f_back
-        size = self._count(data)
         place = (frame.f_code.co_filename, frame.f_lineno) if frame else ("", 0)
         if self._pieces and self._pieces[-1][:2] == place:
             self._pieces[-1][2].extend(data)

@@ -16,8 +16,7 @@ def outline(request: dict[str, Any]) -> dict[str, Any]:
         compile(tree, "", "exec", dont_inherit=True)  # finds a stray `return` too
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return {"value": None}
-    nodes = ast.walk(tree) if "class" in source else ()
-    classes = [node for node in nodes if isinstance(node, ast.ClassDef)]
+    classes = [node for node in ast.walk(tree) if isinstance(node, ast.ClassDef)]
     functions = [
         (node.name, node.lineno, bool(ast.get_docstring(node)), _is_written(node))
         for scope in (tree, *classes)
