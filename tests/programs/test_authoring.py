@@ -12,7 +12,7 @@ import pytest
 
 from autograder._files import read_folder
 
-REPOSITORY = Path(__file__).parents[1]
+REPOSITORY = Path(__file__).parents[2]
 GUIDE = (REPOSITORY / "docs/authors.md").read_text("utf-8").split("## Reference")[0]
 # A fenced block, and the file that is named above it, if any.
 BLOCKS = re.findall(r"^(?:`(\S+)`\n\n)?```(\w+)\n(.*?)^```", GUIDE, re.M | re.S)

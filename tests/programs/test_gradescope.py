@@ -19,7 +19,7 @@ from autograder._sandbox.selftest import describe_protections
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope is Linux")
 
-REPOSITORY = Path(__file__).parents[1]
+REPOSITORY = Path(__file__).parents[2]
 SOLUTION = REPOSITORY / "solutions/twenty_one"
 SECRET = "purple walrus"
 SYSTEM_PYTHON = Path("/usr/bin/python{}.{}".format(*sys.version_info))

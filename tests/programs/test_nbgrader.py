@@ -23,7 +23,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::sqlalchemy.exc.SAWarning")
 
 ASSIGNMENTS = {each.name: each for each in load_assignments(bundled_course())}
 SECRET = "purple aardvark"
-ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
+ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
 # Each command in a process of its own would spend most of its time on imports.
 NBGRADER = """
 import sys

@@ -3,7 +3,7 @@
 import black
 import pytest
 from kit import ASSIGNMENTS, grade, rows, write
-from test_verify import small_course
+from programs.test_verify import small_course
 
 from autograder._authoring.demo import write_class
 from autograder._course import load_assignments

@@ -18,7 +18,7 @@ from autograder._grading.workers import mark_all
 from autograder._limits import Options
 from autograder._records import Kind, Submission
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 ASSIGNMENT = load_assignment(ROOT / "assignments/twenty_one")
 REFERENCE = ASSIGNMENT.read_solution(ASSIGNMENT.files)
 

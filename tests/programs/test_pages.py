@@ -29,7 +29,7 @@ from autograder._records import (
 from autograder._reports.overview import Overview
 from autograder._reports.submission import submission_page
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 PHONE = {"width": 360, "height": 740}
 HOSTILE = "\"'></title></script><img src=x><b id=own>{{7*7}}\x1b\u202e\ud800" + "W" * 99
 STALE = Finding(

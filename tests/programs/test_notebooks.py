@@ -26,7 +26,7 @@ from notebooks.classroom.transcripts import diff, transcript
 from notebooks.classroom.turns import read_game
 from notebooks.refresh import WIDGET, execute
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 FOLDER = ROOT / "notebooks"
 NOTEBOOKS = sorted(FOLDER.glob("*.ipynb"))
 each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)

@@ -1,0 +1,13 @@
+"""Count words. README.md explains each function."""
+
+
+def count_words(text):
+    # Return the number of words in the text.
+    """Return the number of words."""
+    return len(text.split())
+
+
+def report(text):
+    # Print a line like "WORDS 4".
+    """Print the number of words."""
+    print("WORDS", count_words(text))

@@ -1,0 +1,2 @@
+def show(text):
+    print("***", text)
