@@ -4,8 +4,8 @@ These names and the `grade` command are the whole public surface. Every module w
 name starts with an underscore is private.
 """
 
-from autograder._checking.check import check
-from autograder._checking.student import Student
-from autograder._checking.transcript import Fault
+from autograder._checks.check import check
+from autograder._checks.student import Student
+from autograder._checks.transcript import Fault
 
 __all__ = ["Fault", "Student", "check"]

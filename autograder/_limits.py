@@ -20,3 +20,4 @@ class Options:
     limits: Limits = Limits()
     secret: str = ""  # hidden checks draw their games from it
     portable: bool = False  # use neither fork nor signals, even on Linux
+    python: str = ""  # the path of the Python that runs student code, if not this one

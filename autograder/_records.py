@@ -18,6 +18,9 @@ class Submission:
     source: str = ""  # where in the download it was found
     notes: tuple[str, ...] = ()  # for the student and staff
     review: tuple[str, ...] = ()  # why staff must look before the mark is used
+    # Put in the program's folder byte for byte, over any of `files` with that name.
+    data: dict[str, bytes] = field(default_factory=dict)
+    left_out: tuple[str, ...] = ()  # data files that were past a limit
 
 
 class Kind(StrEnum):
@@ -31,6 +34,24 @@ class Kind(StrEnum):
 
 
 SLIPS = (Kind.LAYOUT, Kind.WORDING)
+
+
+class Code(StrEnum):
+    """What gave rise to a finding, where that was not a check's own judgement."""
+
+    NONE = ""
+    EXCEPTION = "exception"  # Finding.exception has its type
+    BLACK = "black"
+    # The rest are reasons why a program was stopped.
+    CPU = "cpu"
+    WALL = "wall"
+    MEMORY = "memory"
+    OUTPUT = "output"
+    DISK = "disk"
+    INPUT = "input"
+    EXIT = "exit"
+    CRASH = "crash"
+    GARBLED = "garbled"
 
 
 @dataclass(frozen=True)
@@ -72,7 +93,8 @@ class Finding:
     frames: tuple[Place, ...] = ()  # the student's own calls, outermost first
     picture: str = ""  # a drawing, for a fixed-width font
     replay: str = ""  # how to see it again from a terminal
-    code: str = ""  # the exception's type, the reason for a stop, or "black"
+    code: Code = Code.NONE
+    exception: str = ""  # such as "NameError"
 
 
 @dataclass(frozen=True)

@@ -20,10 +20,10 @@ from rivals import Rivals
 
 from autograder._authoring.demo import unmarked
 from autograder._authoring.mistakes import read_mistakes
-from autograder._course import Assignment, bundled_course, load_assignments
+from autograder._course.assignment import Assignment, bundled_course, load_assignments
+from autograder._course.starters import provided_files
 from autograder._export.handout import handout_files
 from autograder._files import write_new_folder
-from autograder._stubs import provided_files
 
 CORES = sorted(os.sched_getaffinity(0))
 RIVALS = {"floor": 60, "unittest": 30, "pytest": 30, "nbgrader": 12}  # students each

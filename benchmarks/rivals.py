@@ -12,7 +12,7 @@ from pathlib import Path
 
 from nbformat.v4 import new_code_cell, new_notebook
 
-from autograder._course import Assignment
+from autograder._course.assignment import Assignment
 
 HERE = Path(__file__).resolve().parent
 _FLOOR = """

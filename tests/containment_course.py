@@ -11,9 +11,9 @@ from pathlib import Path
 
 import psutil
 
-from autograder._course import load_assignment
-from autograder._grading.workers import mark_all
+from autograder._course.assignment import load_assignment
 from autograder._limits import Limits, Options
+from autograder._pipeline.workers import mark_all
 from autograder._records import Submission
 
 ROOT = Path(__file__).parents[1]

@@ -6,9 +6,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from autograder._course import load_assignments
-from autograder._grading.workers import mark_all
+from autograder._course.assignment import load_assignments
 from autograder._limits import Options
+from autograder._pipeline.workers import mark_all
 from autograder._records import Submission
 
 ROOT = Path(__file__).resolve().parents[1]

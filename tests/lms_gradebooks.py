@@ -5,7 +5,7 @@ import io
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder._course import Assignment, Part
+from autograder._course.assignment import Assignment, Part
 from autograder._text import decode
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from autograder._checking.collect import with_marker
-from autograder._checking.goldens import FOLDER
-from autograder._checking.marking import Marker
-from autograder._course import Assignment
+from autograder._checks.goldens import FOLDER
+from autograder._course.assignment import Assignment
+from autograder._course.starters import provided_files, pytest_ini, starter_files
 from autograder._files import read_folder, write_file
 from autograder._limits import Options
-from autograder._stubs import provided_files, pytest_ini, starter_files
+from autograder._scoring.collection import with_scorer
+from autograder._scoring.scorer import Scorer
 from autograder._text import decode
 
 
@@ -19,7 +19,7 @@ def build(assignments: Sequence[Assignment], *, write: bool) -> Iterator[Path]:
         yield from _update(_shared_files(assignment), write)
         starter = _starter(assignment)
         yield from _update(_whole_folder(assignment.starter, starter), write)
-        goldens = with_marker(assignment, Options(), _record)
+        goldens = with_scorer(assignment, Options(), _record)
         yield from _update(_whole_folder(assignment.checks / FOLDER, goldens), write)
 
 
@@ -38,9 +38,9 @@ def _starter(assignment: Assignment) -> dict[str, str]:
     return files | {"pytest.ini": pytest_ini(assignment)}
 
 
-def _record(marker: Marker) -> dict[str, str]:
-    marker.record(public=True)
-    return marker.bench.goldens.public
+def _record(scorer: Scorer) -> dict[str, str]:
+    scorer.record(public=True)
+    return scorer.bench.goldens.public
 
 
 def _whole_folder(folder: Path, files: dict[str, str]) -> dict[Path, str | None]:

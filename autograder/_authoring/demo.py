@@ -7,10 +7,10 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from autograder._authoring.mistakes import Mistake, read_mistakes
-from autograder._course import Assignment
+from autograder._course.assignment import Assignment
+from autograder._course.starters import BEGIN, END, cut
 from autograder._errors import UserError
 from autograder._files import Files, is_in_use, read_folder, write_file
-from autograder._stubs import BEGIN, END, cut
 from autograder._text import decode
 
 SIZE = 40

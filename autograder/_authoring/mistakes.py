@@ -4,7 +4,7 @@ import tomllib
 from dataclasses import dataclass
 from typing import Any
 
-from autograder._course import Assignment
+from autograder._course.assignment import Assignment
 from autograder._errors import UserError
 from autograder._text import decode, did_you_mean
 

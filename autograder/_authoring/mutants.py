@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from autograder._authoring.mistakes import Change
-from autograder._course import Assignment
-from autograder._stubs import regions
+from autograder._course.assignment import Assignment
+from autograder._course.starters import regions
 
 _SWAPS = {
     **{"<": ("<=", ">"), "<=": ("<", ">="), ">": (">=", "<"), ">=": (">", "<=")},

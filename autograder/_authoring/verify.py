@@ -5,15 +5,14 @@ from dataclasses import dataclass, field
 
 from autograder._authoring.mistakes import FILE, Mistake, read_mistakes
 from autograder._authoring.mutants import Mutant, mutants
-from autograder._checking.style import BLACK
-from autograder._course import Assignment
+from autograder._course.assignment import Assignment
+from autograder._course.starters import starter_files
+from autograder._diagnosis.causes import causes
 from autograder._errors import UserError
-from autograder._feedback.causes import causes
-from autograder._feedback.text import finding_lines
-from autograder._grading.workers import mark_all
+from autograder._feedback.plain_text import finding_lines
 from autograder._limits import Options
-from autograder._records import Kind, Outcome, Result, Submission
-from autograder._stubs import starter_files
+from autograder._pipeline.workers import mark_all
+from autograder._records import Code, Kind, Outcome, Result, Submission
 from autograder._text import clip, number, plural
 
 
@@ -121,4 +120,4 @@ def _lost(result: Result, part: str = "") -> float:
 
 
 def _is_black(outcome: Outcome) -> bool:
-    return bool(outcome.finding and outcome.finding.code == BLACK)
+    return bool(outcome.finding and outcome.finding.code is Code.BLACK)

@@ -7,9 +7,9 @@ import click
 
 from autograder._cli import display
 from autograder._cli.common import assignments_named
-from autograder._course import enclosing_course
+from autograder._course.assignment import enclosing_course
 from autograder._errors import UserError
-from autograder._grading.run import all_cores
+from autograder._pipeline.run import all_cores
 from autograder._text import number, plural, printable
 
 

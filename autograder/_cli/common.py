@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from autograder._course import Assignment, find_course, load_assignments
-from autograder._marks import Settings, load_settings
+from autograder._course.assignment import Assignment, find_course, load_assignments
+from autograder._gradebook import Settings, load_settings
 
 PATH = click.Path(path_type=Path)
 settings_option = click.option(

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 
-from autograder._grading.run import Request, Summary
+from autograder._pipeline.run import Request, Summary
 from autograder._records import Mark, Status
 from autograder._text import clip, number, plural, printable
 

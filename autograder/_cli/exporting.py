@@ -48,14 +48,14 @@ def handout(name: str, out: Path | None, as_zip: bool) -> None:
 @settings_option
 def gradescope(name: str, out: Path | None, settings: Path | None) -> None:
     """Write the autograder zip to upload to Gradescope."""
-    from autograder._checking.collect import with_marker
     from autograder._export.gradescope import gradescope_files
+    from autograder._scoring.collection import with_scorer
 
     (assignment,) = assignments_named(name)
     loaded = settings_from(settings)
     options = Options(loaded.limits, loaded.secret)
     # A mistake in the checks should show here, and not on every submission.
-    with_marker(assignment, options, lambda marker: marker.record(public=False))
+    with_scorer(assignment, options, lambda scorer: scorer.record(public=False))
     out = out or Path(f"{name}-gradescope.zip")
     write_file(out, zipped(gradescope_files(assignment, options)))
     click.echo(

@@ -14,13 +14,11 @@ from autograder._cli.common import (
     settings_from,
     settings_option,
 )
-from autograder._course import find_course
-from autograder._errors import UserError
-from autograder._grading.run import Request, all_cores, grade
+from autograder._course.assignment import find_course
+from autograder._gradebook import Settings
 from autograder._limits import Limits
-from autograder._marks import Settings
-from autograder._sandbox.sandbox import Sandbox, SandboxError
-from autograder._sandbox.selftest import describe_protections
+from autograder._pipeline.run import Request, all_cores, grade
+from autograder._runner.selftest import describe_protections
 
 _POSITIVE = click.IntRange(min=1)
 
@@ -117,15 +115,7 @@ def demo(out: Path) -> None:
 def _run_and_show(request: Request) -> None:
     start = time.monotonic()
     if request.path.exists():  # otherwise the error should be the only line
-        try:
-            with Sandbox(
-                request.settings.limits, "spawn" if request.portable else "fork"
-            ) as box:
-                click.echo(describe_protections(box))
-        except SandboxError as error:
-            raise UserError(
-                f"The sandbox does not work on this machine: {error}"
-            ) from None
+        click.echo(describe_protections(request.options))
     with display.progress_bar("Grading") as progress:
         summary = grade(request, progress)
     display.show_summary(summary, request, time.monotonic() - start)

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
-from autograder._course import Assignment
+from autograder._course.assignment import Assignment
 from autograder._export.gradescope_results import unmarked
 from autograder._export.handout import requirements
 from autograder._files import Files, read_folder

@@ -4,8 +4,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from autograder._feedback.causes import Reader, causes
-from autograder._feedback.text import cause_in_full, finding_lines, notes, progress
+from autograder._diagnosis.causes import Reader, causes
+from autograder._feedback.plain_text import (
+    cause_in_full,
+    finding_lines,
+    notes,
+    progress,
+)
 from autograder._records import Outcome, Result
 from autograder._text import number, printable
 

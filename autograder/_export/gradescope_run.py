@@ -6,16 +6,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-from autograder._course import Assignment, load_assignments
+from autograder._course.assignment import Assignment, load_assignments
 from autograder._errors import UserError
 from autograder._export.gradescope_results import details, results_json
 from autograder._files import write_file
-from autograder._grading.workers import mark_all
 from autograder._intake import read_submissions
 from autograder._limits import Limits, Options
+from autograder._pipeline.workers import mark_all
 from autograder._records import Result, Submission
-from autograder._sandbox.sandbox import Sandbox
-from autograder._sandbox.selftest import describe_protections
+from autograder._runner.selftest import can_run, describe_protections
 from autograder._text import printable
 
 
@@ -23,7 +22,7 @@ def main(root: Path) -> None:
     settings, results = root / "source/options.json", root / "results/results.json"
     saved = json.loads(settings.read_bytes())
     options = Options(Limits(**saved["limits"]), saved["secret"])
-    _require_confinement(options.limits, settings, results)
+    _require_confinement(options, settings, results)
     (assignment,) = load_assignments(root / "source")
     submission = _read(root / "submission", assignment)
     result = Result(submission)
@@ -33,18 +32,14 @@ def main(root: Path) -> None:
     print(printable("\n".join(details(result, "staff"))))
 
 
-def _require_confinement(limits: Limits, secret: Path, results: Path) -> None:
+def _require_confinement(options: Options, secret: Path, results: Path) -> None:
     """No mark is better than one that could be forged, or that a broken Python gave."""
-    with Sandbox(limits, "fork") as sandbox:
-
-        def can(code: str) -> bool:
-            return "error" not in sandbox.ask({"code": code}, cpu_seconds=10)
-
-        print(describe_protections(sandbox), flush=True)
-        if can(f"open({str(secret)!a})") or can(f"open({str(results)!a}, 'a')"):
-            raise UserError("Student code could reach the source or the results.")
-        if not can("import fractions, random"):
-            raise UserError("Student code cannot read Python's standard library.")
+    print(describe_protections(options), flush=True)
+    reaches = f"open({str(secret)!a})", f"open({str(results)!a}, 'a')"
+    if any(can_run(options, code) for code in reaches):
+        raise UserError("Student code could reach the source or the results.")
+    if not can_run(options, "import fractions, random"):
+        raise UserError("Student code cannot read Python's standard library.")
 
 
 def _read(folder: Path, assignment: Assignment) -> Submission:

@@ -3,15 +3,22 @@
 from importlib.metadata import version
 from pathlib import Path
 
-from autograder._checking.goldens import FOLDER
-from autograder._course import SETTINGS, Assignment
+from autograder._checks.goldens import FOLDER
+from autograder._course.assignment import SETTINGS, Assignment
+from autograder._course.starters import provided_files, pytest_ini, starter_files
 from autograder._errors import UserError
 from autograder._files import read_folder
-from autograder._stubs import provided_files, pytest_ini, starter_files
 from autograder._student.folder import ENGINE
 
-_ENGINE_FOLDERS = ("_checking", "_feedback", "_sandbox", "_student")
-_ENGINE_MODULES = "__init__ _course _errors _limits _records _stubs _text _toml"
+_ENGINE_FOLDERS = (
+    "_checks",
+    "_course",
+    "_diagnosis",
+    "_runner",
+    "_scoring",
+    "_student",
+)
+_ENGINE_MODULES = "__init__ _errors _limits _records _text _toml _feedback/plain_text"
 _PACK = '''"""Zip the files to hand in. Run it with: python pack.py"""
 
 import sys

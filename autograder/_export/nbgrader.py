@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from autograder._course import Assignment, Part
+from autograder._course.assignment import Assignment, Part
 from autograder._export.handout import handout_files
 from autograder._student.folder import ENGINE
 from autograder._text import decode, number

@@ -12,7 +12,7 @@ from sqlalchemy.exc import DatabaseError, SAWarning
 
 from autograder._errors import UserError
 from autograder._export.nbgrader import check_id
-from autograder._grading.store import Store
+from autograder._pipeline.store import Store
 from autograder._records import Result, Status, Submission
 from autograder._text import decode, plural
 

@@ -13,20 +13,20 @@ from nbformat import from_dict
 from nbgrader import converters, preprocessors, utils
 from nbgrader.api import Gradebook
 
-from autograder._checking.collect import with_marker
-from autograder._checking.marking import Marker
-from autograder._course import Assignment, Part, load_assignments
+from autograder._course.assignment import Assignment, Part, load_assignments
+from autograder._course.starters import cut
+from autograder._diagnosis.causes import causes
 from autograder._errors import UserError
 from autograder._export.nbgrader import check_cell, check_id
 from autograder._export.nbgrader_marks import save_scores
-from autograder._feedback.causes import causes
-from autograder._feedback.text import cause_in_full, notes, progress
+from autograder._feedback.plain_text import cause_in_full, notes, progress
+from autograder._gradebook import load_settings
 from autograder._intake import read_submissions
 from autograder._intake.unpack import TIMESTAMP
 from autograder._limits import Options
-from autograder._marks import load_settings
 from autograder._records import Result
-from autograder._stubs import cut
+from autograder._scoring.collection import with_scorer
+from autograder._scoring.scorer import Scorer
 from autograder._text import printable
 
 _Passed = tuple[Any, dict[str, Any]]  # a notebook or cell, and nbconvert's resources
@@ -114,11 +114,11 @@ class MarkInSandbox(preprocessors.Execute):  # type: ignore[misc]
         if not submission.files:
             return Result(submission, review=("Nothing could be marked.",))
 
-        def mark(marker: Marker) -> Result:
-            marker.record(public=False)
-            return marker.mark(submission)
+        def mark(scorer: Scorer) -> Result:
+            scorer.record(public=False)
+            return scorer.mark(submission)
 
-        return with_marker(assignment, Options(settings.limits, settings.secret), mark)
+        return with_scorer(assignment, Options(settings.limits, settings.secret), mark)
 
 
 class SaveMarks(preprocessors.SaveAutoGrades):  # type: ignore[misc]

@@ -1,1 +1,1 @@
-"""What a student reads: failures grouped by cause, and put in plain text."""
+"""What people read: plain text, a page for each submission, and the class report."""

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal, Self
 
-from autograder._course import Assignment, load_assignments
+from autograder._course.assignment import Assignment, load_assignments
 from autograder._errors import UserError
 from autograder._intake.choose import (
     Choice,

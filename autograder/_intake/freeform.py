@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from autograder._course import Assignment
+from autograder._course.assignment import Assignment
+from autograder._course.starters import starter_files
 from autograder._intake.source import File
-from autograder._stubs import starter_files
 
 MAX_CHARACTERS = 100_000  # the searches below are not linear
 

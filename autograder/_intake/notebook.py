@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from autograder._course import Assignment
+from autograder._course.assignment import Assignment
 from autograder._intake.freeform import split_into_files
 
 _MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]*%%(\w+)(.*)\n?")

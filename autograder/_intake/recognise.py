@@ -5,11 +5,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from autograder._course import Assignment
+from autograder._course.assignment import Assignment
+from autograder._course.starters import starter_files
 from autograder._intake.notebook import notebook_files
 from autograder._intake.source import File, loose
 from autograder._intake.unpack import MAX_FILES, MAX_SOURCE, Contents
-from autograder._stubs import starter_files
 
 # Evidence, in units of one class or function name that no other assignment has.
 _OWN_FILE, _PROVIDED_FILE, _EXPECTED, _ENOUGH = 3, 2, 2, 2

@@ -4,15 +4,16 @@ import zipfile
 from dataclasses import replace
 from pathlib import Path
 
-from autograder._checking.sources import imported_from
-from autograder._course import (
+from autograder._course.assignment import (
     SETTINGS,
     Assignment,
     find_course,
     load_assignment,
     load_assignments,
 )
-from autograder._stubs import provided_files
+from autograder._course.starters import provided_files
+from autograder._diagnosis.definitions import imported_from
+from autograder._records import Submission
 from autograder._text import decode
 
 ENGINE = "_engine"
@@ -30,7 +31,7 @@ def open_assignment(folder: Path, name: str) -> tuple[Assignment, dict[str, str]
     }
 
 
-def read_work(folder: Path, assignment: Assignment) -> dict[str, str]:
+def read_work(folder: Path, assignment: Assignment) -> Submission:
     """The assignment's files, and the helper files that they import."""
     paths = [p for p in folder.glob("*.py") if p.name not in assignment.provided]
     for package in filter(_may_be_own_package, folder.iterdir()):
@@ -40,7 +41,8 @@ def read_work(folder: Path, assignment: Assignment) -> dict[str, str]:
         for p in paths
         if p.is_file()
     }
-    return {name: files[name] for name in imported_from(assignment.files, files)}
+    files = {name: files[name] for name in imported_from(assignment.files, files)}
+    return Submission("", assignment.name, files)
 
 
 def _may_be_own_package(path: Path) -> bool:
@@ -51,7 +53,7 @@ def _may_be_own_package(path: Path) -> bool:
 def pack(folder: Path, name: str) -> str:
     """Zip the files to hand in, and say what was done."""
     assignment, _ = open_assignment(folder, name)
-    files = read_work(folder, assignment)
+    files = read_work(folder, assignment).files
     archive = folder / f"{name}.zip"
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as bundle:
         for file in files:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from autograder._checking.plugin import CHECK
+from autograder._checks.plugin import CHECK
 from autograder._student.folder import open_assignment, read_work
 from autograder._text import printable
 
@@ -52,7 +52,7 @@ def tidy(folder: Path, name: str) -> None:
     import black
 
     assignment, _ = open_assignment(folder, name)
-    for file, source in read_work(folder, assignment).items():
+    for file, source in read_work(folder, assignment).files.items():
         try:
             wanted = black.format_str(source, mode=black.Mode())
         except black.parsing.InvalidInput:

@@ -7,17 +7,17 @@ from pathlib import Path
 
 import pytest
 
-from autograder._checking.check import HIDDEN
-from autograder._checking.plugin import CHECK, Bench
-from autograder._checking.scoring import waits_for
-from autograder._course import Assignment
+from autograder._checks.check import HIDDEN
+from autograder._checks.plugin import CHECK, Bench
+from autograder._course.assignment import Assignment
 from autograder._errors import UserError
-from autograder._feedback.text import finding_lines
+from autograder._feedback.plain_text import finding_lines
 from autograder._limits import Options
 from autograder._records import Outcome
+from autograder._scoring.points import waits_for
 from autograder._student.folder import open_assignment, read_work
 from autograder._student.progress import report
-from autograder._text import decode, printable
+from autograder._text import printable
 
 _OPENED = pytest.StashKey[tuple[Path, Assignment, dict[str, str]]]()
 
@@ -66,7 +66,8 @@ def pytest_configure(config: pytest.Config) -> None:
     edited = [
         f"{name} has been changed, but the checks use the original. So does grading."
         for name, text in provided.items()
-        if (folder / name).is_file() and decode((folder / name).read_bytes()) != text
+        if (folder / name).is_file()
+        and (folder / name).read_text("utf-8-sig", "replace") != text
     ]
     is_whole = not named and all(p in (folder, assignment.checks) for p in paths)
     config.pluginmanager.register(_Run(bench, folder, named, edited, is_whole))
@@ -83,7 +84,7 @@ class _Run:
     ) -> None:
         self._bench = bench
         self._assignment = bench.assignment
-        self._files = read_work(folder, bench.assignment)
+        self._files = read_work(folder, bench.assignment).files
         self._named = named
         self._notes = notes
         self._is_whole = is_whole

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from autograder._checking.scoring import score
-from autograder._course import Assignment
-from autograder._feedback.causes import causes
-from autograder._feedback.text import cause_in_a_line, cause_in_full, progress
+from autograder._course.assignment import Assignment
+from autograder._diagnosis.causes import causes
+from autograder._feedback.plain_text import cause_in_a_line, cause_in_full, progress
 from autograder._records import Outcome, Result, Submission
+from autograder._scoring.points import score
 from autograder._text import number
 
 

@@ -4,8 +4,8 @@ import pytest
 from kit import ASSIGNMENTS, mark, python, reference, write
 
 from autograder._authoring.mistakes import read_mistakes
-from autograder._feedback.causes import causes
-from autograder._stubs import provided_files
+from autograder._course.starters import provided_files
+from autograder._diagnosis.causes import causes
 
 BLACKJACK = ASSIGNMENTS["blackjack"]
 MISTAKES = {each.name: each for each in read_mistakes(BLACKJACK)[0]}

@@ -6,8 +6,8 @@ import black
 import pytest
 from kit import ASSIGNMENTS, ROOT, grade, python
 
+from autograder._course.starters import cut
 from autograder._errors import UserError
-from autograder._stubs import cut
 
 MARKED = "def f():\n    {}\n    return 42\n    {}\n"
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"

@@ -21,9 +21,9 @@ from containment_course import (
     write,
 )
 
-from autograder._grading.store import Store
 from autograder._limits import Limits
-from autograder._sandbox.sandbox import Sandbox
+from autograder._pipeline.store import Store
+from autograder._runner.sandbox import Sandbox
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux confines")
 
@@ -131,7 +131,7 @@ def test_student_code_reaches_nothing_outside(course, bystander, who):
     store = Store(course / "results")
     for name in refused:
         result, _ = store.load(store.folder / f"data/tiny/{name}.json")
-        assert failures(result)["test_answer"].code == "PermissionError", name
+        assert failures(result)["test_answer"].exception == "PermissionError", name
     assert (course / "notes.txt").read_text("utf-8") == "kept"
     assert process.poll() is None
 

@@ -23,13 +23,13 @@ from containment_course import (
     write,
 )
 
-from autograder._checking.allowance import Allowance
-from autograder._checking.failure import Failure, as_raised
-from autograder._checking.program import Program
-from autograder._feedback.text import feedback_file
+from autograder._checks.allowance import Allowance
+from autograder._checks.failure import Failure, as_raised
+from autograder._checks.program import Program
+from autograder._feedback.plain_text import feedback_file
 from autograder._limits import Limits
 from autograder._records import Finding, Kind, Mark, Status
-from autograder._sandbox.sandbox import Sandbox, Stopped
+from autograder._runner.sandbox import Sandbox, Stopped
 
 # What answer() does, with the line to blame marked, and words from the explanation.
 FAULTS = {

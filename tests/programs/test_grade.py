@@ -7,8 +7,8 @@ import pytest
 from kit import ASSIGNMENTS, ROOT, grade, mark, reference, rows, write
 from lms_downloads import notebook
 
-from autograder._feedback.causes import causes
-from autograder._feedback.text import differing_lines, finding_lines
+from autograder._diagnosis.causes import causes
+from autograder._feedback.plain_text import differing_lines, finding_lines
 from autograder._records import Diff
 
 # Right on every public deck, and wrong on most others.

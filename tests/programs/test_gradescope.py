@@ -13,9 +13,8 @@ from zipfile import ZipFile
 import pytest
 
 from autograder._export.handout import requirements
-from autograder._limits import Limits
-from autograder._sandbox.sandbox import Sandbox
-from autograder._sandbox.selftest import describe_protections
+from autograder._limits import Options
+from autograder._runner.selftest import describe_protections
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope is Linux")
 
@@ -58,9 +57,8 @@ def root(bundle):
 
 @pytest.fixture(scope="module")
 def landlock():
-    with Sandbox(Limits(), "fork") as sandbox:
-        if "Landlock" not in describe_protections(sandbox):
-            pytest.skip("running as the same user needs Landlock")
+    if "Landlock" not in describe_protections(Options()):
+        pytest.skip("running as the same user needs Landlock")
 
 
 def run(root, python=sys.executable, **variables):

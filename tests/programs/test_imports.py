@@ -6,10 +6,10 @@ import kit
 import pytest
 from containment_course import make_course
 
-from autograder._checking.allowance import Allowance
-from autograder._checking.program import Program
+from autograder._checks.allowance import Allowance
+from autograder._checks.program import Program
 from autograder._limits import Limits
-from autograder._sandbox.sandbox import Sandbox
+from autograder._runner.sandbox import Sandbox
 
 TRY = """try:
     {}

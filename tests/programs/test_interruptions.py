@@ -24,9 +24,9 @@ from containment_course import (
 )
 
 from autograder._errors import UserError
-from autograder._grading import run, workers
-from autograder._grading.store import Store
-from autograder._marks import load_settings
+from autograder._gradebook import load_settings
+from autograder._pipeline import run, workers
+from autograder._pipeline.store import Store
 from autograder._records import Diff, Finding, Kind, Place
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="it sends signals")

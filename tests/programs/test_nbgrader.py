@@ -14,9 +14,9 @@ import pytest
 from click.testing import CliRunner
 
 from autograder._cli import commands
-from autograder._course import bundled_course, load_assignments
+from autograder._course.assignment import bundled_course, load_assignments
+from autograder._course.starters import starter_files
 from autograder._errors import UserError
-from autograder._stubs import starter_files
 
 api = pytest.importorskip("nbgrader.api")
 pytestmark = pytest.mark.filterwarnings("ignore::sqlalchemy.exc.SAWarning")

@@ -10,10 +10,12 @@ from pathlib import Path
 
 import pytest
 
-from autograder._course import load_assignments
-from autograder._grading.publish import publish
-from autograder._grading.store import Store
-from autograder._marks import Settings, read_adjustments, read_gradebook
+from autograder._course.assignment import load_assignments
+from autograder._feedback.class_report import Overview
+from autograder._feedback.submission_page import submission_page
+from autograder._gradebook import Settings, read_adjustments, read_gradebook
+from autograder._pipeline.publish import publish
+from autograder._pipeline.store import Store
 from autograder._records import (
     Diff,
     Finding,
@@ -26,8 +28,6 @@ from autograder._records import (
     Status,
     Submission,
 )
-from autograder._reports.overview import Overview
-from autograder._reports.submission import submission_page
 
 ROOT = Path(__file__).parents[2]
 PHONE = {"width": 360, "height": 740}

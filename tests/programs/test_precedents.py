@@ -4,11 +4,11 @@ import kit
 import pytest
 
 from autograder._authoring.mistakes import read_mistakes
-from autograder._checking.collect import with_marker
-from autograder._checking.precedents import Precedents
-from autograder._course import load_assignment
+from autograder._course.assignment import load_assignment
 from autograder._limits import Options
 from autograder._records import Submission
+from autograder._scoring.collection import with_scorer
+from autograder._scoring.quick_pass import Precedents
 
 SETTINGS = '[parts.all]\npoints = 4\nfiles = ["box.py"]\n'
 BOX = '"""A box."""\n\n\ndef full():\n    """Is it?"""\n    return True\n'
@@ -44,11 +44,11 @@ def test_unseen(student):
 
 
 def mark(assignment, works):
-    def use(marker):
-        marker.record(public=False)
-        return [marker.mark(Submission("s", assignment.name, files)) for files in works]
+    def use(scorer):
+        scorer.record(public=False)
+        return [scorer.mark(Submission("s", assignment.name, files)) for files in works]
 
-    return with_marker(assignment, Options(), use)
+    return with_scorer(assignment, Options(), use)
 
 
 @pytest.fixture

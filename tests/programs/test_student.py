@@ -7,9 +7,9 @@ import zipfile
 import pytest
 from kit import ASSIGNMENTS, ROOT, grade, python, reference, rows, write
 
+from autograder._course.starters import regions
 from autograder._export.handout import handout_files
 from autograder._files import write_new_folder
-from autograder._stubs import regions
 
 ACE_AS_1 = ("twenty_one.py", "return 11", "return 1")
 

@@ -11,12 +11,12 @@ import kit
 import pytest
 
 from autograder._authoring.build import build
-from autograder._checking.collect import with_marker
-from autograder._course import load_assignment
-from autograder._feedback.causes import causes
-from autograder._grading.workers import mark_all
+from autograder._course.assignment import load_assignment
+from autograder._diagnosis.causes import causes
 from autograder._limits import Options
+from autograder._pipeline.workers import mark_all
 from autograder._records import Kind, Submission
+from autograder._scoring.collection import with_scorer
 
 ROOT = Path(__file__).parents[2]
 ASSIGNMENT = load_assignment(ROOT / "assignments/twenty_one")
@@ -286,7 +286,7 @@ def test_no_secret_takes_an_honest_mistake_for_a_recital():
     peek = "[{n: 0 for n in range(2, 10)}[c.get_face()] for c in deck._cards]"
     files = edited(*after("scores = {1: 0, 2: 0}", peek))
     for secret in ("", "two"):
-        result = with_marker(
+        result = with_scorer(
             ASSIGNMENT,
             Options(secret=secret),
             lambda m: m.record(public=False) or m.mark(Submission("s", "", files)),

@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 from lms_gradebooks import EXPORTS, Person, marks_in
 
 from autograder._errors import UserError
-from autograder._marks import (
+from autograder._gradebook import (
     load_settings,
     read_adjustments,
     read_gradebook,
     settle,
 )
-from autograder._marks.entries import Entry
+from autograder._gradebook.entries import Entry
 from autograder._records import Status
 
 GAME = lms.assignment("twenty_one", "Twenty-One")

@@ -14,10 +14,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lms_downloads import LMSS, MESSES, cell, notebook, pack, receipt, write, zipped
 
-from autograder._course import bundled_course, load_assignments
+from autograder._course.assignment import bundled_course, load_assignments
+from autograder._course.starters import provided_files, starter_files
 from autograder._errors import UserError
 from autograder._intake import notebook_files, read_submissions, unpack
-from autograder._stubs import provided_files, starter_files
 
 COURSE = BLACKJACK, TWENTY_ONE = load_assignments(bundled_course())
 GAME = TWENTY_ONE.read_solution(TWENTY_ONE.files)

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder._checking.layout import shapes
-from autograder._checking.transcript import Fault, compare
+from autograder._checks.layout import shapes
+from autograder._checks.transcript import Fault, compare
 from autograder._records import Kind, Place
-from autograder._sandbox.replies import Piece
+from autograder._runner.replies import Piece
 
 EXPECTED = "Basket 1:\n3 red apples   Cost: 12\n-----\nAnn pays more!\n"
 ANSWERS = shapes(EXPECTED + "Bob pays more!\n")

@@ -6,7 +6,7 @@ import pytest
 from lms_gradebooks import assignment
 
 from autograder._errors import UserError
-from autograder._marks import (
+from autograder._gradebook import (
     ADJUSTMENTS_TEMPLATE,
     Adjustments,
     entry_of,
@@ -15,7 +15,7 @@ from autograder._marks import (
     read_adjustments,
     settle,
 )
-from autograder._marks.entries import Entry
+from autograder._gradebook.entries import Entry
 from autograder._records import Mark, PartMark, Result, Status, Submission
 
 BOTH = [assignment("twenty_one", "Twenty-One"), assignment("blackjack", "Blackjack")]

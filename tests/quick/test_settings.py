@@ -3,8 +3,8 @@ from datetime import UTC, datetime
 import pytest
 
 from autograder._errors import UserError
+from autograder._gradebook import Settings, load_settings
 from autograder._limits import Limits
-from autograder._marks import Settings, load_settings
 
 LONDON = 'timezone = "Europe/London"\n'
 

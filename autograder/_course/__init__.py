@@ -1,0 +1,1 @@
+"""What an assignment is, where it is kept, and what a student is given."""

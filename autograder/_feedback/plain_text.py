@@ -1,0 +1,194 @@
+"""Feedback as plain text, for a terminal, a file, a notebook or Gradescope."""
+
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+
+from autograder._diagnosis.causes import Cause, Reader, causes
+from autograder._records import Diff, Finding, Kind, Mark, Place, Result, Status
+from autograder._text import clip, differing_span, number, plural, printable
+
+_WIDTH = 88
+_BAR = 10
+_CONTEXT = 3
+
+
+def feedback_file(result: Result, mark: Mark, reader: Reader) -> str:
+    """What `grade` gives a student: every cause in full."""
+    found = causes(result, reader)
+    lines = [
+        f"{result.title or 'Submission'}: {mark.name or mark.student}",
+        *mark_lines(mark),
+    ]
+    for note in notes(result):
+        lines += ["", *_wrap(f"Note: {note}")]
+    lines += ["", *progress(result)]
+    for index, cause in enumerate(found):
+        lines += ["", *cause_in_full(cause, result.submission.files, first=index == 0)]
+    if result.parts and not found:
+        lines += ["", "Every check passed. Well done."]
+    return printable("\n".join(lines).rstrip()) + "\n"
+
+
+def notes(result: Result) -> tuple[str, ...]:
+    submission = result.submission
+    return (*submission.review, *result.review, *submission.notes, *result.notes)
+
+
+def mark_lines(mark: Mark) -> Iterator[str]:
+    if mark.score is None:
+        yield "No mark yet: staff will look at this submission."
+    else:
+        line = f"Mark: {number(mark.score)} of {number(mark.max_score)}"
+        if mark.status is Status.REVIEW:
+            line += " (provisional: staff will look at it)"
+        yield line
+    if mark.raw is not None and (mark.penalty or mark.adjustment):
+        yield f"  From the checks: {number(mark.raw)}"
+    if mark.penalty:
+        yield f"  Late penalty: -{number(mark.penalty)}"
+    if mark.lateness:
+        yield f"  {mark.lateness}"
+    if mark.adjustment:
+        sign = "+" if mark.adjustment > 0 else ""
+        yield f"  Adjusted by staff: {sign}{number(mark.adjustment)}"
+    if mark.comment:
+        yield from _wrap(f"Comment from staff: {mark.comment}")
+
+
+def progress(result: Result) -> Iterator[str]:
+    """A line for each part that had a check run."""
+    parts = [p for p in result.parts if any(o.part == p.part for o in result.outcomes)]
+    width = max((len(part.title) for part in parts), default=0)
+    for part in parts:
+        filled = int(_BAR * part.score / part.points) if part.points else _BAR
+        marks = f"{number(part.score):>3} of {number(part.points)}"
+        line = f"  {part.title:{width}}  [{'#' * filled:.<{_BAR}}] {marks}"
+        waits = [
+            o.waits_for for o in result.outcomes if o.part == part.part and o.waits_for
+        ]
+        yield f"{line:{width + 28}}waits for {waits[0]}" if waits else line
+        yield from _wrap(part.note, "      ")
+
+
+def heading(cause: Cause, first: bool) -> tuple[str, str]:
+    """What to do about a cause, and what it costs."""
+    advice = "Fix this first" if first else "Then this"
+    if cause.finding.kind is Kind.OURS:
+        advice = "Our fault, not yours: please tell your instructor"
+    elif first and cause.finding.exception == "NotImplementedError":
+        advice = "Write this next"
+    direct = [o for o in cause.outcomes if not o.waits_for] or cause.outcomes
+    lost = sum(o.points - o.score for o in direct)
+    cost = f"{plural(len(direct), 'check')}, {plural(lost, 'mark')}"
+    if waiting := len(cause.outcomes) - len(direct):
+        cost += f"; it holds up {waiting} more"
+    return advice, cost
+
+
+def cause_in_full(
+    cause: Cause, files: Mapping[str, str], *, first: bool
+) -> Iterator[str]:
+    yield "== {} ({}) ==".format(*heading(cause, first))
+    yield from finding_lines(cause.finding, files)
+
+
+def cause_in_a_line(cause: Cause) -> str:
+    finding, place = cause.finding, cause.finding.place
+    where = f"{Place(place.file, place.line)}: " if place else ""
+    summary = finding.summary
+    if finding.diff and not finding.replay and finding.kind is Kind.WRONG:
+        summary += f" Expected: {''.join(differing_lines(finding.diff)[0]).strip()}"
+    return f"  - {where}{clip(summary, 120)}"
+
+
+def finding_lines(finding: Finding, files: Mapping[str, str]) -> Iterator[str]:
+    yield from _wrap(finding.summary)
+    yield from _wrap(finding.rule and f"Hint: {finding.rule}")
+    if place := finding.place:
+        lead = "Printed by" if was_printed_there(finding) else "Look at"
+        yield from ("", f"{lead} {place}:" if place.line else f"{lead} {place}")
+        yield from _source_line(place, files)
+        yield from (f"  called from {caller}" for caller in callers(finding))
+    if finding.session and finding.kind is not Kind.UNFINISHED:
+        yield from ("", "To see it, run python in your folder and type:")
+        yield from (f"    {line}" for line in finding.session)
+    if finding.expected or finding.actual:
+        yield from (
+            "",
+            f"    expected  {finding.expected}",
+            f"    yours     {finding.actual}",
+        )
+    if finding.diff:
+        yield from ("", *_diff_lines(finding.diff))
+    if finding.picture:
+        yield from ("", *textwrap.indent(finding.picture, "    ").split("\n"))
+    if finding.replay and finding.kind is not Kind.UNFINISHED:
+        yield from (
+            "",
+            "To replay it, run:",
+            *textwrap.indent(finding.replay, "    ").split("\n"),
+        )
+
+
+def callers(finding: Finding) -> list[Place]:
+    """The few calls that led to a finding's place, the nearest first."""
+    here = finding.place and (finding.place.file, finding.place.line)
+    return [f for f in reversed(finding.frames[:-1]) if (f.file, f.line) != here][:4]
+
+
+def was_printed_there(finding: Finding) -> bool:
+    """A def line has a function's name; the line that printed something has none."""
+    place = finding.place
+    return bool(
+        finding.diff
+        and (finding.replay or finding.session)
+        and place
+        and place.line
+        and not place.function
+    )
+
+
+def _source_line(place: Place, files: Mapping[str, str]) -> Iterator[str]:
+    if place.line > 0:
+        for line in files.get(place.file, "").split("\n")[place.line - 1 : place.line]:
+            yield f"    {place.line} | {clip(line.strip(), 120)}"
+
+
+def _diff_lines(diff: Diff) -> Iterator[str]:
+    for line in diff.actual[: diff.actual_at][-_CONTEXT:]:
+        yield f"              {clip(line, 100)}"
+    (before, marked, after), yours = differing_lines(diff)
+    yield f"    expected  {before}{marked}{after}"
+    yield f"    yours     {''.join(yours)}"
+    yield f"              {' ' * len(yours[0])}{'^' * max(1, len(yours[1]))}"
+
+
+def differing_lines(diff: Diff) -> Sequence[tuple[str, str, str]]:
+    """The expected and the actual line, each cut in three around the difference."""
+    ours = "".join(diff.expected[diff.expected_at :][:1]).expandtabs()
+    theirs = printable("".join(diff.actual[diff.actual_at :][:1])).expandtabs()
+    if not (ours + theirs).isascii() and len(ours.split()) == len(theirs.split()):
+        # They might look alike, so spell out what is not plain ASCII.
+        ours, theirs = (
+            s.encode("ascii", "backslashreplace").decode() for s in (ours, theirs)
+        )
+    return [_in_three(ours, theirs), _in_three(theirs, ours)]
+
+
+def _in_three(line: str, other: str) -> tuple[str, str, str]:
+    if not line:
+        return "", "(nothing)", ""
+    start, end = differing_span(line, other)
+    before = line[:start] if start < 50 else "..." + line[start - 40 : start]
+    return before, clip(line[start:end], 70), clip(line[end:], 40)
+
+
+def _wrap(text: str, indent: str = "") -> list[str]:
+    return textwrap.wrap(
+        text,
+        _WIDTH,
+        initial_indent=indent,
+        subsequent_indent=indent,
+        break_on_hyphens=False,
+        break_long_words=False,
+    )

@@ -1,0 +1,122 @@
+"""The page about one submission, for its student or for staff."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import takewhile, zip_longest
+from typing import NamedTuple
+
+from markupsafe import Markup, escape
+
+from autograder._diagnosis.causes import Cause, Reader, causes
+from autograder._feedback.plain_text import (
+    callers,
+    differing_lines,
+    heading,
+    notes,
+    was_printed_there,
+)
+from autograder._feedback.render import render
+from autograder._records import Diff, Finding, Kind, Mark, Outcome, Result
+
+_MOST_LINES = 3000
+_CONTEXT = 4
+
+
+class _Check(NamedTuple):
+    """What any reader may know of an outcome."""
+
+    title: str
+    verdict: str
+    score: float
+    points: float
+    hidden: bool
+    problem: int  # the number of the cause that explains it, or 0
+
+
+def submission_page(result: Result, mark: Mark, reader: Reader, page: str) -> str:
+    """A student's template is given no outcome, so it cannot show one's findings."""
+    found = causes(result, reader)
+    problems = {o.check: n for n, cause in enumerate(found, 1) for o in cause.outcomes}
+    checks = defaultdict(list)
+    for o in result.outcomes:
+        problem = problems.get(o.check, 0)
+        checks[o.part].append(
+            _Check(o.title, _verdict(o), o.score, o.points, o.hidden, problem)
+        )
+    work = result.submission
+    staff = {"result": result, "causes": found} if reader == "staff" else {}
+    return render(
+        "staff.html" if staff else "student.html",
+        title=result.title or "Submission",
+        page=page,
+        mark=mark,
+        parts=result.parts,
+        waits={o.part: o.waits_for for o in result.outcomes[::-1] if o.waits_for},
+        notes=notes(result),
+        problems=[(c.finding, *heading(c, c is found[0])) for c in found],
+        checks=[_checks_table(p.title, tuple(checks[p.part])) for p in result.parts],
+        files=work.files,
+        listings=_listings(work.files, found),
+        side_by_side=_side_by_side,
+        excerpt=_excerpt,
+        callers=callers,
+        was_printed_there=was_printed_there,
+        **staff,
+    )
+
+
+@lru_cache(maxsize=256)  # most of a class has the same few tables
+def _checks_table(title: str, checks: tuple[_Check, ...]) -> Markup:
+    return Markup(render("checks.html", title=title, checks=checks))
+
+
+def _verdict(outcome: Outcome) -> str:
+    if outcome.finding is None:
+        return "Passed"
+    if outcome.finding.kind is Kind.OURS:
+        return "Our fault"
+    if outcome.waits_for:
+        return "Waiting"
+    return "Failed" if outcome.failed else "Nearly"
+
+
+def _listings(
+    files: Mapping[str, str], found: Sequence[Cause]
+) -> Iterator[tuple[str, Markup, int, list[int]]]:
+    """Each file's name, lines as list items, lines left out, and problems."""
+    places = [(n, c.finding.place) for n, c in enumerate(found, 1) if c.finding.place]
+    for name, text in files.items():
+        # A loop in the template would take longer than all the rest of the page.
+        lines = str(escape(text.rstrip("\n"))).split("\n")
+        items = [f"<li>{line}" for line in lines[:_MOST_LINES]]
+        own = [(n, place.line) for n, place in places if place.file == name]
+        for at in {line for _, line in own if 0 < line <= len(items)}:
+            links = (
+                f'<a id="code-{n}" href="#problem-{n}">Problem {n}</a>'
+                for n, line in own
+                if line == at
+            )
+            items[at - 1] = f'<li class="here">{lines[at - 1]}{"".join(links)}'
+        yield name, Markup("".join(items)), len(lines) - len(items), [n for n, _ in own]
+
+
+def _excerpt(finding: Finding, files: Mapping[str, str]) -> list[tuple[int, str]]:
+    """The numbered lines around a finding's place, or from it if it is a def."""
+    place = finding.place
+    lines = files.get(place.file, "").split("\n") if place else []
+    if not place or not 0 < place.line <= len(lines):
+        return []
+    at = place.line
+    is_def = lines[at - 1].lstrip().startswith("def ")
+    first = at if is_def else max(1, at - 2)
+    later = takewhile(str.strip, lines[at : at + (7 if is_def else 2)])
+    return list(enumerate([*lines[first - 1 : at], *later], first))
+
+
+def _side_by_side(diff: Diff) -> tuple[object, object, object]:
+    """Pairs of lines before the difference, the pair with it, and pairs after it."""
+    sides = (diff.expected, diff.expected_at), (diff.actual, diff.actual_at)
+    before = zip_longest(*(s[:at][::-1][:_CONTEXT] for s, at in sides), fillvalue="")
+    after = zip_longest(*(s[at + 1 :][:_CONTEXT] for s, at in sides), fillvalue="")
+    return list(before)[::-1], differing_lines(diff), list(after)

@@ -1,0 +1,26 @@
+"""From results to marks: the course's policy, grades.csv and the LMS's gradebook."""
+
+from autograder._gradebook.adjustments import (
+    ADJUSTMENTS_TEMPLATE,
+    Adjustments,
+    read_adjustments,
+)
+from autograder._gradebook.entries import entry_of
+from autograder._gradebook.gradebook import Gradebook
+from autograder._gradebook.grades import grades_csv
+from autograder._gradebook.lms import read_gradebook
+from autograder._gradebook.policy import settle
+from autograder._gradebook.settings import Settings, load_settings
+
+__all__ = [
+    "ADJUSTMENTS_TEMPLATE",
+    "Adjustments",
+    "Gradebook",
+    "Settings",
+    "entry_of",
+    "grades_csv",
+    "load_settings",
+    "read_adjustments",
+    "read_gradebook",
+    "settle",
+]

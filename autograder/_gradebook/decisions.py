@@ -1,0 +1,85 @@
+"""Which rows of adjustments.csv are about which submission."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+
+from autograder._course.assignment import Assignment
+from autograder._gradebook.adjustments import Adjustment
+from autograder._gradebook.directory import Directory, words
+from autograder._gradebook.entries import Entry
+from autograder._gradebook.gradebook import ROW
+
+_ONCE = ("assignment", "roster_id", "submitted", "extension", "adjustment", "mark")
+
+
+@dataclass
+class Decision:
+    """All that staff have said about one entry."""
+
+    row: Adjustment = Adjustment()
+    doubts: list[str] = field(default_factory=list)
+
+    def add(self, row: Adjustment) -> None:
+        new = {key: getattr(row, key) for key in _ONCE}
+        new = {key: value for key, value in new.items() if value not in (None, "")}
+        for key, value in new.items():
+            old = getattr(self.row, key)
+            # Two equal adjustments may be a row pasted twice, or meant to add up.
+            if old not in (None, "") and (old != value or key == "adjustment"):
+                self.doubts.append(f"{row.place}: a second {key}. Keep one.")
+        comment = f"{self.row.comment} {row.comment}".strip()
+        self.row = replace(self.row, comment=comment, **new)
+
+
+def decide(
+    rows: tuple[Adjustment, ...], entries: list[Entry], assignments: list[Assignment]
+) -> tuple[list[Decision], list[str]]:
+    """A decision for each entry, and a warning for each row that was not used."""
+    names = {_squash(n): a.name for a in assignments for n in (a.title, a.name)}
+    keys = {(entry.assignment, entry.student): at for at, entry in enumerate(entries)}
+    people: dict[str, Directory] = defaultdict(Directory)
+    for at, entry in enumerate(entries):
+        ids = [text for kind, text in entry.ids.items() if kind != ROW]
+        own = entry.student
+        people[entry.assignment].add(at, [own, *ids], [own, entry.name])
+
+    def find(student: str, assignment: str) -> list[int]:
+        if (assignment, student) in keys:
+            return [keys[assignment, student]]
+        return people[assignment].by_either(student)
+
+    decisions, warnings = [Decision() for _ in entries], []
+    for row in rows:
+        if not row.assignment:
+            found = [at for name in list(people) for at in find(row.student, name)]
+        elif name := names.get(_squash(row.assignment)):
+            row = replace(row, assignment=name)
+            found = find(row.student, name) or find(row.student, "")
+        else:
+            warnings.append(
+                f"{row.place}: row not used, as {row.assignment} is not being graded."
+            )
+            continue
+        if not found:
+            warnings.append(f"{row.place}: row not used, as nobody is {row.student}.")
+        elif doubt := _doubt(row, [entries[at] for at in found]):
+            warnings.append(doubt)
+            for at in found:
+                decisions[at].doubts.append(doubt)
+        else:
+            for at in found:
+                decisions[at].add(row)
+    return decisions, warnings
+
+
+def _doubt(row: Adjustment, found: list[Entry]) -> str:
+    if len({entry.assignment for entry in found}) < len(found):
+        who = " or ".join(dict.fromkeys(entry.student for entry in found))
+        return f"{row.place}: {row.student} could be {who}. Write one of those."
+    if len(found) > 1 and row.is_for_one_assignment:
+        return f"{row.place}: say which assignment of {row.student} this is for."
+    return ""
+
+
+def _squash(text: str) -> str:
+    return "".join(words(text))

@@ -1,0 +1,153 @@
+"""A gradebook's students and grade columns, and the copy with the marks filled in."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+from autograder._course.assignment import Assignment
+from autograder._errors import UserError
+from autograder._gradebook.directory import words
+from autograder._gradebook.sheet import Row, Sheet, parse_number
+from autograder._records import Mark, Status
+from autograder._text import clip, number, plural, printable
+
+ROW = "gradebook row"  # the key in Mark.ids under which settle() leaves its match
+_EXCUSED = ("ex", "excused", "exempt", "n/a")
+
+
+@dataclass(frozen=True)
+class Student:
+    row: Row
+    ids: dict[str, str]  # by kind, the most readable first
+    name: str = ""
+    submitted: str = ""  # only Moodle's worksheet has these two
+    group: str = ""
+
+    @property
+    def key(self) -> str:
+        return next(iter(self.ids.values()), self.name)
+
+
+@dataclass(frozen=True)
+class Column:
+    at: int
+    title: str
+    points: str  # as written; empty if the file does not say
+
+
+@dataclass(frozen=True)
+class Gradebook:
+    format: str  # Blackboard, Brightspace, Canvas, Moodle or roster
+    sheet: Sheet
+    students: dict[int, Student]  # by row number
+    columns: tuple[Column, ...]  # none in a roster
+
+    def column_for(self, assignment: Assignment, wanted: str | None) -> Column:
+        names = [wanted] if wanted else [assignment.title, assignment.name]
+        found = self._named(names) or ([] if wanted else list(self.columns))
+        if len(found) == 1:
+            self._points(found[0])  # refuse now, not after the grading
+            return found[0]
+        if not self.columns:
+            raise UserError(
+                f"{self.sheet.path} has no column for marks. Create one in the LMS, "
+                "marked in points, and export the gradebook again."
+            )
+        choices = (self.sheet.header[column.at] for column in found or self.columns)
+        raise UserError(
+            f'{self.sheet.path} has no single column for "{names[0]}". Give --column '
+            "and one of these:\n  " + printable("\n  ".join(choices))
+        )
+
+    def _named(self, names: list[str]) -> list[Column]:
+        """The columns with such a title, or failing that with such words in them."""
+        wanted = [" ".join(words(name.replace("|", " "))) for name in names]
+        exact, partial = [], []
+        for column in self.columns:
+            heading = " ".join(words(self.sheet.header[column.at].replace("|", " ")))
+            if " ".join(words(column.title)) in wanted:
+                exact.append(column)
+            elif any(f" {name} " in f" {heading} " for name in wanted):
+                partial.append(column)
+        return exact or partial
+
+    def _points(self, column: Column) -> float | None:
+        if not column.points:
+            return None
+        with suppress(ValueError):
+            if (points := parse_number(column.points)) > 0:
+                return points
+        raise self.sheet.error(
+            self.sheet.header,
+            column.at,
+            f'is out of "{printable(clip(column.points, 40))}", which marks cannot be scaled to. '
+            "Have the LMS show it as plain points, like 20, and export it again.",
+        )
+
+    def filled(
+        self, marks: Iterable[Mark], columns: Mapping[str, Column]
+    ) -> tuple[bytes, list[str]]:
+        """The file to upload, and what to tell the instructor about it.
+
+        `marks` come from settle() with this gradebook; `columns` is by assignment.
+        """
+        if len(set(columns.values())) < len(columns):
+            raise UserError(
+                f"{' and '.join(columns)} would share a column of {self.sheet.path}. "
+                "Grade one at a time, with --assignment and --column."
+            )
+        marks = list(marks)
+        rows = {row.number: row for row in self.sheet.rows}
+        lines = []
+        for name, column in columns.items():
+            own = [mark for mark in marks if mark.assignment in (name, "")]
+            lines += self._fill(rows, own, column)
+        if self.sheet.delimiter == ";" and self.format != "Canvas":
+            lines.append(f"If {self.format} refuses semicolons, use a fresh export.")
+        return self.sheet.encode(rows.values()), [printable(line) for line in lines]
+
+    def _fill(
+        self, rows: dict[int, Row], marks: list[Mark], column: Column
+    ) -> list[str]:
+        points, point = self._points(column), self._decimal_mark()
+        told: dict[str, list[str]] = defaultdict(list)
+        count = 0
+        for mark in marks:
+            row = rows.get(int(mark.ids.get(ROW, 0)))
+            if row is None:
+                told["Left out, not matched to a row"].append(mark.student)
+            elif mark.status is not Status.GRADED or mark.score is None:
+                told[f"Left out, {mark.status}"].append(mark.student)
+            elif (old := row[column.at]).casefold() in _EXCUSED:
+                told["Left out, excused in the gradebook"].append(mark.student)
+            else:
+                scale = points / mark.max_score if points and mark.max_score else 1
+                new = number(mark.score * scale).replace(".", point)
+                count += 1
+                if _same(old, new):
+                    continue
+                if old and not re.match("needs |in progress|-$", old.casefold()):
+                    told["Marks changed"].append(f"{mark.student} ({old} to {new})")
+                rows[row.number] = self.sheet.with_cell(row, column.at, new)
+        scaled = (
+            f"out of {number(points)}"
+            if points
+            else "NOT scaled, as the file does not give its points"
+        )
+        return [f'Put {plural(count, "mark")} in "{column.title}", {scaled}.'] + [
+            f"{what} ({len(who)}): {', '.join(who)}" for what, who in told.items()
+        ]
+
+    def _decimal_mark(self) -> str:
+        cells = [column.points for column in self.columns]
+        cells += [row[column.at] for column in self.columns for row in self.sheet.rows]
+        commas = (re.fullmatch(r"\d+,(?!\d{3}$)\d+", cell) for cell in cells)
+        return "," if any(commas) else "."
+
+
+def _same(old: str, new: str) -> bool:
+    with suppress(ValueError):
+        return parse_number(old) == parse_number(new)
+    return False

@@ -1,0 +1,111 @@
+"""How each LMS, and a plain roster, lays out its students and grade columns."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from autograder._gradebook.gradebook import Column, Gradebook, Student
+from autograder._gradebook.sheet import Row, Sheet, heading_key, read_sheet
+from autograder._gradebook.times import parse_time
+
+# The headings that each kind of id may be under, the most readable kind first.
+_IDS = {
+    "username": ("username",),
+    "login": ("sisloginid", "login"),
+    "student": ("student",),
+    "number": ("studentid", "orgdefinedid", "sisuserid", "idnumber", "studentnumber"),
+    "email": ("email", "emailaddress"),
+    "id": ("id", "userid"),
+    "moodle": ("identifier",),
+}
+_NAMES = ("name", "fullname", "studentname")
+_KNOWN = {*_NAMES, *(key for keys in _IDS.values() for key in keys)}
+_BLACKBOARD = re.compile(r"(.*?)\s*(?:\[[^\[\]:]*:\s*([^\[\]]*)\])?\s*\|\d+")
+_BRIGHTSPACE = re.compile(
+    r"(.*) Points Grade\s*(?:<.*?Max ?Points: ?([\d.,]+).*|<.*)?", re.IGNORECASE
+)
+_CANVAS = re.compile(r"(.*?)\s*\(\d+\)")
+_NEEDS = (
+    "Give a gradebook exported in English from Blackboard, Brightspace, Canvas or "
+    "Moodle, or a roster with a column headed student, username, id, email or name."
+)
+
+
+def read_gradebook(path: Path) -> Gradebook:
+    sheet = read_sheet(path, _KNOWN, _NEEDS)
+    lms, columns = _recognise(sheet)
+    students = {student.row.number: student for student in _students(sheet, lms)}
+    if not students:
+        raise sheet.error(sheet.header, 0, "has no students below it. Export it again.")
+    return Gradebook(lms, sheet, students, tuple(columns))
+
+
+def _recognise(sheet: Sheet) -> tuple[str, list[Column]]:
+    def matching(pattern: re.Pattern[str]) -> list[tuple[int, re.Match[str]]]:
+        matches = enumerate(map(pattern.fullmatch, sheet.header.cells))
+        return [(at, match) for at, match in matches if match]
+
+    if sheet.find("identifier") and (grade := sheet.find("grade")):
+        most = sheet.find("maximumgrade", "scale")
+        cells = (row[at] for at in most for row in sheet.rows)
+        return "Moodle", [Column(grade[0], "Grade", next(filter(None, cells), ""))]
+    if sheet.find("username") and (found := matching(_BLACKBOARD)):
+        return "Blackboard", [
+            Column(at, match[1], re.sub(r"(?i)\s*score$", "", match[2] or ""))
+            for at, match in found
+            if "up to" not in (match[2] or "").lower()  # a total
+        ]
+    if (found := matching(_BRIGHTSPACE)) or sheet.find("endoflineindicator"):
+        return "Brightspace", [
+            Column(at, match[1], match[2] or "")
+            for at, match in found
+            if not re.search("(?i)<(calculated|formula)", match[0])
+        ]
+    if sheet.find("id") and sheet.find("section"):
+        found = matching(_CANVAS)
+        possible = next(filter(_is_points_row, sheet.rows), Row(0, (), ""))
+        if found or possible.number:
+            return "Canvas", [Column(at, match[1], possible[at]) for at, match in found]
+    return "roster", []
+
+
+def _is_points_row(row: Row) -> bool:
+    return "pointspossible" in map(heading_key, row.cells)
+
+
+def _students(sheet: Sheet, lms: str) -> Iterator[Student]:
+    places = {kind: at[0] for kind, keys in _IDS.items() if (at := sheet.find(*keys))}
+    given = sheet.find("firstname", "givenname", "forename")[:1]
+    family = sheet.find("lastname", "familyname", "surname")[:1]
+    names = sheet.find(*_NAMES)[:1] or given + family
+    if lms == "Canvas":
+        places["canvas"] = places.pop("id")
+        names = [places.pop("student")] if "student" in places else names
+    times, groups = sheet.find("lastmodifiedsubmission"), sheet.find("group")
+    for row in sheet.rows:
+        ids = {kind: _id(sheet, row, at) for kind, at in places.items()}
+        name = " ".join(row[at] for at in names).strip()
+        if lms == "Moodle":
+            ids["moodle"] = re.sub(r"^\D+", "", ids["moodle"])  # Participant 5512
+        ids = {kind: text for kind, text in ids.items() if text}
+        who = heading_key(name + "".join(ids.values()))
+        if lms == "Canvas" and (not ids or name in ("Student, Test", "Test Student")):
+            continue
+        if who not in ("", "total", "average"):
+            submitted = _iso(row[times[0]]) if times else ""
+            group = row[groups[0]] if groups and lms == "Moodle" else ""
+            yield Student(row, ids, name, submitted, group)
+
+
+def _id(sheet: Sheet, row: Row, at: int) -> str:
+    if re.fullmatch(r"\d([.,]\d+)?E\+\d+", row[at], re.IGNORECASE):
+        problem = "is an id that a spreadsheet has rounded. Use a fresh export."
+        raise sheet.error(row, at, problem)
+    return row[at].lstrip("#'")
+
+
+def _iso(text: str) -> str:
+    with suppress(ValueError):
+        return parse_time(text).isoformat()
+    return text.strip("-")  # kept, so that a penalty is not silently skipped

@@ -1,0 +1,175 @@
+"""Mark submissions on several cores. A worker that dies costs nothing but time."""
+
+import contextlib
+import multiprocessing
+import os
+import signal
+import tempfile
+import threading
+import time
+from collections.abc import Generator, Iterable, Iterator
+from multiprocessing.connection import wait
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from autograder._course.assignment import Assignment
+from autograder._errors import UserError
+from autograder._limits import Options
+from autograder._records import Result, Submission
+from autograder._runner import scratch
+from autograder._runner.meter import Meter
+
+_PATIENCE = 60  # CPU seconds of the checks' own, after which one must be in a loop
+
+
+def mark_all(
+    assignment: Assignment,
+    submissions: Iterable[Submission],
+    options: Options,
+    jobs: int,
+) -> Generator[Result, None, None]:
+    """Yield results as they finish. Only a submission for each worker is in memory."""
+    todo = iter(submissions)
+    workers: dict[Any, _Worker] = {}
+
+    def start(submission: Submission, *, is_retry: bool = False) -> None:
+        worker = _Worker(assignment, options)
+        workers[worker.pipe] = worker
+        worker.give(submission, is_retry)
+
+    try:
+        for _, submission in zip(range(jobs), todo, strict=False):
+            start(submission)
+        while busy := [pipe for pipe, worker in workers.items() if worker.submission]:
+            for pipe in wait(busy, 1) or [p for p in busy if workers[p].is_stuck()]:
+                worker = workers[pipe]
+                submission, answer = worker.take()
+                if isinstance(answer, Result):
+                    worker.give(next(todo, None))
+                    yield answer
+                    continue
+                workers.pop(pipe).stop()
+                if not worker.is_retry:
+                    start(submission, is_retry=True)
+                    continue
+                if following := next(todo, None):
+                    start(following)
+                reason = f"The grader failed twice on this submission, which is our fault: {answer}"
+                yield Result(
+                    submission, assignment.title, assignment.points, review=(reason,)
+                )
+    finally:
+        for worker in workers.values():
+            worker.pipe.close()
+        for worker in workers.values():
+            worker.stop()
+
+
+class _Worker:
+    def __init__(self, assignment: Assignment, options: Options) -> None:
+        context = multiprocessing.get_context("spawn")
+        self.pipe, theirs = context.Pipe()
+        self.submission: Submission | None = None
+        self.is_retry = False
+        self._patience = _PATIENCE * (1 + options.limits.cpu_seconds)
+        # Its sandboxes go in here, so that whichever of us is left can remove them.
+        self._folder = tempfile.mkdtemp(prefix="cardlab-")
+        self._process = context.Process(
+            target=_serve, args=(assignment, options, theirs, self._folder)
+        )
+        with theirs, _ignoring_ctrl_c():
+            self._process.start()
+
+    def give(self, submission: Submission | None, is_retry: bool = False) -> None:
+        assert self._process.pid
+        self.submission, self.is_retry = submission, is_retry
+        self._meter = Meter(self._process.pid)
+        with contextlib.suppress(OSError):  # take() will find out why
+            self.pipe.send(submission)
+
+    def is_stuck(self) -> bool:
+        self._meter.read()
+        return self._meter.cpu > self._patience
+
+    def take(self) -> tuple[Submission, Result | str]:
+        assert self.submission
+        try:
+            answer = self.pipe.recv() if self.pipe.poll() else "a check never ended."
+        except (EOFError, OSError):
+            answer = "its worker process ended."
+        if isinstance(answer, UserError):
+            raise answer
+        return self.submission, answer
+
+    def stop(self) -> None:
+        self.pipe.close()
+        self._process.join(0 if self.submission else 5)
+        children = _children(self._process.pid) if self._process.is_alive() else []
+        self._process.kill()
+        self._process.join()
+        _clear_up(children, self._folder)
+
+
+def _children(pid: int | None) -> list[psutil.Process]:
+    try:
+        return psutil.Process(pid).children(recursive=True)
+    except psutil.Error:
+        return []
+
+
+def _clear_up(processes: list[psutil.Process], folder: str) -> None:
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            process.kill()
+    for _ in range(20):  # a killed process takes a moment to let go of its files
+        with contextlib.suppress(OSError):
+            scratch.empty(Path(folder))
+            Path(folder).rmdir()
+        if not Path(folder).exists():
+            break
+        time.sleep(0.05)
+
+
+@contextlib.contextmanager
+def _ignoring_ctrl_c() -> Iterator[None]:
+    """A worker inherits this, and so leaves Ctrl-C to the main process."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
+def _serve(assignment: Assignment, options: Options, pipe: Any, folder: str) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows does not pass it down
+    tempfile.tempdir = folder
+    threading.Thread(target=_end_with_parent, args=(folder,), daemon=True).start()
+    # Imported here, so that a run with nothing to mark never loads pytest.
+    from autograder._scoring.collection import with_scorer
+    from autograder._scoring.scorer import Scorer
+
+    def loop(scorer: Scorer) -> None:
+        scorer.record(public=False)
+        while submission := pipe.recv():
+            pipe.send(scorer.mark(submission))
+
+    try:
+        with_scorer(assignment, options, loop)
+    except Exception as error:
+        with contextlib.suppress(OSError):
+            pipe.send(
+                error if isinstance(error, UserError) else f"{type(error).__name__}."
+            )
+    _clear_up([], folder)
+
+
+def _end_with_parent(folder: str) -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        _clear_up(_children(os.getpid()), folder)
+        os._exit(1)

@@ -1,1 +1,0 @@
-"""Pages for students and staff, made from stored results."""

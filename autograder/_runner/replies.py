@@ -1,0 +1,129 @@
+"""Turn a child's reply into typed records. Anything out of shape is refused."""
+
+import itertools
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar
+
+from autograder._records import Place
+from autograder._runner.sandbox import Stopped
+from autograder._text import clip
+
+_T = TypeVar("_T")
+_CONTAINERS = {kind.__name__: kind for kind in (list, tuple, set, frozenset, dict)}
+_CHILDS_REASONS = ("disk", "exit", "input", "memory", "output")
+# A little over what an honest child sends.
+_MOST_ITEMS, _DEEPEST, _MOST_BITS, _LAST_LINE = 20_000, 30, 2000, 10**7
+# Addresses and scratch folders differ from run to run, and marks and feedback must not.
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+>")
+_MODULE_PATH = re.compile(r" \([^()]{1,400}\.py\)")
+
+MakeHandle = Callable[[str, str, frozenset[str]], object]
+
+
+@dataclass(frozen=True)
+class Raised:
+    type: str
+    builtin: str  # the nearest built-in class that it derives from
+    message: str
+    frames: tuple[Place, ...]
+    name: str  # the name that was not found, if that is the error
+    nearby: tuple[str, ...]  # the names that were there
+
+
+class Piece(NamedTuple):
+    """Some output, and the student's line that printed it."""
+
+    file: str
+    line: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Reply:
+    value: Any
+    raised: Raised | None
+    printed: tuple[Piece, ...]
+    left_threads: bool
+
+
+def read_reply(reply: dict[str, Any], make_handle: MakeHandle) -> Reply:
+    try:
+        if reply.get("stopped") in _CHILDS_REASONS:
+            frames = _a(dict, reply.get("error", reply)).get("frames", [])
+            raise Stopped(reply["stopped"], _frames(frames))
+        return Reply(
+            _value(reply.get("value"), make_handle, itertools.count()),
+            _raised(reply["error"]) if "error" in reply else None,
+            tuple(map(_piece, reply["printed"])),
+            bool(reply["threads"]),
+        )
+    except (KeyError, TypeError, ValueError):
+        raise Stopped("garbled") from None
+
+
+def _a(kind: type[_T], value: object) -> _T:
+    if not isinstance(value, kind):
+        raise TypeError
+    return value
+
+
+def _text(value: object) -> str:
+    return _ADDRESS.sub(">", _a(str, value))
+
+
+def _short(value: object) -> str:
+    return clip(_text(value), 300)
+
+
+def _line(value: object) -> int:
+    if type(value) is not int or not 0 <= value <= _LAST_LINE:
+        raise ValueError
+    return value
+
+
+def _piece(data: Any) -> Piece:
+    file, line, text = data
+    if type(file) is not str or type(text) is not str or len(file) > 300:
+        raise TypeError
+    return Piece(file, _line(line), _text(text) if "0x" in text else text)
+
+
+def _frames(frames: Any) -> tuple[Place, ...]:
+    return tuple(
+        Place(_short(f), _line(n), _short(name)) for f, n, name in frames[-20:]
+    )
+
+
+def _raised(error: Any) -> Raised:
+    return Raised(
+        _short(error["type"]),
+        _short(error["builtin"]),
+        _short(_MODULE_PATH.sub("", _a(str, error["message"]))),
+        _frames(error["frames"]),
+        _short(error["name"]),
+        tuple(map(_short, error["nearby"][:300])),
+    )
+
+
+def _value(
+    data: Any, make_handle: MakeHandle, count: Iterator[int], depth: int = 0
+) -> Any:
+    if next(count) > _MOST_ITEMS or depth > _DEEPEST:
+        raise ValueError
+    if data is None:
+        return None
+    if isinstance(data, list):
+        kind, inner = data
+        items = [_value(item, make_handle, count, depth + 1) for item in inner]
+        if kind == "dict":  # which would otherwise iterate over a handle
+            items = [_a(tuple, item) for item in items]
+        return _CONTAINERS[kind](items)
+    if isinstance(data, dict):
+        if not (name := _short(data["name"])).isidentifier():
+            raise ValueError
+        return make_handle(name, _short(data["type"]), frozenset(data["methods"]))
+    if isinstance(data, int) and data.bit_length() > _MOST_BITS:
+        raise ValueError
+    return _text(data) if isinstance(data, str) and "0x" in data else data

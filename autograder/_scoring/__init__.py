@@ -1,0 +1,1 @@
+"""From what the checks found to marks: second tries, the quick pass and points."""
