@@ -76,14 +76,17 @@ class Assignment:
     def starter(self) -> Path:
         return self.course / "starter" / self.name
 
-    def read_solution(self, names: tuple[str, ...]) -> dict[str, str]:
+    def solution_bytes(self, names: tuple[str, ...]) -> dict[str, bytes]:
         for name in names:
             if not (self.solution / name).is_file():
                 raise UserError(
                     f"{self.folder / SETTINGS} lists {name}, but it is not in "
                     f"{self.solution}. Add the file, or take it off the list."
                 )
-        return {name: decode((self.solution / name).read_bytes()) for name in names}
+        return {name: (self.solution / name).read_bytes() for name in names}
+
+    def read_solution(self, names: tuple[str, ...]) -> dict[str, str]:
+        return {name: decode(data) for name, data in self.solution_bytes(names).items()}
 
 
 def bundled_course() -> Path:

@@ -38,6 +38,12 @@ def provided_files(assignment: Assignment) -> dict[str, str]:
     return provided
 
 
+def provided_bytes(assignment: Assignment) -> dict[str, bytes]:
+    """The same files exactly as they were saved, since some may not be text."""
+    provided_files(assignment)
+    return assignment.solution_bytes(assignment.provided)
+
+
 def regions(source: str, path: str) -> list[tuple[int, int]]:
     """The line numbers of each pair of markers."""
     found = []

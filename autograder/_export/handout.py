@@ -5,7 +5,7 @@ from pathlib import Path
 
 from autograder._checks.goldens import FOLDER
 from autograder._course.assignment import SETTINGS, Assignment
-from autograder._course.starters import provided_files, pytest_ini, starter_files
+from autograder._course.starters import provided_bytes, pytest_ini, starter_files
 from autograder._errors import UserError
 from autograder._files import read_folder
 from autograder._student.folder import ENGINE
@@ -34,7 +34,7 @@ if __name__ == "__main__":
 
 
 def handout_files(assignment: Assignment) -> dict[str, str | bytes]:
-    name, provided = assignment.name, provided_files(assignment)
+    name, provided = assignment.name, provided_bytes(assignment)
     brief = assignment.folder / "README.md"
     if not brief.is_file():
         raise UserError(f"{brief} is missing. Write the brief there.")

@@ -11,7 +11,7 @@ from autograder._course.assignment import (
     load_assignment,
     load_assignments,
 )
-from autograder._course.starters import provided_files
+from autograder._course.starters import provided_bytes
 from autograder._diagnosis.definitions import imported_from
 from autograder._records import Submission
 from autograder._text import decode
@@ -19,16 +19,14 @@ from autograder._text import decode
 ENGINE = "_engine"
 
 
-def open_assignment(folder: Path, name: str) -> tuple[Assignment, dict[str, str]]:
+def open_assignment(folder: Path, name: str) -> tuple[Assignment, dict[str, bytes]]:
     """The assignment, and unedited copies of its provided files."""
     packed = folder / ENGINE / name
     if not (packed / SETTINGS).exists():
         (assignment,) = load_assignments(find_course(folder), name)
-        return assignment, provided_files(assignment)
+        return assignment, provided_bytes(assignment)
     assignment = replace(load_assignment(packed), handout=folder)
-    return assignment, {
-        n: decode((packed / n).read_bytes()) for n in assignment.provided
-    }
+    return assignment, {n: (packed / n).read_bytes() for n in assignment.provided}
 
 
 def read_work(folder: Path, assignment: Assignment) -> Submission:

@@ -17,9 +17,9 @@ from autograder._records import Outcome
 from autograder._scoring.points import waits_for
 from autograder._student.folder import open_assignment, read_work
 from autograder._student.progress import report
-from autograder._text import printable
+from autograder._text import decode, printable
 
-_OPENED = pytest.StashKey[tuple[Path, Assignment, dict[str, str]]]()
+_OPENED = pytest.StashKey[tuple[Path, Assignment, dict[str, bytes]]]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -60,14 +60,14 @@ def pytest_configure(config: pytest.Config) -> None:
     config.option.reportchars = "N"
     if config.option.tbstyle == "auto":
         config.option.tbstyle = "no"
-    bench = Bench(assignment, provided, Options())
+    bench = Bench(assignment, {n: decode(d) for n, d in provided.items()}, Options())
     config.add_cleanup(bench.close)
     config.pluginmanager.register(bench)
     edited = [
         f"{name} has been changed, but the checks use the original. So does grading."
-        for name, text in provided.items()
+        for name, data in provided.items()
         if (folder / name).is_file()
-        and (folder / name).read_text("utf-8-sig", "replace") != text
+        and (folder / name).read_bytes().splitlines() != data.splitlines()
     ]
     is_whole = not named and all(p in (folder, assignment.checks) for p in paths)
     config.pluginmanager.register(_Run(bench, folder, named, edited, is_whole))
