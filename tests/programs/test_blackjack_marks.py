@@ -47,13 +47,150 @@ BROKEN_ON_IMPORT = {
 }
 
 
+def edited(file, *edits):
+    source = reference("blackjack")[file]
+    for old, new in edits:
+        assert old in source
+        source = source.replace(old, new)
+    return {file: source}
+
+
+DECK_TEXT = 'return " ".join(card.face for card in self._cards)'
+REMEMBER_TEXT = (
+    ("        for suit in", "        self._text = None\n        for suit in"),
+    (
+        DECK_TEXT,
+        f"self._text = self._text or {DECK_TEXT[7:]}\n        return self._text",
+    ),
+)
+FORGET_ON_DRAW = (
+    "return self._cards.dequeue()",
+    "self._text = None\n        return self._cards.dequeue()",
+)
+FORGET_ON_SHUFFLE = (
+    "        piles: list",
+    "        self._text = None\n        piles: list",
+)
+DEAL_WITHOUT_DRAW = ("self.draw()", "self._cards.dequeue()")
+RECURSIVE_LEN = (
+    "        return self._size\n",
+    "        count = lambda node: 1 + count(node.next) if node else 0\n"
+    "        return count(self.head)\n",
+)
+# Faults that the game never shows: the files, the marks lost, the method, the words.
+UNSEEN_IN_PLAY = {
+    "a node copies its item": (
+        edited(
+            "node.py",
+            ("from typing", "from copy import copy\nfrom typing"),
+            ("self.data = data", "self.data = copy(data)"),
+        ),
+        {"node": 2},
+        "__init__",
+        "a copy",
+    ),
+    "the face setter turns the card down": (
+        edited(
+            "card.py",
+            (
+                'Change the face."""\n',
+                'Change the face."""\n        self._face_up = False\n',
+            ),
+        ),
+        {"card": 1},
+        "face",
+        "card.face_up is wrong",
+    ),
+    "the deck's text is sorted": (
+        edited(
+            "deck_of_cards.py",
+            (
+                DECK_TEXT,
+                'faces = [f"{rank}-{suit}" for suit in SUITS for rank in RANK_VALUES]\n'
+                '        return " ".join(sorted(map(str, self._cards), key=faces.index))',
+            ),
+        ),
+        {"deck": 2},
+        "__str__",
+        "After shuffle",
+    ),
+    "the deck's text is never renewed": (
+        edited("deck_of_cards.py", *REMEMBER_TEXT),
+        {"deck": 2},
+        "__str__",
+        "After a draw",
+    ),
+    "the deck's text is not renewed by a shuffle": (
+        edited("deck_of_cards.py", *REMEMBER_TEXT, FORGET_ON_DRAW, DEAL_WITHOUT_DRAW),
+        {"deck": 2},
+        "__str__",
+        "After shuffle",
+    ),
+    "len is recursive": (
+        edited("linked_list.py", RECURSIVE_LEN),
+        {"list": 1},
+        "__len__",
+        "RecursionError",
+    ),
+    "a loop is recursive": (
+        edited(
+            "linked_list.py",
+            (
+                "__iter__(self) -> Iterator[T]",
+                "__iter__(self, node=None) -> Iterator[T]",
+            ),
+            ("node = self.head\n        while", "node = node or self.head\n        if"),
+            (
+                "            node = node.next\n",
+                "            yield from self.__iter__(node.next) if node.next else ()\n",
+            ),
+        ),
+        {"list": 1},
+        "__iter__",
+        "RecursionError",
+    ),
+}
+# Unusual designs that the brief does not forbid.
+ALLOWED = {
+    "a queue that uses the other end of its list": {"linked_queue.py": FROM_THE_TAIL},
+    "a queue that inherits from the list": edited(
+        "linked_queue.py",
+        ("Queue(Generic[T])", "Queue(LinkedList[T])"),
+        ("self._items: LinkedList[T] = LinkedList()", "super().__init__()"),
+        ("self._items.head", "self.head"),
+        ("len(self._items)", "super().__len__()"),
+        ("iter(self._items)", "super().__iter__()"),
+        ("self._items", "super()"),
+    ),
+    "piles in Python lists": edited(
+        "deck_of_cards.py",
+        (": list[Queue[Card]] = [Queue()", " = [[]"),
+        ("].enqueue(", "].append("),
+        ("piles[source].is_empty()", "not piles[source]"),
+        ("].dequeue()", "].pop(0)"),
+    ),
+    "reading another class's private field": edited(
+        "linked_queue.py", ("len(self._items)", "self._items._size")
+    ),
+    "a deck's text that is kept up to date": edited(
+        "deck_of_cards.py", *REMEMBER_TEXT, FORGET_ON_DRAW, FORGET_ON_SHUFFLE
+    ),
+    "recursion that makes room for itself": edited(
+        "linked_list.py",
+        RECURSIVE_LEN,
+        ("from collections", "import sys\nfrom collections"),
+        ('T = TypeVar("T")', 'T = TypeVar("T")\nsys.setrecursionlimit(10**6)'),
+    ),
+}
+
+
 @pytest.fixture(scope="module")
 def results():
     changes = {
         name: {MISTAKES[name].file: MISTAKES[name].source}
         for name in [*BLAMED, *WRAPPED, *NOISY, "count equals count_all"]
     }
-    changes["from the tail"] = {"linked_queue.py": FROM_THE_TAIL}
+    changes |= ALLOWED | {name: fault[0] for name, fault in UNSEEN_IN_PLAY.items()}
     changes["two faults"] = changes["tail is left stale"] | changes["1001 moves"]
     for name, code in BROKEN_ON_IMPORT.items():
         card = reference("blackjack")["card.py"] + code
@@ -66,8 +203,18 @@ def lost(result):
     return {p.part: p.points - p.score for p in result.parts if p.score < p.points}
 
 
-def test_a_queue_may_use_either_end_of_its_list(results):
-    assert results["from the tail"].score == 100
+@pytest.mark.parametrize("name", ALLOWED)
+def test_what_the_brief_allows_costs_nothing(results, name):
+    assert results[name].score == 100
+
+
+@pytest.mark.parametrize("name", UNSEEN_IN_PLAY)
+def test_what_the_brief_forbids_is_charged_once_and_named(results, name):
+    _, marks, method, words = UNSEEN_IN_PLAY[name]
+    assert lost(results[name]) == marks
+    (cause,) = causes(results[name])
+    assert cause.finding.place.function == method
+    assert words in cause.finding.summary
 
 
 def test_one_fault_is_charged_once(results):

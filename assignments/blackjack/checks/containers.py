@@ -1,6 +1,6 @@
 """What is true of both the list and the queue."""
 
-from model import Model, Names
+from model import ADDS, Model, Names
 
 from autograder import Student
 
@@ -10,7 +10,8 @@ LOOPS = (
     "A loop gives the items in order and changes nothing, so two loops can run at once."
 )
 REFUSES = "Taking or reading from an empty list or queue does `raise IndexError(...)`, and changes nothing."
-_MANY = 200  # more than any likely cap, and few enough for a recursive solution
+_MANY = 200  # more than any likely cap
+_TOO_DEEP = 1100  # more than Python lets a method call itself
 
 
 def are_separate(student: Student, kind: str, add: str) -> None:
@@ -45,6 +46,29 @@ def hold_anything(student: Student, kind: str, methods: Names, *more: str) -> No
         student.fail(
             f"{_MANY} items went in and one came out, but only {left} are left.", at=add
         )
+    # A list that is long enough for proof can be slow to make, so first find a suspect.
+    uses = {name: f"{{}}.{name}({'0' if name in ADDS else ''})" for name in methods}
+    uses |= {"__len__": "len({})", "__iter__": "sum(1 for item in {})"}
+    if student.use("probes").recurses(subject, list(uses.values()), _MANY):
+        _use_a_long_one(student, kind, add, uses)
+
+
+def _use_a_long_one(
+    student: Student, kind: str, add: str, uses: dict[str, str]
+) -> None:
+    student.restart()
+    subject = student.use(kind)()
+    student.use("probes").hush()
+    fill = f"added = [{{}}.{add}(number) for number in range({_TOO_DEEP})]"
+    for name, code in [(add, fill), *uses.items()]:
+        try:
+            student.run(code, subject)
+        except RecursionError:
+            student.fail(
+                f"With {_TOO_DEEP} items, {name} raises RecursionError: it goes one call deeper for each node.",
+                rule="There is no limit to the number of items, so walk the nodes with a loop.",
+                at=name,
+            )
 
 
 def loop_well(student: Student, kind: str, methods: Names) -> None:

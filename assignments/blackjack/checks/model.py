@@ -12,8 +12,8 @@ from autograder import Student
 Names = Sequence[str]
 REFUSED = "raises IndexError"
 # Which end each method works at.
-_ADDS = {"add_to_head": 0, "add_to_tail": -1, "enqueue": -1}
-_TAKES = {"remove_from_head": 0, "remove_from_tail": -1, "dequeue": 0, "front": 0}
+ADDS = {"add_to_head": 0, "add_to_tail": -1, "enqueue": -1}
+TAKES = {"remove_from_head": 0, "remove_from_tail": -1, "dequeue": 0, "front": 0}
 _VIEWS = {  # by the method that gives each: its name in a sentence, and its Python
     "__len__": ("the length", "len({})"),
     "is_empty": ("is_empty()", "bool({}.is_empty())"),
@@ -42,8 +42,8 @@ class Model:
 
     def _sequences(self) -> Iterator[Names]:
         random = self.student.random
-        adds = [name for name in self.methods if name in _ADDS]
-        others = [name for name in self.methods if name not in _ADDS]
+        adds = [name for name in self.methods if name in ADDS]
+        others = [name for name in self.methods if name not in ADDS]
         if not adds:
             yield others
             return
@@ -98,16 +98,16 @@ class Model:
         for name in names:
             step: tuple[Any, ...] = (name,)
             result: object = None
-            if name in _ADDS:
+            if name in ADDS:
                 step += (item := next(supply),)
-                held = [item, *held] if _ADDS[name] == 0 else [*held, item]
+                held = [item, *held] if ADDS[name] == 0 else [*held, item]
             elif len(held) <= self.keep:
                 continue
             elif not held:
                 result = REFUSED
             else:
                 held = held.copy()
-                result = held[0] if name == "front" else held.pop(_TAKES[name])
+                result = held[0] if name == "front" else held.pop(TAKES[name])
             views = {"__len__": len(held), "is_empty": not held, "__iter__": held}
             yield step, views | {"result": result, "chain": links.of(held)}
 
@@ -175,7 +175,7 @@ class Model:
     def _is_at_fault(self, subject: Any, look: str, held: list[object]) -> bool:
         """Whether a wrong view is its own fault, rather than that of the last call."""
         if look == "__len__":  # if it can count to 2, a call left its count stale
-            adds = (name for name in self.methods if name in _ADDS)
+            adds = (name for name in self.methods if name in ADDS)
             return all(self._after_two(add, look) != 2 for add in adds)
         chain = self._chain(subject)
         return not chain or chain["data"] in (held, held[::-1])

@@ -75,6 +75,20 @@ _LOOKS: dict[str, Any] = {
 }
 
 
+def recurses(subject: Any, uses: list[str], depth: int) -> bool:
+    """Whether one of these lines, with the subject for {}, makes calls this deep."""
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(depth)
+    try:
+        for code in uses:
+            eval(code.format("subject"), {"subject": subject})
+    except Exception as error:
+        return isinstance(error, RecursionError)
+    finally:
+        sys.setrecursionlimit(limit)
+    return False
+
+
 def cards(deck: Any) -> list[Any] | None:
     """Draw until the deck refuses. Return the cards, or None if draw is broken."""
     drawn: list[Any] = []

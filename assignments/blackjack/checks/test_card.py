@@ -41,7 +41,11 @@ def test_which_way_up(student):
 @check("card", 1, hint="Each setter changes its own private field, and no other.")
 def test_setter(student, name):
     """The setter changes the card."""
-    card = student.use("card.Card")("10-H", 10, False)
+    for face_up in (False, True):
+        set_and_compare(student, student.use("card.Card")("10-H", 10, face_up), name)
+
+
+def set_and_compare(student, card, name):
     before = {}  # as the card reports them, since the constructor has its own checks
     for field in ("face", "value", "face_up"):
         with student.aside():

@@ -166,6 +166,10 @@ def test_deck_text(student):
         text = student.run("str(deck)")
         assert student.run("str(deck)") == text, "str(deck) changed the deck."
         student.compare(text, " ".join(faces))
+        if faces:
+            student.run("card = deck.draw()")
+            stale = "After a draw, str(deck) still gives the text that it gave before."
+            assert student.run("str(deck)") != text, stale
 
 
 @check(
@@ -186,13 +190,26 @@ def test_shuffle_keeps_the_cards(student):
         deck.make()
         size, new = student.run(SIZE), student.run(DRAW_ALL)
     if new:
+        has_text = text_follows_a_draw(deck, before)
         deck.make(shuffled=True)
         assert student.run(SIZE) == size, "After shuffle, len or is_empty has changed."
-        shuffle_again(student, new)
+        shuffle_again(student, new, has_text)
 
 
-def shuffle_again(student, new):
+def text_follows_a_draw(deck, faces):
+    """If not, str(deck) has lost the marks of its own check, and is left out here."""
+    with deck.student.aside():
+        deck.make()
+        texts = deck.student.run("str(deck), deck.draw().face, str(deck)")[::2]
+        return [text.split() for text in texts] == [faces, faces[1:]]
+    return False
+
+
+def shuffle_again(student, new, has_text):
+    if has_text:
+        student.run("before = str(deck)")  # which a deck might remember
     student.run("deck.shuffle()")
+    shown = student.run("str(deck)").split() if has_text else []
     mixed = student.run(DRAW_ALL)
     if len(mixed) != len(new):
         student.fail(
@@ -205,6 +222,14 @@ def shuffle_again(student, new):
                 f"After shuffle, {face} is worth {value!r} and is face {'up' if face_up else 'down'}.",
                 rule="shuffle only moves the cards. It changes none of them.",
             )
+    if has_text and shown != (drawn := [face for face, _, _ in mixed]):
+        student.fail(
+            "After shuffle, str(deck) does not show the cards in the order that draw gives them.",
+            rule="str(deck) is the faces in their present order, from the top.",
+            at="__str__",
+            expected=" ".join(drawn),
+            actual=" ".join(shown),
+        )
 
 
 @check(

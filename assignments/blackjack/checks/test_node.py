@@ -11,9 +11,13 @@ from autograder import check
 )
 def test_lone_node(student):
     """A node holds an item."""
-    node = student.use("node.Node")("a")
+    Node = student.use("node.Node")
+    node = Node("a")
     assert node.data == "a", "The node did not keep the item that it was given."
     assert node.next is None
+    student.run("item = [1, 2]")
+    is_same = student.run("Node(item).data is item")
+    assert is_same, "The node keeps a copy of its item, not the item itself."
 
 
 @check(
