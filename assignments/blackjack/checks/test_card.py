@@ -41,8 +41,9 @@ def test_which_way_up(student):
 @check("card", 1, hint="Each setter changes its own private field, and no other.")
 def test_setter(student, name):
     """The setter changes the card."""
+    Card = student.use("card.Card")
     for face_up in (False, True):
-        set_and_compare(student, student.use("card.Card")("10-H", 10, face_up), name)
+        set_and_compare(student, Card("10-H", 10, face_up), name)
 
 
 def set_and_compare(student, card, name):

@@ -190,17 +190,17 @@ def test_shuffle_keeps_the_cards(student):
         deck.make()
         size, new = student.run(SIZE), student.run(DRAW_ALL)
     if new:
-        has_text = text_follows_a_draw(deck, before)
+        has_text = text_follows_a_draw(student, before)
         deck.make(shuffled=True)
         assert student.run(SIZE) == size, "After shuffle, len or is_empty has changed."
         shuffle_again(student, new, has_text)
 
 
-def text_follows_a_draw(deck, faces):
+def text_follows_a_draw(student, faces):
     """If not, str(deck) has lost the marks of its own check, and is left out here."""
-    with deck.student.aside():
-        deck.make()
-        texts = deck.student.run("str(deck), deck.draw().face, str(deck)")[::2]
+    with student.aside():
+        student.run("deck = DeckOfCards()")
+        texts = student.run("str(deck), deck.draw().face, str(deck)")[::2]
         return [text.split() for text in texts] == [faces, faces[1:]]
     return False
 
