@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
 from autograder._errors import UserError
 
@@ -56,9 +57,28 @@ def read_folder(folder: Path, prefix: str = "") -> dict[str, bytes]:
     }
 
 
-def zipped(files: Files) -> bytes:
+def write_export(path: Path, files: Files) -> None:
+    """Write a zip that holds the engine. It may replace only another such zip."""
+    if path.exists() and not _is_export(path):
+        raise UserError(
+            f"{path} exists, and cardlab did not write it. Move it, or choose "
+            "another --out."
+        )
+    write_file(path, zipped(files))
+
+
+def _is_export(path: Path) -> bool:
+    # zipped() gives no dates, so an entry that has one was added by somebody else.
+    with suppress(OSError, BadZipFile), ZipFile(path) as bundle:
+        undated = all(e.date_time == ZipInfo().date_time for e in bundle.infolist())
+        return undated and any("autograder/" in name for name in bundle.namelist())
+    return False
+
+
+def zipped(files: Files, comment: bytes = b"") -> bytes:
     archive = BytesIO()
     with ZipFile(archive, "w") as bundle:
+        bundle.comment = comment
         for name, content in files.items():
             data, entry = _bytes(content), ZipInfo(name)
             entry.create_system = 3  # Unix, so that the mode is kept

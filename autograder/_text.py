@@ -1,43 +1,13 @@
-"""Text as people really save it, and text that is safe to show."""
+"""Words and numbers for messages, and text that is safe to show."""
 
-import codecs
 import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 # Control characters, direction overrides and lone surrogates, but not tab or newline.
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 )
-
-
-def encoding_of(data: bytes) -> str:
-    """Name the codec that a file was most likely saved with."""
-    for mark, encoding in _BOMS:
-        if data.startswith(mark):
-            return encoding
-    start = data[:200]
-    if start.count(0) > len(start) // 3:
-        return (
-            "utf-16-le" if start[1::2].count(0) > start[::2].count(0) else "utf-16-be"
-        )
-    try:
-        data.decode("utf-8")
-    except UnicodeDecodeError:
-        return "cp1252"
-    return "utf-8"
-
-
-def decode(data: bytes) -> str:
-    """Return a file's text with Unix line ends, whatever editor saved it."""
-    text = data.decode(encoding_of(data), errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def printable(text: str) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from autograder._course.assignment import load_assignment
+from autograder._course.schema import load_assignment
 from autograder._limits import Limits, Options
 from autograder._pipeline.workers import mark_all
 from autograder._records import Submission

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from autograder._course.assignment import load_assignments
+from autograder._course.discovery import load_assignments
 from autograder._limits import Options
 from autograder._pipeline.workers import mark_all
 from autograder._records import Submission

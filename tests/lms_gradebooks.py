@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder._course.assignment import Assignment, Part
-from autograder._text import decode
+from autograder._decoding import decode
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from pathlib import Path
 from autograder._checks.goldens import FOLDER
 from autograder._course.assignment import Assignment
 from autograder._course.starters import provided_files, pytest_ini, starter_files
+from autograder._decoding import decode
 from autograder._files import read_folder, write_file
 from autograder._limits import Options
 from autograder._scoring.collection import with_scorer
 from autograder._scoring.scorer import Scorer
-from autograder._text import decode
 
 
 def build(assignments: Sequence[Assignment], *, write: bool) -> Iterator[Path]:

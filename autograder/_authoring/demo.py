@@ -9,9 +9,9 @@ from pathlib import Path
 from autograder._authoring.mistakes import Mistake, read_mistakes
 from autograder._course.assignment import Assignment
 from autograder._course.starters import BEGIN, END, cut
+from autograder._decoding import decode
 from autograder._errors import UserError
 from autograder._files import Files, is_in_use, read_folder, write_file
-from autograder._text import decode
 
 SIZE = 40
 _MANIFEST = "generated.txt"
@@ -30,6 +30,9 @@ def write_class(assignments: Sequence[Assignment], out: Path) -> None:
         for index, files in enumerate(_class(assignment), 1)
     }
     wanted = {f"{who}/{name}": works[who][name] for who in works for name in works[who]}
+    for name in sorted(wanted.keys() - set(earlier)):
+        if (folder / name).exists():
+            raise UserError(f"{folder / name} is not a demo's. Choose another --out.")
     for name in read_folder(folder).keys() & set(earlier) - wanted.keys():
         (folder / name).unlink()
     write_file(manifest, "\n".join([_HEADING, *wanted, ""]))

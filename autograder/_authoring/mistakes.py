@@ -1,20 +1,30 @@
 """Read mistakes.toml: faults to plant in the reference, and mutants that are none."""
 
-import tomllib
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 from autograder._course.assignment import Assignment
 from autograder._errors import UserError
-from autograder._text import decode, did_you_mean
+from autograder._tables import Number, TomlTable, checked, like, toml_file
 
 FILE = "mistakes.toml"
-_TEXT = (str, '"some text"')
-_KEYS: dict[str, dict[str, Any]] = {
-    "mistake": dict.fromkeys(("name", "file", "part", "says"), _TEXT)
-    | {"edits": (list, '[["old text", "new text"]]'), "most": (int | float, "5")},
-    "equivalent": dict.fromkeys(("file", "line", "change", "why"), _TEXT),
-}
+_Text = Annotated[str, like('"some text"')]
+
+
+class _MistakeTable(TomlTable):
+    name: _Text
+    file: _Text
+    part: _Text
+    says: _Text
+    edits: Annotated[list[Any], like('[["old text", "new text"]]')]
+    most: Annotated[Number | None, like("5")] = None
+
+
+class _EquivalentTable(TomlTable):
+    file: _Text
+    line: _Text
+    change: _Text
+    why: _Text
 
 
 @dataclass(frozen=True)
@@ -33,39 +43,36 @@ Change = tuple[str, str, str]  # a file, a line's text, and what a mutant makes 
 def read_mistakes(assignment: Assignment) -> tuple[list[Mistake], dict[Change, str]]:
     """Return the mistakes, and the reason why each harmless change is harmless."""
     path = assignment.folder / FILE
+    if not path.exists():
+        return [], {}
     reference = assignment.read_solution(assignment.files)
-    try:
-        tables = tomllib.loads(decode(path.read_bytes())) if path.exists() else {}
+    mistakes, harmless = [], {}
+    with toml_file(path, version=1) as tables:
         for kind, entries in tables.items():
-            if kind not in _KEYS or not isinstance(entries, list):
+            if kind not in ("mistake", "equivalent") or not isinstance(entries, list):
                 raise UserError(f"replace {kind} by [[mistake]] or [[equivalent]].")
             for index, entry in enumerate(entries, 1):
-                _check(entry, _KEYS[kind], f"[[{kind}]] number {index}", assignment)
-        mistakes = [_plant(e, reference[e["file"]]) for e in tables.get("mistake", [])]
-    except (tomllib.TOMLDecodeError, UserError) as error:
-        raise UserError(f"{path}: {error}") from None
-    equivalents = tables.get("equivalent", [])
-    return mistakes, {
-        (e["file"], e["line"], e["change"]): e["why"] for e in equivalents
-    }
+                where = f" in [[{kind}]] number {index}"
+                if kind == "mistake":
+                    fault = checked(entry, _MistakeTable, where)
+                    _require(fault.file, assignment.files, f"file{where}")
+                    _require(fault.part, tuple(assignment.parts), f"part{where}")
+                    mistakes.append(_plant(fault, reference[fault.file]))
+                else:
+                    same = checked(entry, _EquivalentTable, where)
+                    _require(same.file, assignment.files, f"file{where}")
+                    harmless[same.file, same.line, same.change] = same.why
+    return mistakes, harmless
 
 
-def _check(entry: object, keys: dict[str, Any], where: str, of: Assignment) -> None:
-    table = entry if isinstance(entry, dict) else {}
-    for key in sorted(table.keys() - keys.keys()):
-        advice = did_you_mean(key, keys) or f" The keys are: {', '.join(keys)}."
-        raise UserError(f"unknown key {key} in {where}.{advice}")
-    for key, (kind, example) in keys.items():
-        if not isinstance(table.get(key, 0), kind):  # so only a number may be left out
-            raise UserError(f"{where} needs a line like: {key} = {example}")
-    for key, choices in (("file", of.files), ("part", tuple(of.parts))):
-        if key in table and table[key] not in choices:
-            raise UserError(f"{key} in {where} must be one of: {', '.join(choices)}.")
+def _require(value: str, choices: tuple[str, ...], key: str) -> None:
+    if value not in choices:
+        raise UserError(f"{key} must be one of: {', '.join(choices)}.")
 
 
-def _plant(entry: dict[str, Any], source: str) -> Mistake:
-    name, file = entry["name"], entry["file"]
-    for edit in entry["edits"]:
+def _plant(entry: _MistakeTable, source: str) -> Mistake:
+    name, file = entry.name, entry.file
+    for edit in entry.edits:
         match edit:
             case [str(old), str(new)] if source.count(old) == 1:
                 source = source.replace(old, new)
@@ -76,4 +83,4 @@ def _plant(entry: dict[str, Any], source: str) -> Mistake:
                 )
             case _:
                 raise UserError(f'write each edit of "{name}" as ["old", "new"].')
-    return Mistake(name, file, source, entry["part"], entry["says"], entry.get("most"))
+    return Mistake(name, file, source, entry.part, entry.says, entry.most)

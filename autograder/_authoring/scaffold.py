@@ -5,7 +5,7 @@ import re
 import sys
 from pathlib import Path
 
-from autograder._course.assignment import bundled_course, enclosing_course
+from autograder._course.discovery import bundled_course, enclosing_course
 from autograder._errors import UserError
 from autograder._files import read_folder, write_new_folder
 

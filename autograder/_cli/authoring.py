@@ -7,7 +7,7 @@ import click
 
 from autograder._cli import display
 from autograder._cli.common import assignments_named
-from autograder._course.assignment import enclosing_course
+from autograder._course.discovery import enclosing_course
 from autograder._errors import UserError
 from autograder._pipeline.run import all_cores
 from autograder._text import number, plural, printable

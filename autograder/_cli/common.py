@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from autograder._course.assignment import Assignment, find_course, load_assignments
+from autograder._course.assignment import Assignment
+from autograder._course.discovery import find_course, load_assignments
 from autograder._gradebook import Settings, load_settings
 
 PATH = click.Path(path_type=Path)

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 
-from autograder._pipeline.run import Request, Summary
+from autograder._pipeline.run import RunRequest, RunSummary
 from autograder._records import Mark, Status
 from autograder._text import clip, number, plural, printable
 
@@ -33,7 +33,7 @@ def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
         )
 
 
-def show_summary(summary: Summary, request: Request, seconds: float) -> None:
+def show_summary(summary: RunSummary, request: RunRequest, seconds: float) -> None:
     # Students choose these names, so nothing is read as markup.
     console = Console(markup=False, highlight=False, emoji=False)
     marks = summary.marks

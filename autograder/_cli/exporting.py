@@ -14,7 +14,7 @@ from autograder._cli.common import (
     settings_option,
 )
 from autograder._errors import UserError
-from autograder._files import write_file, write_new_folder, zipped
+from autograder._files import write_export, write_new_folder
 from autograder._limits import Options
 from autograder._text import number, printable
 
@@ -34,7 +34,7 @@ def handout(name: str, out: Path | None, as_zip: bool) -> None:
     out = out or Path(f"{name}-handout")
     if as_zip:
         out = out if out.suffix == ".zip" else Path(f"{out}.zip")
-        write_file(out, zipped(files))
+        write_export(out, files)
     else:
         write_new_folder(out, files)
     click.echo(
@@ -57,7 +57,7 @@ def gradescope(name: str, out: Path | None, settings: Path | None) -> None:
     # A mistake in the checks should show here, and not on every submission.
     with_scorer(assignment, options, lambda scorer: scorer.record(public=False))
     out = out or Path(f"{name}-gradescope.zip")
-    write_file(out, zipped(gradescope_files(assignment, options)))
+    write_export(out, gradescope_files(assignment, options))
     click.echo(
         f"Wrote {out}. It holds the solution, so keep it from students.\n"
         f"On Gradescope, set the autograder's points to {number(assignment.points)}."
@@ -67,6 +67,8 @@ def gradescope(name: str, out: Path | None, settings: Path | None) -> None:
             "Note: No secret is set, so anyone with the checks can work out the hidden "
             'inputs. Put secret = "..." in grading.toml, and run this again.'
         )
+    if loaded.python:
+        click.echo("Note: Gradescope uses its own Python, not the one in grading.toml.")
     if loaded.deadline(name):
         click.echo("Note: The deadline and late penalty are not applied on Gradescope.")
 

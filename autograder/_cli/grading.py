@@ -14,10 +14,10 @@ from autograder._cli.common import (
     settings_from,
     settings_option,
 )
-from autograder._course.assignment import find_course
+from autograder._course.discovery import find_course
 from autograder._gradebook import Settings
 from autograder._limits import Limits
-from autograder._pipeline.run import Request, all_cores, grade
+from autograder._pipeline.run import RunRequest, all_cores, grade
 from autograder._runner.selftest import describe_protections
 
 _POSITIVE = click.IntRange(min=1)
@@ -91,7 +91,7 @@ def run(settings: Path | None, **options: Any) -> None:
     limits = {name: options.pop(name) for name in vars(loaded.limits)}
     given = {name: value for name, value in limits.items() if value is not None}
     loaded = replace(loaded, limits=replace(loaded.limits, **given))
-    _run_and_show(Request(course=find_course(), settings=loaded, **options))
+    _run_and_show(RunRequest(course=find_course(), settings=loaded, **options))
 
 
 @click.command()
@@ -107,12 +107,12 @@ def demo(out: Path) -> None:
         f"Generated {SIZE} students for each assignment in {submissions}. None is real.\n"
         f"Grading them, as this would: grade {submissions} --out {results}"
     )
-    _run_and_show(Request(submissions, results, assignments[0].course, Settings()))
+    _run_and_show(RunRequest(submissions, results, assignments[0].course, Settings()))
     example = results / "feedback" / assignments[0].name / "student_01.txt"
     click.echo(f"  Start with    {example}")
 
 
-def _run_and_show(request: Request) -> None:
+def _run_and_show(request: RunRequest) -> None:
     start = time.monotonic()
     if request.path.exists():  # otherwise the error should be the only line
         click.echo(describe_protections(request.options))

@@ -9,7 +9,7 @@ import click
 
 from autograder._authoring.scaffold import add_assignment, copy_bundled
 from autograder._cli.common import PATH
-from autograder._course.assignment import load_assignments
+from autograder._course.discovery import load_assignments
 from autograder._errors import UserError
 
 

@@ -10,7 +10,12 @@ from autograder._export.handout import requirements
 from autograder._files import Files, read_folder
 from autograder._limits import Options
 
-_CONFINEMENT = "landlockpy>=0.2,<0.3\npyseccomp>=0.1.2\n"
+_BEYOND_A_HANDOUT = """charset-normalizer>=3.4
+msgspec>=0.19
+python-dateutil>=2.9
+landlockpy>=0.2,<0.3
+pyseccomp>=0.1.2
+"""
 _SETUP = """#!/usr/bin/env bash
 set -euo pipefail
 root=${AUTOGRADER_ROOT:-/autograder}
@@ -53,7 +58,7 @@ def gradescope_files(assignment: Assignment, options: Options) -> Files:
     return {
         "setup.sh": _SETUP,
         "run_autograder": _RUN,
-        "requirements.txt": requirements() + _CONFINEMENT,
+        "requirements.txt": requirements() + _BEYOND_A_HANDOUT,
         "options.json": json.dumps(asdict(options)),
         "unmarked.json": json.dumps(
             unmarked(["The grader failed, which is our fault."])

@@ -4,21 +4,24 @@ from importlib.metadata import version
 from pathlib import Path
 
 from autograder._checks.goldens import FOLDER
-from autograder._course.assignment import SETTINGS, Assignment
+from autograder._course.assignment import Assignment
 from autograder._course.starters import provided_bytes, pytest_ini, starter_files
+from autograder._course.work import ENGINE
 from autograder._errors import UserError
 from autograder._files import read_folder
-from autograder._student.folder import ENGINE
+from autograder._student.folder import assignment_json
 
 _ENGINE_FOLDERS = (
     "_checks",
-    "_course",
     "_diagnosis",
     "_runner",
     "_scoring",
     "_student",
 )
-_ENGINE_MODULES = "__init__ _errors _limits _records _text _toml _feedback/plain_text"
+_ENGINE_MODULES = (
+    "__init__ _errors _files _limits _records _text _feedback/plain_text "
+    "_course/__init__ _course/assignment _course/starters _course/work"
+)
 _PACK = '''"""Zip the files to hand in. Run it with: python pack.py"""
 
 import sys
@@ -29,6 +32,7 @@ if __name__ == "__main__":
     sys.path[0] = str(here / "{engine}")
     from autograder._student.folder import pack
 
+    sys.stdout.reconfigure(errors="backslashreplace")
     print(pack(here, "{name}"))
 '''
 
@@ -47,7 +51,7 @@ def handout_files(assignment: Assignment) -> dict[str, str | bytes]:
         + f"pythonpath = {ENGINE}\ntestpaths = checks\n",
         "pack.py": _PACK.format(engine=ENGINE, name=name),
         **public_checks(assignment),
-        f"{ENGINE}/{name}/{SETTINGS}": (assignment.folder / SETTINGS).read_bytes(),
+        f"{ENGINE}/{name}.json": assignment_json(assignment),
         **{f"{ENGINE}/{name}/{file}": text for file, text in provided.items()},
         **engine_files(f"{ENGINE}/autograder/"),
     }

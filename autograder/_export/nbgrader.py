@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from autograder._course.assignment import Assignment, Part
+from autograder._course.work import ENGINE
+from autograder._decoding import decode
 from autograder._export.handout import handout_files
-from autograder._student.folder import ENGINE
-from autograder._text import decode, number
+from autograder._text import number
 
 _CONFIG = """from autograder._export.nbgrader_steps import configure
 
@@ -17,7 +18,7 @@ c = get_config()
 c.CourseDirectory.course_id = {course_id!a}
 
 # `nbgrader autograde` marks with this course's full checks. Correct the paths if
-# they move. `settings` is a grading.toml, for its secret and limits, or None.
+# they move. `settings` is a grading.toml, for its secret, limits and Python, or None.
 configure(
     c,
     course={course!a},

@@ -10,11 +10,12 @@ from typing import Any
 from nbgrader.api import Gradebook, MissingEntry
 from sqlalchemy.exc import DatabaseError, SAWarning
 
+from autograder._decoding import decode
 from autograder._errors import UserError
 from autograder._export.nbgrader import check_id
 from autograder._pipeline.store import Store
 from autograder._records import Result, Status, Submission
-from autograder._text import decode, plural
+from autograder._text import plural
 
 
 def write_marks(course: Path, results: Path) -> Iterator[str]:

@@ -3,17 +3,16 @@
 Each leaves other notebooks of the course to nbgrader.
 """
 
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from nbformat import from_dict
 from nbgrader import converters, preprocessors, utils
 from nbgrader.api import Gradebook
 
-from autograder._course.assignment import Assignment, Part, load_assignments
+from autograder._course.assignment import Assignment, Part
+from autograder._course.discovery import load_assignments
 from autograder._course.starters import cut
 from autograder._diagnosis.causes import causes
 from autograder._errors import UserError
@@ -21,9 +20,7 @@ from autograder._export.nbgrader import check_cell, check_id
 from autograder._export.nbgrader_marks import save_scores
 from autograder._feedback.plain_text import cause_in_full, notes, progress
 from autograder._gradebook import load_settings
-from autograder._intake import read_submissions
-from autograder._intake.unpack import TIMESTAMP
-from autograder._limits import Options
+from autograder._intake import read_submission
 from autograder._records import Result
 from autograder._scoring.collection import with_scorer
 from autograder._scoring.scorer import Scorer
@@ -104,13 +101,7 @@ class MarkInSandbox(preprocessors.Execute):  # type: ignore[misc]
         work = folders.format_path(
             folders.submitted_directory, student, assignment.name
         )
-        with TemporaryDirectory() as scratch:
-            alone = Path(scratch, assignment.name)
-            shutil.copytree(work, alone, symlinks=True, ignore=lambda *_: [TIMESTAMP])
-            # Without this, a folder of several notebooks could be taken for a class.
-            (alone / TIMESTAMP).touch()
-            with read_submissions(alone, [assignment]) as download:
-                (submission,) = download
+        submission = read_submission(Path(work), assignment)
         if not submission.files:
             return Result(submission, review=("Nothing could be marked.",))
 
@@ -118,7 +109,7 @@ class MarkInSandbox(preprocessors.Execute):  # type: ignore[misc]
             scorer.record(public=False)
             return scorer.mark(submission)
 
-        return with_scorer(assignment, Options(settings.limits, settings.secret), mark)
+        return with_scorer(assignment, settings.options(), mark)
 
 
 class SaveMarks(preprocessors.SaveAutoGrades):  # type: ignore[misc]

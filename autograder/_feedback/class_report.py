@@ -19,7 +19,7 @@ _UNFINISHED = "Unfinished work, by the first thing that is missing."
 _VAGUE = ("This does not hold", "The text differs", "Line ")
 
 
-class _Mistake(NamedTuple):
+class _SharedMistake(NamedTuple):
     """What students share when they have made the same mistake."""
 
     part: str
@@ -29,9 +29,11 @@ class _Mistake(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class _Row:
+class _ReportRow:
     page: str = ""  # empty for a student who handed in nothing
-    mistakes: tuple[tuple[_Mistake, str], ...] = ()  # each with this student's symptom
+    mistakes: tuple[
+        tuple[_SharedMistake, str], ...
+    ] = ()  # each with this student's symptom
 
 
 @dataclass
@@ -41,14 +43,14 @@ class _Tally:
     failed: Counter[tuple[str, str, bool]] = field(default_factory=Counter)
 
 
-_Student = tuple[Mark, _Row]
+_MarkedStudent = tuple[Mark, _ReportRow]
 
 
-class Overview:
+class ClassReport:
     """Takes results one at a time, and keeps none of them."""
 
     def __init__(self) -> None:
-        self._rows: list[_Row] = []
+        self._rows: list[_ReportRow] = []
         self._tallies: defaultdict[str, _Tally] = defaultdict(_Tally)
 
     def add(self, result: Result, page: str) -> None:
@@ -60,14 +62,16 @@ class Overview:
         # Sets, so that checks with one title count a student once.
         tally.ran.update(dict.fromkeys(checks, 1))
         tally.failed.update(set(failed))
-        mistakes: dict[_Mistake, str] = {}
+        mistakes: dict[_SharedMistake, str] = {}
         for cause in causes(result, "staff"):
             mistakes.setdefault(*_mistake(cause, titles[cause.outcomes[0].part]))
-        self._rows.append(_Row(page, tuple(mistakes.items())))
+        self._rows.append(_ReportRow(page, tuple(mistakes.items())))
 
     def page(self, marks: Sequence[Mark], warnings: Sequence[str]) -> str:
         """`marks` are in the order of the results, and then come missing students."""
-        students = [(m, row or _Row()) for m, row in zip_longest(marks, self._rows)]
+        students = [
+            (m, row or _ReportRow()) for m, row in zip_longest(marks, self._rows)
+        ]
         return render(
             "report.html",
             students=students,
@@ -79,7 +83,9 @@ class Overview:
             ],
         )
 
-    def _assignment(self, name: str, students: list[_Student]) -> dict[str, object]:
+    def _assignment(
+        self, name: str, students: list[_MarkedStudent]
+    ) -> dict[str, object]:
         tally, marks = self._tallies[name], [mark for mark, _ in students]
         most = max(mark.max_score for mark in marks)
         scores = [m.score or 0 for m in marks if m.status is Status.GRADED]
@@ -96,13 +102,15 @@ class Overview:
         }
 
 
-def _mistake(cause: Cause, part: str) -> tuple[_Mistake, str]:
+def _mistake(cause: Cause, part: str) -> tuple[_SharedMistake, str]:
     finding, title = cause.finding, cause.outcomes[0].title
     function = finding.place.function if finding.place else ""
     symptom, rule = finding.summary, finding.rule
     if finding.kind is Kind.UNFINISHED:
         # One group, or every stub of the starter would be a mistake of its own.
-        return _Mistake("", "", _UNFINISHED, ""), intern(clip(f"{part}: {symptom}"))
+        return _SharedMistake("", "", _UNFINISHED, ""), intern(
+            clip(f"{part}: {symptom}")
+        )
     if finding.kind is Kind.WRONG:
         rule = rule or title
         if symptom.startswith(_VAGUE):
@@ -113,14 +121,14 @@ def _mistake(cause: Cause, part: str) -> tuple[_Mistake, str]:
         intern(clip(text, 300))
         for text in (part, function, rule, finding.exception or finding.code.value)
     )
-    return _Mistake(*words), intern(clip(symptom))
+    return _SharedMistake(*words), intern(clip(symptom))
 
 
 def _by_mistake(
-    students: Iterable[_Student],
-) -> list[tuple[int, _Mistake, list[tuple[str, list[_Student]]]]]:
+    students: Iterable[_MarkedStudent],
+) -> list[tuple[int, _SharedMistake, list[tuple[str, list[_MarkedStudent]]]]]:
     """How many made each mistake, and who had which symptom: the commonest first."""
-    groups: dict[_Mistake, dict[str, list[_Student]]] = defaultdict(dict)
+    groups: dict[_SharedMistake, dict[str, list[_MarkedStudent]]] = defaultdict(dict)
     for student in students:
         for mistake, symptom in student[1].mistakes:
             groups[mistake].setdefault(symptom, []).append(student)
@@ -136,8 +144,8 @@ def _by_mistake(
 
 
 def _attention(
-    students: Iterable[_Student],
-) -> list[tuple[tuple[Status, str, str], list[_Student]]]:
+    students: Iterable[_MarkedStudent],
+) -> list[tuple[tuple[Status, str, str], list[_MarkedStudent]]]:
     """Students by status, assignment and reason. Those held for review come first."""
     groups = defaultdict(list)
     for mark, row in students:

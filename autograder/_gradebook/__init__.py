@@ -5,11 +5,11 @@ from autograder._gradebook.adjustments import (
     Adjustments,
     read_adjustments,
 )
-from autograder._gradebook.entries import entry_of
 from autograder._gradebook.gradebook import Gradebook
 from autograder._gradebook.grades import grades_csv
-from autograder._gradebook.lms import read_gradebook
+from autograder._gradebook.lms_exports import read_gradebook
 from autograder._gradebook.policy import settle
+from autograder._gradebook.raw_marks import raw_mark
 from autograder._gradebook.settings import Settings, load_settings
 
 __all__ = [
@@ -17,7 +17,7 @@ __all__ = [
     "Adjustments",
     "Gradebook",
     "Settings",
-    "entry_of",
+    "raw_mark",
     "grades_csv",
     "load_settings",
     "read_adjustments",

@@ -7,14 +7,14 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from autograder._dates import parse_time
 from autograder._gradebook.sheet import (
-    Row,
     Sheet,
+    SheetRow,
     heading_key,
     parse_number,
     read_sheet,
 )
-from autograder._gradebook.times import parse_time
 from autograder._text import did_you_mean
 
 
@@ -103,7 +103,7 @@ def read_adjustments(path: Path) -> Adjustments:
     return Adjustments(rows, tuple(warnings))
 
 
-def _adjustment(sheet: Sheet, row: Row, columns: dict[str, int]) -> Adjustment:
+def _adjustment(sheet: Sheet, row: SheetRow, columns: dict[str, int]) -> Adjustment:
     values = {}
     for name, at in columns.items():
         parse, advice = _COLUMNS[name]

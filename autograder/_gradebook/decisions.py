@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from autograder._course.assignment import Assignment
 from autograder._gradebook.adjustments import Adjustment
-from autograder._gradebook.directory import Directory, words
-from autograder._gradebook.entries import Entry
 from autograder._gradebook.gradebook import ROW
+from autograder._gradebook.people import PeopleIndex, words
+from autograder._gradebook.raw_marks import RawMark
 
 _ONCE = ("assignment", "roster_id", "submitted", "extension", "adjustment", "mark")
 
@@ -32,12 +32,12 @@ class Decision:
 
 
 def decide(
-    rows: tuple[Adjustment, ...], entries: list[Entry], assignments: list[Assignment]
+    rows: tuple[Adjustment, ...], entries: list[RawMark], assignments: list[Assignment]
 ) -> tuple[list[Decision], list[str]]:
     """A decision for each entry, and a warning for each row that was not used."""
     names = {_squash(n): a.name for a in assignments for n in (a.title, a.name)}
     keys = {(entry.assignment, entry.student): at for at, entry in enumerate(entries)}
-    people: dict[str, Directory] = defaultdict(Directory)
+    people: dict[str, PeopleIndex] = defaultdict(PeopleIndex)
     for at, entry in enumerate(entries):
         ids = [text for kind, text in entry.ids.items() if kind != ROW]
         own = entry.student
@@ -72,7 +72,7 @@ def decide(
     return decisions, warnings
 
 
-def _doubt(row: Adjustment, found: list[Entry]) -> str:
+def _doubt(row: Adjustment, found: list[RawMark]) -> str:
     if len({entry.assignment for entry in found}) < len(found):
         who = " or ".join(dict.fromkeys(entry.student for entry in found))
         return f"{row.place}: {row.student} could be {who}. Write one of those."

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from autograder._course.assignment import Assignment
 from autograder._errors import UserError
-from autograder._gradebook.directory import words
-from autograder._gradebook.sheet import Row, Sheet, parse_number
+from autograder._gradebook.people import words
+from autograder._gradebook.sheet import Sheet, SheetRow, parse_number
 from autograder._records import Mark, Status
 from autograder._text import clip, number, plural, printable
 
@@ -18,8 +18,8 @@ _EXCUSED = ("ex", "excused", "exempt", "n/a")
 
 
 @dataclass(frozen=True)
-class Student:
-    row: Row
+class Enrolment:
+    row: SheetRow
     ids: dict[str, str]  # by kind, the most readable first
     name: str = ""
     submitted: str = ""  # only Moodle's worksheet has these two
@@ -31,7 +31,7 @@ class Student:
 
 
 @dataclass(frozen=True)
-class Column:
+class GradeColumn:
     at: int
     title: str
     points: str  # as written; empty if the file does not say
@@ -41,10 +41,10 @@ class Column:
 class Gradebook:
     format: str  # Blackboard, Brightspace, Canvas, Moodle or roster
     sheet: Sheet
-    students: dict[int, Student]  # by row number
-    columns: tuple[Column, ...]  # none in a roster
+    students: dict[int, Enrolment]  # by row number
+    columns: tuple[GradeColumn, ...]  # none in a roster
 
-    def column_for(self, assignment: Assignment, wanted: str | None) -> Column:
+    def column_for(self, assignment: Assignment, wanted: str | None) -> GradeColumn:
         names = [wanted] if wanted else [assignment.title, assignment.name]
         found = self._named(names) or ([] if wanted else list(self.columns))
         if len(found) == 1:
@@ -61,7 +61,7 @@ class Gradebook:
             "and one of these:\n  " + printable("\n  ".join(choices))
         )
 
-    def _named(self, names: list[str]) -> list[Column]:
+    def _named(self, names: list[str]) -> list[GradeColumn]:
         """The columns with such a title, or failing that with such words in them."""
         wanted = [" ".join(words(name.replace("|", " "))) for name in names]
         exact, partial = [], []
@@ -73,7 +73,7 @@ class Gradebook:
                 partial.append(column)
         return exact or partial
 
-    def _points(self, column: Column) -> float | None:
+    def _points(self, column: GradeColumn) -> float | None:
         if not column.points:
             return None
         with suppress(ValueError):
@@ -87,7 +87,7 @@ class Gradebook:
         )
 
     def filled(
-        self, marks: Iterable[Mark], columns: Mapping[str, Column]
+        self, marks: Iterable[Mark], columns: Mapping[str, GradeColumn]
     ) -> tuple[bytes, list[str]]:
         """The file to upload, and what to tell the instructor about it.
 
@@ -109,7 +109,7 @@ class Gradebook:
         return self.sheet.encode(rows.values()), [printable(line) for line in lines]
 
     def _fill(
-        self, rows: dict[int, Row], marks: list[Mark], column: Column
+        self, rows: dict[int, SheetRow], marks: list[Mark], column: GradeColumn
     ) -> list[str]:
         points, point = self._points(column), self._decimal_mark()
         told: dict[str, list[str]] = defaultdict(list)

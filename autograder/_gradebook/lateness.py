@@ -3,20 +3,20 @@
 from datetime import datetime, timedelta, timezone
 from math import ceil
 
-from autograder._gradebook.entries import Entry
+from autograder._dates import parse_time
+from autograder._gradebook.raw_marks import RawMark
 from autograder._gradebook.settings import Settings
-from autograder._gradebook.times import parse_time
 from autograder._text import number, plural
 
 _LAST_ZONE = timezone(timedelta(hours=-12))
 
 
-class Unknown(Exception):
+class UnknownLateness(Exception):
     """There may be a penalty, but it cannot be worked out. The text says why."""
 
 
 def late_penalty(
-    entry: Entry, extension: timedelta | datetime | None, settings: Settings
+    entry: RawMark, extension: timedelta | datetime | None, settings: Settings
 ) -> tuple[float, str]:
     """The marks to take off, and how they came about."""
     deadline = settings.deadline(entry.assignment)
@@ -28,7 +28,9 @@ def late_penalty(
     if isinstance(extension, datetime):
         extension = extension.replace(tzinfo=extension.tzinfo or zone)
         if extension < deadline:
-            raise Unknown("The extension in adjustments.csv ends before the deadline.")
+            raise UnknownLateness(
+                "The extension in adjustments.csv ends before the deadline."
+            )
         deadline = extension.astimezone(zone)
     elif extension:
         deadline += extension
@@ -40,7 +42,9 @@ def late_penalty(
         problem = "The LMS says that this was late, but not how late."
         if entry.submitted:
             problem = f'The time "{entry.submitted}" cannot be read.'
-        raise Unknown(f"{problem} Fill in submitted in adjustments.csv.") from None
+        raise UnknownLateness(
+            f"{problem} Fill in submitted in adjustments.csv."
+        ) from None
     own_zone = written.tzinfo or settings.timezone
     # Some LMSs give no seconds, and the same work must get the same mark from each.
     minute = written.replace(second=0, microsecond=0, tzinfo=own_zone or _LAST_ZONE)
@@ -48,7 +52,9 @@ def late_penalty(
     if submitted.timestamp() <= deadline.timestamp() + settings.grace_minutes * 60:
         return 0, ""
     if own_zone is None:
-        raise Unknown("The LMS's time has no zone. Set timezone in grading.toml.")
+        raise UnknownLateness(
+            "The LMS's time has no zone. Set timezone in grading.toml."
+        )
     days = max(1, ceil((submitted - deadline) / timedelta(days=1)))
     percent = min(days * settings.percent_per_day, settings.max_percent)
     return round(entry.max_score * percent / 100, 2), (

@@ -6,9 +6,9 @@ from dataclasses import replace
 from autograder._course.assignment import Assignment
 from autograder._gradebook.adjustments import Adjustments
 from autograder._gradebook.decisions import Decision, decide
-from autograder._gradebook.entries import Entry
 from autograder._gradebook.gradebook import Gradebook
-from autograder._gradebook.lateness import Unknown, late_penalty
+from autograder._gradebook.lateness import UnknownLateness, late_penalty
+from autograder._gradebook.raw_marks import RawMark
 from autograder._gradebook.roster import Roster
 from autograder._gradebook.settings import Settings
 from autograder._records import Mark, Status
@@ -16,7 +16,7 @@ from autograder._text import number, plural, printable
 
 
 def settle(
-    entries: Iterable[Entry],
+    entries: Iterable[RawMark],
     assignments: Iterable[Assignment],
     settings: Settings,
     adjustments: Adjustments,
@@ -43,7 +43,9 @@ def settle(
     return marks, [printable(warning) for warning in warnings]
 
 
-def _adopted(entry: Entry, decision: Decision, assignments: list[Assignment]) -> Entry:
+def _adopted(
+    entry: RawMark, decision: Decision, assignments: list[Assignment]
+) -> RawMark:
     """Unrecognised work joins the assignment that staff marked it for."""
     if entry.assignment or decision.row.mark is None:
         return entry
@@ -53,7 +55,7 @@ def _adopted(entry: Entry, decision: Decision, assignments: list[Assignment]) ->
     return entry
 
 
-def _mark(entry: Entry, decision: Decision, settings: Settings) -> Mark:
+def _mark(entry: RawMark, decision: Decision, settings: Settings) -> Mark:
     staff, doubts, review = decision.row, [*decision.doubts], [*entry.review]
     if staff.submitted:
         entry = replace(entry, submitted=staff.submitted.isoformat())
@@ -61,7 +63,7 @@ def _mark(entry: Entry, decision: Decision, settings: Settings) -> Mark:
     try:
         if not entry.missing:
             penalty, lateness = late_penalty(entry, staff.extension, settings)
-    except Unknown as unknown:
+    except UnknownLateness as unknown:
         review.append(str(unknown))
     if entry.raw is None and not entry.missing and not review:
         review.append(entry.trouble or "Nothing could be marked.")

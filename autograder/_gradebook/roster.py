@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 
 from autograder._course.assignment import Assignment
-from autograder._gradebook.directory import Directory, words
-from autograder._gradebook.entries import Entry
-from autograder._gradebook.gradebook import ROW, Gradebook, Student
+from autograder._gradebook.gradebook import ROW, Enrolment, Gradebook
+from autograder._gradebook.people import PeopleIndex, words
+from autograder._gradebook.raw_marks import RawMark
 
 _LINK = "give the submission a roster_id in adjustments.csv"
 
@@ -14,8 +14,8 @@ _LINK = "give the submission a roster_id in adjustments.csv"
 class Roster:
     def __init__(self, gradebook: Gradebook) -> None:
         self._sheet, self._students = gradebook.sheet, gradebook.students
-        self._everyone = Directory()
-        self._by_kind: dict[str, Directory] = defaultdict(Directory)
+        self._everyone = PeopleIndex()
+        self._by_kind: dict[str, PeopleIndex] = defaultdict(PeopleIndex)
         self._groups = {tuple(words(each.group)) for each in self._students.values()}
         for row, student in self._students.items():
             names = [student.name, student.ids.get("student", "")]
@@ -23,7 +23,7 @@ class Roster:
             for kind, text in student.ids.items():
                 self._by_kind[kind].add(row, [text], [])
 
-    def _rows(self, entry: Entry) -> list[int]:
+    def _rows(self, entry: RawMark) -> list[int]:
         """Every row that fits. A name is tried only if there is no id to compare."""
         if entry.name and tuple(words(entry.name)) in self._groups:
             return []  # a Moodle group's number may also be some participant's
@@ -42,8 +42,8 @@ class Roster:
         return found or self._everyone.by_name(entry.name)
 
     def enrol(
-        self, entries: list[Entry], links: list[str], assignments: list[Assignment]
-    ) -> tuple[list[Entry], list[str]]:
+        self, entries: list[RawMark], links: list[str], assignments: list[Assignment]
+    ) -> tuple[list[RawMark], list[str]]:
         """Give each entry its row, and add an entry for each row that has none.
 
         `links` has, for each entry, the roster id that staff gave it, if any.
@@ -87,11 +87,13 @@ class Roster:
                     key = student.key
                     key = f"{key} (row {row})" if key in taken else key
                     taken.add(key)
-                    entry = Entry(key, assignment.name, assignment.points, missing=True)
+                    entry = RawMark(
+                        key, assignment.name, assignment.points, missing=True
+                    )
                     enrolled.append(_seated(entry, student))
         return enrolled, warnings
 
-    def _doubt(self, entry: Entry, rows: list[int]) -> str:
+    def _doubt(self, entry: RawMark, rows: list[int]) -> str:
         who = " or ".join(f"{self._students[row].key} (row {row})" for row in rows)
         rival = ", and so does another submission" if len(rows) == 1 else ""
         return (
@@ -99,7 +101,7 @@ class Roster:
             f"To choose, {_LINK}."
         )
 
-    def _lost_zeros(self, entry: Entry, student: Student) -> list[str]:
+    def _lost_zeros(self, entry: RawMark, student: Enrolment) -> list[str]:
         real, written = entry.ids.get("username", ""), student.ids.get("username", "")
         if real == written or real.lstrip("0") != written or not written:
             return []
@@ -107,7 +109,7 @@ class Roster:
         return [f"{place}: {real} has lost its zeros, so the LMS may not know it."]
 
 
-def _seated(entry: Entry, student: Student) -> Entry:
+def _seated(entry: RawMark, student: Enrolment) -> RawMark:
     return replace(
         entry,
         name=student.name or entry.name,

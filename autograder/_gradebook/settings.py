@@ -1,38 +1,52 @@
 """What grading.toml says."""
 
-import tomllib
-from dataclasses import asdict, dataclass, field
-from datetime import date, datetime
-from math import inf
+import os
+import shutil
+from dataclasses import dataclass, field, fields
+from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 from zoneinfo import ZoneInfo, available_timezones
 
+from msgspec import Meta, defstruct
+from msgspec.structs import asdict
+
+from autograder._dates import parse_time
 from autograder._errors import UserError
-from autograder._gradebook.times import parse_time
-from autograder._limits import Limits
-from autograder._text import decode, did_you_mean
-from autograder._toml import NUMBER, check_keys, refuse_newer
+from autograder._limits import Limits, Options
+from autograder._tables import Number, TomlTable, checked, like, toml_file
+from autograder._text import did_you_mean
 
 _VERSION = 1
 _DEADLINE = "2026-03-02 23:59:00"
-_KEYS = {
-    "version": (int, "1"),
-    "timezone": (str, '"Europe/London"'),
-    "deadline": ((date, str, dict), _DEADLINE),
-    "secret": (str, '"a few words, in quotes"'),
-    "late": (dict, "{ percent_per_day = 10 }"),
-    "limits": (dict, "{ cpu_seconds = 2 }"),
-}
-_LATE_KEYS = {
-    "percent_per_day": (NUMBER, "10"),
-    "grace_minutes": (NUMBER, "15"),
-    "max_percent": (NUMBER, "50"),
-}
-_LIMIT_KEYS = {
-    key: (NUMBER if Limits.__annotations__[key] is float else int, str(default))
-    for key, default in asdict(Limits()).items()
-}
+_Percent = Annotated[float, Meta(ge=0, le=100)]
+
+
+class _SettingsTable(TomlTable):
+    version: Annotated[int, like("1")] = _VERSION
+    timezone: Annotated[str | None, like('"Europe/London"')] = None
+    deadline: Annotated[Any, like(_DEADLINE)] = {}
+    secret: Annotated[str, like('"a few words, in quotes"')] = ""
+    python: Annotated[str, like('"python3.14"')] = ""
+    late: Annotated[dict[str, Any], like("{ percent_per_day = 10 }")] = {}
+    limits: Annotated[dict[str, Any], like("{ cpu_seconds = 2 }")] = {}
+
+
+class _LateTable(TomlTable):
+    percent_per_day: Annotated[_Percent, like("10 (from 0 to 100)")]
+    grace_minutes: Annotated[Number, like("15")] = 0
+    max_percent: Annotated[_Percent, like("50 (from 0 to 100)")] = 100
+
+
+def _limit_key(kind: Any, default: object) -> Any:
+    return Annotated[kind, Meta(gt=0, le=10**9), like(f"{default} (above 0)")]
+
+
+_LimitsTable: Any = defstruct(
+    "_LimitsTable",
+    [(f.name, _limit_key(f.type, f.default), f.default) for f in fields(Limits)],
+    bases=(TomlTable,),
+)
 
 
 @dataclass(frozen=True)
@@ -44,6 +58,19 @@ class Settings:
     max_percent: float = 100
     secret: str = field(default="", repr=False)
     limits: Limits = Limits()
+    python: str = ""  # a path, or a name to find on PATH
+    path: Path | None = field(default=None, compare=False)  # the file that said this
+
+    def options(self, portable: bool = False) -> Options:
+        found = shutil.which(os.path.expanduser(self.python))  # noqa: PTH111
+        if self.python and not found:
+            raise UserError(
+                f"There is no program {self.python} to run student code. Give the "
+                "path of a Python, or a name that is on PATH, like python3.14."
+            )
+        # Links are kept, since a virtual environment's Python is one.
+        python = str(Path(found).absolute()) if self.python and found else ""
+        return Options(self.limits, self.secret, portable, python)
 
     def deadline(self, assignment: str) -> datetime | None:
         return self.deadlines.get(assignment, self.deadlines.get(""))
@@ -52,41 +79,30 @@ class Settings:
 def load_settings(path: Path | None) -> Settings:
     if path is None:
         return Settings()
-    try:
-        return _settings(tomllib.loads(decode(path.read_bytes())))
-    except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise UserError(
-            f"{path}: {error}. Put text in straight quotes, and write numbers like "
-            f"2.5 and times like {_DEADLINE}."
-        ) from None
-    except UserError as error:
-        raise UserError(f"{path}: {error}") from None
+    with toml_file(path, _VERSION) as table:
+        return _settings(checked(table, _SettingsTable), path.absolute())
 
 
-def _settings(table: dict[str, Any]) -> Settings:
-    refuse_newer(table, _VERSION)
-    check_keys(table, _KEYS, "")
-    late, limits = table.get("late", {}), table.get("limits", {})
-    check_keys(late, _LATE_KEYS, " in [late]")
-    check_keys(limits, _LIMIT_KEYS, " in [limits]")
-    for key, value in limits.items():
-        if isinstance(value, bool) or not 0 < value < inf:
-            raise UserError(f"{key} in [limits] must be a number above 0.")
-    for key, value in late.items():
-        if "percent" in key and value > 100:
-            raise UserError(f"{key} in [late] must be from 0 to 100.")
-    zone = _zone(table["timezone"]) if "timezone" in table else None
-    written = table.get("deadline", {})
-    named = written if isinstance(written, dict) else {"": written}
+def _settings(table: _SettingsTable, path: Path) -> Settings:
+    late = asdict(checked(table.late, _LateTable, " in [late]")) if table.late else {}
+    limits = Limits(**asdict(checked(table.limits, _LimitsTable, " in [limits]")))
+    zone = None if table.timezone is None else _zone(table.timezone)
+    named = table.deadline if isinstance(table.deadline, dict) else {"": table.deadline}
     deadlines = {name: _deadline(name, value, zone) for name, value in named.items()}
-    if late and "percent_per_day" not in late:
-        raise UserError("[late] has no rate. Add a line like: percent_per_day = 10")
     if late and not deadlines:
         raise UserError(f"[late] needs a line above it like: deadline = {_DEADLINE}")
-    secret = table.get("secret", "")
-    return Settings(zone, deadlines, secret=secret, limits=Limits(**limits), **late)
+    python = table.python
+    if Path(python).name != python and not python.startswith("~"):
+        python = str(path.parent / python)
+    return Settings(
+        zone,
+        deadlines,
+        secret=table.secret,
+        limits=limits,
+        python=python,
+        path=path,
+        **late,
+    )
 
 
 def _zone(name: str) -> ZoneInfo:

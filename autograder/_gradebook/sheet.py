@@ -1,77 +1,81 @@
 """A CSV file that may have been through a spreadsheet.
 
-The csv module forgets how each cell was quoted. An upload must differ from the LMS's
-export only in its marks, so cells are kept here as they were written.
+Each row also keeps its text, so that an upload differs from the LMS's export only in
+the rows that got a mark.
 """
 
+import csv
+import io
 import re
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from autograder._decoding import encoding_of
 from autograder._errors import UserError
-from autograder._text import clip, encoding_of, printable
+from autograder._text import clip, printable
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx or .ods, and a real .xls
-_BOM = "\ufeff"
 
 
 @dataclass(frozen=True)
-class Row:
+class SheetRow:
     number: int  # as a spreadsheet shows it
-    written: tuple[str, ...]  # with any quotes
-    end: str
+    cells: tuple[str, ...]
+    text: str  # as written, with its line end
 
     def __getitem__(self, column: int) -> str:
-        text = self.written[column].strip() if column < len(self.written) else ""
-        if len(text) > 1 and text[0] == text[-1] == '"':
-            text = text[1:-1].replace('""', '"')
-        return text.replace("\r\n", "\n").strip().strip(_BOM + "\u200b")
-
-    @property
-    def cells(self) -> list[str]:
-        return [self[column] for column in range(len(self.written))]
+        return self.cells[column] if column < len(self.cells) else ""
 
 
 @dataclass(frozen=True)
 class Sheet:
     path: Path
-    header: Row
-    rows: tuple[Row, ...]  # below the header, and not blank
+    header: SheetRow
+    rows: tuple[SheetRow, ...]  # below the header, and not blank
     delimiter: str
     encoding: str
-    bom: str
 
     def find(self, *headings: str) -> list[int]:
         """The columns that have any of these headings."""
         keys = [heading_key(cell) for cell in self.header.cells]
         return [at for name in headings for at, key in enumerate(keys) if key == name]
 
-    def place(self, row: Row, column: int) -> str:
+    def place(self, row: SheetRow, column: int) -> str:
         letters = ""
         while column >= 0:
             letters = chr(ord("A") + column % 26) + letters
             column = column // 26 - 1
         return f"{self.path}, cell {letters}{row.number}"
 
-    def error(self, row: Row, column: int, problem: str) -> UserError:
-        value = printable(clip(row[column], 60))
+    def error(self, row: SheetRow, column: int, problem: str) -> UserError:
+        value = printable(clip(row[column].partition("\n")[0], 60))
         return UserError(f'{self.place(row, column)}: "{value}" {problem}')
 
-    def with_cell(self, row: Row, column: int, text: str) -> Row:
-        """The row with one cell changed, and quoted as the others are."""
-        written = [*row.written, *[""] * (column + 1 - len(row.written))]
-        models = [written[column]] if written[column] else filter(None, written)
-        quoted = self.delimiter in text or all(cell[0] == '"' for cell in models)
-        written[column] = f'"{text}"' if quoted else text
-        return replace(row, written=tuple(written))
+    def with_cell(self, row: SheetRow, column: int, text: str) -> SheetRow:
+        """The row with one cell changed. If every cell was quoted, they still are."""
+        cells, *more = csv.reader(_lines(row.text), delimiter=self.delimiter)
+        if more or len(cells) != len(row.cells):  # there was a space before a quote
+            cells = list(row.cells)
+        all_quoted = row.text.startswith(self._line(cells, quote_all=True))
+        cells += [""] * (column + 1 - len(cells))
+        cells[column] = text
+        end = row.text[len(row.text.rstrip("\r\n")) :]
+        written = self._line(cells, all_quoted) + end
+        return SheetRow(row.number, tuple(map(_clean, cells)), written)
 
-    def encode(self, rows: Iterable[Row]) -> bytes:
-        lines = (
-            self.delimiter.join(row.written) + row.end for row in (self.header, *rows)
-        )
-        return (self.bom + "".join(lines)).encode(self.encoding, "surrogateescape")
+    def _line(self, cells: Sequence[str], quote_all: bool) -> str:
+        out = io.StringIO()
+        csv.writer(
+            out,
+            delimiter=self.delimiter,
+            quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL,
+        ).writerow(cells)
+        return out.getvalue().removesuffix("\r\n")
+
+    def encode(self, rows: Iterable[SheetRow]) -> bytes:
+        return "".join(row.text for row in (self.header, *rows)).encode(self.encoding)
 
 
 def heading_key(heading: str) -> str:
@@ -93,19 +97,28 @@ def parse_number(text: str) -> float:
 def read_sheet(path: Path, known: Collection[str], needs: str) -> Sheet:
     """Read the table that starts at the row with the most known headings."""
     text, encoding = _read_text(path)
-    bom = _BOM if text.startswith(_BOM) else ""
-    text = text.removeprefix(bom)
+    try:
+        return _sheet(path, text, encoding, known, needs)
+    except csv.Error:
+        raise UserError(
+            f"{path} has a huge cell. Is a closing quote missing?"
+        ) from None
+
+
+def _sheet(
+    path: Path, text: str, encoding: str, known: Collection[str], needs: str
+) -> Sheet:
     headers = [
         (len({heading_key(cell) for cell in row.cells} & {*known}), row, delimiter)
         for delimiter in ",;\t"
-        for row in islice(_split(text, delimiter), 30)
+        for row in islice(_split(text or "\n", delimiter), 30)
     ]
     count, header, delimiter = max(headers, key=lambda each: each[0])
     if not count:
         raise UserError(f"{path} has no row of headings that cardlab knows. {needs}")
     below = islice(_split(text, delimiter), header.number, None)
     rows = tuple(row for row in below if any(row.cells) and row.cells != header.cells)
-    sheet = Sheet(path, header, rows, delimiter, encoding, bom)
+    sheet = Sheet(path, header, rows, delimiter, encoding)
     for row in rows:
         _check_shape(sheet, row)
     return sheet
@@ -118,30 +131,44 @@ def _read_text(path: Path) -> tuple[str, str]:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from None
     if data.startswith(_WORKBOOKS):
         raise UserError(f'{path} is a workbook or a zip. Save it as "CSV UTF-8".')
-    # These codecs leave a byte-order mark in the text, so it is written back as it was.
-    encoding = encoding_of(data).removesuffix("-sig")
-    if encoding in ("utf-16", "utf-32"):
-        encoding += "-le" if data[0] == 0xFF else "-be"
-    try:
-        return data.decode(encoding, "surrogateescape"), encoding
-    except UnicodeDecodeError:
-        raise UserError(f'{path} is damaged. Save it again as "CSV UTF-8".') from None
+    encoding = encoding_of(data)
+    text = data.decode(encoding, errors="replace")
+    if "\0" in text:
+        raise UserError(f'{path} is damaged. Save it again as "CSV UTF-8".')
+    return text, encoding
 
 
-def _split(text: str, delimiter: str) -> Iterator[Row]:
-    cell = rf'( *"(?:[^"]++|"")*+" *|[^{delimiter}\r\n]*+)({delimiter}|\r*\n|\r|\Z)'
-    number, written = 1, []
-    for match in re.finditer(cell, text):
-        written.append(match[1])
-        if match[2] != delimiter:
-            yield Row(number, tuple(written), match[2])
-            number, written = number + 1, []
+def _lines(text: str) -> list[str]:
+    return list(io.StringIO(text, newline=""))
 
 
-def _check_shape(sheet: Sheet, row: Row) -> None:
-    for column, cell in enumerate(row.written):
-        if cell.lstrip().startswith('"') and cell.count('"') % 2:
-            raise sheet.error(row, column, "has no closing quote. Add one.")
+def _split(text: str, delimiter: str) -> Iterator[SheetRow]:
+    lines, start = _lines(text), 0
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    for number, cells in enumerate(reader, 1):
+        written = "".join(lines[start : reader.line_num])
+        yield SheetRow(number, tuple(map(_clean, cells)), written)
+        start = reader.line_num
+
+
+def _clean(cell: str) -> str:
+    return cell.replace("\r\n", "\n").strip().strip("\ufeff\u200b")
+
+
+def _check_shape(sheet: Sheet, row: SheetRow) -> None:
+    # An open quote swallows the rows below it, unless the reading is strict.
+    lines = _lines(row.text)
+    if len(lines) > 1 or row.text.count('"') % 2:
+        try:
+            list(
+                csv.reader(
+                    lines, delimiter=sheet.delimiter, skipinitialspace=True, strict=True
+                )
+            )
+        except csv.Error:
+            last = len(next(_split(lines[0], sheet.delimiter)).cells) - 1
+            raise sheet.error(row, last, "has no closing quote. Add one.") from None
+    for column in range(len(row.cells)):
         if not sheet.header[column] and row[column] and column:
             raise sheet.error(
                 row,

@@ -1,6 +1,11 @@
 """From whatever was downloaded to one clean Submission per student and assignment."""
 
-from autograder._intake.download import Download, read_submissions
-from autograder._intake.notebook import notebook_files
+from autograder._intake.cells import notebook_files
+from autograder._intake.download import (
+    HandIn,
+    Skipped,
+    read_submission,
+    read_submissions,
+)
 
-__all__ = ["Download", "notebook_files", "read_submissions"]
+__all__ = ["HandIn", "Skipped", "notebook_files", "read_submission", "read_submissions"]

@@ -2,14 +2,15 @@
 
 import re
 import sys
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import replace
+from typing import NamedTuple
 
-from autograder._intake.imports import find_helpers, redirect_imports
-from autograder._intake.recognise import Handout
-from autograder._intake.source import File, loose, squash
-from autograder._intake.unpack import Contents
-from autograder._text import clip
+from autograder._course.work import listing
+from autograder._intake.gather import gather, read_files
+from autograder._intake.recognise import HandedOut
+from autograder._intake.source_file import SourceFile, loose, squash
+from autograder._intake.unpack import Unpacked
+from autograder._records import Submission
 
 _NEVER = ("conftest.py", "pack.py")
 _SET_ASIDE = re.compile(
@@ -23,48 +24,44 @@ _ATTEMPT = re.compile(
 _MIGHT_BE_CODE = re.compile(r"\.(py|ipynb|rar|7z|tar|t?gz)\b", re.IGNORECASE)
 
 
-@dataclass
-class Choice:
-    files: dict[str, str] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
-    review: list[str] = field(default_factory=list)
+class _Remark(NamedTuple):
+    text: str
+    holds: bool = False  # the student for review
 
 
-def listing(paths: Iterable[str]) -> str:
-    names = sorted({clip(path, 100) for path in paths})
-    more = f" and {len(names) - 10} more" if len(names) > 10 else ""
-    return ", ".join(names[:10]) + more or "nothing"
-
-
-def unreadable(contents: Contents) -> list[str]:
+def unreadable(contents: Unpacked) -> list[str]:
     problems = list(contents.unread.items())[:10]
     return [f"Could not read {path or 'the folder'}: {why}." for path, why in problems]
 
 
-def choose(contents: Contents, handout: Handout, last: bool) -> Choice:
-    choice = Choice(review=unreadable(contents))
+def nothing_to_grade(contents: Unpacked, reason: str) -> Submission:
+    """What was handed in is kept, so that a mark given by hand is tied to it."""
+    review = (*unreadable(contents), reason)
+    return replace(read_files(contents.data, None), notes=(), review=review)
+
+
+def choose(contents: Unpacked, handout: HandedOut, last: bool) -> Submission:
+    """The work, with no student or assignment filled in yet."""
     files = [file for file in contents.files if file.name not in _NEVER]
-    files = _one_attempt(files, handout, last, choice)
-    chosen = _required(files, handout, choice)
+    dropped, remarks = _other_attempts(files, handout, last)
+    files = [file for file in files if _attempt_of(file.path) not in dropped]
+    chosen, more = _required(files, handout)
+    remarks += more
     if not any(file.text.strip() for file in chosen.values()):
-        return Choice(
-            review=[
-                *choice.review,
-                f"There is no Python to grade. Expected {listing(handout.starters)}, "
-                f"but found {listing(contents.paths)}"
-                + (" with no code." if chosen else "."),
-            ]
+        return nothing_to_grade(
+            contents,
+            f"There is no Python to grade. Expected {listing(handout.starters)}, "
+            f"but found {listing(contents.paths)}"
+            + (" with no code." if chosen else "."),
         )
-    helpers = find_helpers(chosen, files, handout)
-    renamed = {
-        file.name[:-3]: name[:-3]
-        for name, file in (*chosen.items(), *((handout.name_of(f), f) for f in files))
-        if name and file.name != name and file.name not in helpers
-    }
-    for name, file in (chosen | helpers).items():
-        choice.files[name] = redirect_imports(file, renamed)
+    data = {p: e for p, e in contents.data.items() if _attempt_of(p) not in dropped}
+    # A card.txt that was not chosen is data, whatever it holds.
+    code = {f.path: f for f in files if ".py" in f.name.lower() or f.path not in data}
+    work = gather(chosen, {**data, **code}, handout)
+    notes = [remark.text for remark in remarks if not remark.holds]
+    review = unreadable(contents) + [each.text for each in remarks if each.holds]
     if missing := [name for name in handout.starters if name not in chosen]:
-        choice.notes.append(
+        notes.append(
             f"Missing: {listing(missing)}. Expected {listing(handout.starters)}, "
             f"and found {listing(contents.paths)}."
         )
@@ -77,42 +74,50 @@ def choose(contents: Contents, handout: Handout, last: bool) -> Choice:
             or name.partition(".")[0].lower() + ".py" in missing
         ]
         if spare:
-            choice.review.append(
+            review.append(
                 f"{listing(missing)} was not found, but may be in {listing(spare)}."
             )
-    choice.notes += _remarks(contents, chosen, handout)
-    return choice
+    notes += [*work.notes, *_notes_on_files(contents, chosen, handout)]
+    return replace(work, notes=tuple(notes), review=tuple(review))
 
 
-def _one_attempt(
-    files: list[File], handout: Handout, last: bool, choice: Choice
-) -> list[File]:
-    """Of folders like attempt1 and attempt2, keep one."""
-    labels = {file: m[1] for file in files if (m := _ATTEMPT.search(file.path))}
+def _attempt_of(path: str) -> str:
+    return match[1] if (match := _ATTEMPT.search(path)) else ""
+
+
+def _other_attempts(
+    files: list[SourceFile], handout: HandedOut, last: bool
+) -> tuple[set[str], list[_Remark]]:
+    """Of folders like attempt1 and attempt2, all but the one to grade."""
     attempts: dict[str, set[str]] = {}
-    for file, label in labels.items():
-        for name in handout.might_be(file):
+    for file in files:
+        label = _attempt_of(file.path)
+        for name in handout.might_be(file) if label else ():
             attempts.setdefault(label, set()).add(name)
     if len(attempts) < 2:
-        return files
+        return set(), []
     order = sorted(attempts, key=lambda a: [int(n) for n in re.findall(r"\d{1,9}", a)])
     kept = order[-1 if last else 0]
-    choice.notes.append(which_attempt(len(order), last, kept))
-    choice.review += left_out(set().union(*attempts.values()) - attempts[kept])
-    return [file for file in files if labels.get(file, kept) == kept]
+    doubts = only_elsewhere(set().union(*attempts.values()) - attempts[kept])
+    return attempts.keys() - {kept}, [
+        _Remark(which_attempt(len(order), last, kept)),
+        *(_Remark(doubt, holds=True) for doubt in doubts),
+    ]
 
 
 def which_attempt(count: int, last: bool, label: str) -> str:
     return f"Graded the {'last' if last else 'first'} of {count} attempts ({label})."
 
 
-def left_out(names: set[str]) -> list[str]:
+def only_elsewhere(names: set[str]) -> list[str]:
     reason = f"The graded attempt lacks {listing(names)}, which another attempt has."
     return [reason] if names else []
 
 
-def _required(files: list[File], handout: Handout, choice: Choice) -> dict[str, File]:
-    candidates: dict[str, list[File]] = {}
+def _required(
+    files: list[SourceFile], handout: HandedOut
+) -> tuple[dict[str, SourceFile], list[_Remark]]:
+    candidates: dict[str, list[SourceFile]] = {}
     worked: dict[str, set[str]] = {}
     for file in files:
         for name in handout.might_be(file):
@@ -126,20 +131,20 @@ def _required(files: list[File], handout: Handout, choice: Choice) -> dict[str, 
         key=lambda f: (bool(_SET_ASIDE.search(f)), -len(worked[f]), f.count("/"), f),
         default="",
     )
-    return {
-        name: _best(name, candidates[name], home, handout, choice)
-        for name in handout.starters
-        if name in candidates
-    }
+    chosen, remarks = {}, []
+    for name in filter(candidates.__contains__, handout.starters):
+        chosen[name], more = _best(name, candidates[name], home, handout)
+        remarks += more
+    return chosen, remarks
 
 
 def _best(
-    name: str, files: list[File], home: str, handout: Handout, choice: Choice
-) -> File:
-    def is_named(file: File) -> bool:
+    name: str, files: list[SourceFile], home: str, handout: HandedOut
+) -> tuple[SourceFile, list[_Remark]]:
+    def is_named(file: SourceFile) -> bool:
         return bool(handout.name_of(file)) or loose(name) in squash(file.name)
 
-    def is_set_aside(file: File) -> bool:
+    def is_set_aside(file: SourceFile) -> bool:
         return bool(_SET_ASIDE.search(file.path))
 
     stubs = [file for file in files if handout.untouched(file, name)]
@@ -171,35 +176,36 @@ def _best(
         or not is_named(best)
         or (is_named(file) and is_set_aside(file) <= is_set_aside(best))
     ]
+    remarks = []
     if displaced:
-        choice.review.append(
-            f"{listing(displaced)} has no work in it, so {best.path} was graded instead."
-        )
+        text = f"{listing(displaced)} has no work in it, so {best.path} was graded instead."
+        remarks.append(_Remark(text, holds=True))
     elif not is_named(best):
-        choice.review.append(
-            f"There is no {name}. {best.path} looks like it, and was graded instead."
-        )
+        text = f"There is no {name}. {best.path} looks like it, and was graded instead."
+        remarks.append(_Remark(text, holds=True))
     elif best.name != name:
-        choice.notes.append(f"{best.path} was graded as {name}.")
+        remarks.append(_Remark(f"{best.path} was graded as {name}."))
     if rivals:
-        choice.review.append(
-            f"There are different versions of {name}. "
-            f"Graded {best.path}, and not {listing(rivals)}."
-        )
+        text = f"Graded {best.path}, and not {listing(rivals)}."
+        remarks.append(_Remark(f"There are different versions of {name}. {text}", True))
     elif rest:
-        choice.notes.append(
-            f"Graded {best.path}, and not {listing(file.path for file in rest)}."
-        )
-    return best
+        text = f"Graded {best.path}, and not {listing(file.path for file in rest)}."
+        remarks.append(_Remark(text))
+    return best, remarks
 
 
-def _remarks(
-    contents: Contents, chosen: dict[str, File], handout: Handout
+def _notes_on_files(
+    contents: Unpacked, chosen: dict[str, SourceFile], handout: HandedOut
 ) -> list[str]:
     folders = {file.folder for file in chosen.values()}
     notes = [
         f"The code was taken from the cells of {folder}."
         for folder in sorted(folders & set(contents.others))
+    ]
+    notes += [
+        f"These lines of {path} are not Python, and were left out: {listing(lines)}"
+        for path, lines in contents.commands.items()
+        if lines and path in folders
     ]
     for file in contents.files:
         provided = handout.provided.get(handout.name_of(file))

@@ -1,30 +1,29 @@
 """A download, as a lazy sequence of submissions."""
 
 import re
-import unicodedata
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, Self
 
-from autograder._course.assignment import Assignment, load_assignments
+from autograder._course.assignment import Assignment
+from autograder._course.discovery import load_assignments
+from autograder._course.work import folded, listing
+from autograder._dates import nbgrader_time
 from autograder._errors import UserError
 from autograder._intake.choose import (
-    Choice,
     choose,
-    left_out,
-    listing,
-    unreadable,
+    nothing_to_grade,
+    only_elsewhere,
     which_attempt,
 )
-from autograder._intake.lms import BLACKBOARD, Attempt, Student, read_names
-from autograder._intake.recognise import Course
-from autograder._intake.students import Finder, Layout
-from autograder._intake.times import nbgrader_time
+from autograder._intake.lms_names import BLACKBOARD, Attempt, AttemptList, read_names
+from autograder._intake.recognise import Recogniser
+from autograder._intake.students import ClassLayout, StudentFinder
 from autograder._intake.tree import UNREADABLE, on_disk, why
-from autograder._intake.unpack import TIMESTAMP, Contents, Refused, unpack
+from autograder._intake.unpack import TIMESTAMP, Refused, Unpacked, unpack
 from autograder._records import Submission
 from autograder._text import did_you_mean, printable
 
@@ -33,6 +32,37 @@ _UNSAFE = re.compile(
     r"|^(?=(con|prn|aux|nul|com\d|lpt\d) *(\.|$))",
     re.IGNORECASE,
 )
+
+
+@dataclass(frozen=True)
+class HandIn:
+    submission: Submission
+    earlier: tuple[str, ...] = ()  # the times of earlier attempts with other work
+
+
+@dataclass(frozen=True)
+class Skipped:
+    warning: str
+
+
+def read_submission(folder: Path, assignment: Assignment) -> Submission:
+    """One student's work on one assignment, whatever the folder holds."""
+    who = Submission("submission", "", source=folder.name)
+    attempts = [Attempt(who, [replace(on_disk(folder), name="")])]
+    layout, name = ClassLayout("one submission", [attempts]), assignment.name
+    with Download(layout, _recogniser([assignment]), [name], name) as download:
+        for found in download:
+            if isinstance(found, HandIn):
+                return found.submission
+    reason = f"There is no work for {name}, only for another assignment."
+    return replace(who, assignment=name, review=(reason,))
+
+
+def _recogniser(assignments: Sequence[Assignment]) -> Recogniser:
+    """Work for the course's other assignments has to be recognised too."""
+    wanted = {assignment.name for assignment in assignments}
+    course = load_assignments(assignments[0].course)
+    return Recogniser([*assignments, *(a for a in course if a.name not in wanted)])
 
 
 def read_submissions(
@@ -44,17 +74,13 @@ def read_submissions(
 ) -> "Download":
     """Open a class's submissions, or one student's."""
     wanted = [assignment.name for assignment in assignments]
-    # Work for the course's other assignments has to be recognised too.
-    others = [
-        a for a in load_assignments(assignments[0].course) if a.name not in wanted
-    ]
-    course = Course([*assignments, *others])
+    course = _recogniser(assignments)
     if not path.exists():
         nearby = (each.name for each in path.parent.glob("*"))
         raise UserError(f"{path} does not exist.{did_you_mean(path.name, nearby)}")
     with ExitStack() as stack:
         try:
-            layout = _layout(path.resolve(), Finder(course, stack), ignore)
+            layout = _layout(path.resolve(), StudentFinder(course, stack), ignore)
         except OSError as error:
             raise UserError(f"Could not read {path}: {why(error)}.") from None
         except UNREADABLE:
@@ -74,7 +100,7 @@ def read_submissions(
         )
 
 
-def _layout(path: Path, finder: Finder, ignore: Sequence[Path]) -> Layout:
+def _layout(path: Path, finder: StudentFinder, ignore: Sequence[Path]) -> ClassLayout:
     root = on_disk(path, {str(each.resolve()) for each in ignore})
     entries = [root]
     if match := BLACKBOARD.fullmatch(path.name):  # its receipt says whose it is
@@ -82,40 +108,37 @@ def _layout(path: Path, finder: Finder, ignore: Sequence[Path]) -> Layout:
         entries += [on_disk(receipt)] if match["file"] and receipt.is_file() else []
     lms, students, _ = read_names(entries)
     if students:
-        return Layout(f"{lms} download", students)
+        return ClassLayout(f"{lms} download", students)
     if root.open and path.suffix.lower() in (".py", ".ipynb"):
-        return Layout("one submission", [finder.student(root, "")])
+        return ClassLayout("one submission", [finder.student(root, "")])
     if root.scan and path.parent.name == "submitted":
-        return Layout("one submission", [finder.student(root, "", True)])
+        return ClassLayout("one submission", [finder.student(root, "", True)])
     if (path / TIMESTAMP).is_file():  # submitted/<student>/<assignment>
         student = finder.student(replace(root, name=path.parent.name), "", True)
-        return Layout("one submission", [student])
+        return ClassLayout("one submission", [student])
     return finder.find(root)
 
 
 class Download:
-    """Iterate inside a `with` block. `warnings` is complete once that has ended."""
+    """Iterate inside a `with` block, which keeps a zip open."""
 
     def __init__(
         self,
-        layout: Layout,
-        course: Course,
+        layout: ClassLayout,
+        course: Recogniser,
         wanted: list[str],
         expected: str,
-        last: bool,
-        stack: ExitStack,
+        last: bool = True,
+        stack: ExitStack | None = None,
     ) -> None:
         self.format = layout.format
-        self.warnings = [
-            printable(f"{path} belongs to no student, and was not graded.")
-            for path in layout.strays
-        ]
+        self._strays = layout.strays
         self._students = layout.students
         self._course = course
         self._wanted = wanted
         self._expected = expected
         self._last = last
-        self._stack = stack
+        self._stack = stack or ExitStack()
 
     def __enter__(self) -> Self:
         return self
@@ -127,40 +150,37 @@ class Download:
         """The number of students, some of whom may have several assignments."""
         return len(self._students)
 
-    def __iter__(self) -> Iterator[Submission]:
-        taken: set[tuple[str, str]] = set()
-        for submission in self._submissions():
-            key = _safe(submission.student)
-            notes = submission.notes
-            while (mark := (submission.assignment, _folded(key))) in taken:
-                key = _tagged(key, submission.source)
-            if key != submission.student:
-                notes += (f"{submission.source} is listed as {key}.",)
-            taken.add(mark)
-            yield replace(
-                submission,
-                student=key,
-                name=printable(submission.name),
-                ids={kind: printable(id) for kind, id in submission.ids.items()},
-                source=printable(submission.source),
-                notes=tuple(map(printable, notes)),
-                review=tuple(map(printable, submission.review)),
+    def __iter__(self) -> Iterator[HandIn | Skipped]:
+        for path in self._strays:
+            yield Skipped(
+                printable(f"{path} belongs to no student, and was not graded.")
             )
+        taken: set[tuple[str, str]] = set()
+        for found in self._everything():
+            if isinstance(found, HandIn):
+                submission = found.submission
+                key = _safe(submission.student)
+                while (mark := (submission.assignment, folded(key))) in taken:
+                    key = _tagged(key, submission.source)
+                taken.add(mark)
+                found = replace(found, submission=_listed_as(key, submission))
+            yield found
 
-    def _submissions(self) -> Iterator[Submission]:
-        seen = set()
+    def _everything(self) -> Iterator[HandIn | Skipped]:
+        seen: set[str] = set()
         unclear = []  # these wait until the rest have shown what the class is doing
         for student in self._students:
             found = self._read(student, self._expected)
-            if found and not found[0].assignment:
+            names = {f.submission.assignment for f in found if isinstance(f, HandIn)}
+            if "" in names:
                 unclear.append(student)
             else:
-                seen |= {submission.assignment for submission in found}
+                seen |= names
                 yield from found
         for student in unclear:
             yield from self._read(student, min(seen) if len(seen) == 1 else "")
 
-    def _read(self, student: Student, expected: str) -> list[Submission]:
+    def _read(self, student: AttemptList, expected: str) -> Sequence[HandIn | Skipped]:
         attempt = student[-1 if self._last else 0]
         who = attempt.who
         if len(student) > 1:
@@ -169,66 +189,94 @@ class Download:
             who = replace(who, notes=(*who.notes, note))
         filed_under = self._course.named(attempt.task)
         if filed_under and filed_under not in self._wanted:
-            return self._skip(who, filed_under)
+            return [_filed_elsewhere(who, filed_under)]
         expected = filed_under or expected
         try:
             contents = unpack(attempt.entries, self._course.file_names)
         except Refused as refusal:
-            return [_with(who, expected, Choice(review=[f"Refused: {refusal}."]))]
+            work = Submission("", "", review=(f"Refused: {refusal}.",))
+            return [HandIn(_with(who, expected, work))]
         shares = self._course.sort(contents, expected)
-        if not shares:
-            expected = expected or self._course.named("/".join(contents.paths))
-            shares = {expected: contents}
         if "" in shares:
-            found = (
+            reason = (
                 f"The assignment could not be told. Found {listing(contents.paths)}."
             )
-            return [_with(who, "", Choice(review=[*unreadable(contents), found]))]
+            return [HandIn(_with(who, "", nothing_to_grade(shares[""], reason)))]
         if not (names := [name for name in shares if name in self._wanted]):
             other = min(shares)
             if not who.name and all(p.startswith(other + "/") for p in contents.paths):
-                return self._skip(who, other)
+                return [_filed_elsewhere(who, other)]
             reason = f"This is work for {other}. Found {listing(contents.paths)}."
-            return [_with(who, self._wanted[0], Choice(review=[reason]))]
+            work = nothing_to_grade(contents, reason)
+            return [HandIn(_with(who, self._wanted[0], work))]
         others = [each for each in student if each is not attempt]
-        return [self._submission(who, name, shares[name], others) for name in names]
+        return [self._hand_in(who, name, shares[name], others) for name in names]
 
-    def _skip(self, who: Submission, assignment: str) -> list[Submission]:
-        warning = f"{who.source} is filed under {assignment}, and was not graded."
-        self.warnings.append(printable(warning))
-        return []
-
-    def _submission(
-        self, who: Submission, name: str, contents: Contents, others: list[Attempt]
-    ) -> Submission:
+    def _hand_in(
+        self, who: Submission, name: str, contents: Unpacked, others: list[Attempt]
+    ) -> HandIn:
         handout = self._course.handouts[name]
-        choice = choose(contents, handout, self._last)
-        if missing := set(handout.starters) - set(choice.files):
-            elsewhere = {n for each in others for n in self._files_in(each, name)}
-            choice.review += left_out(missing & elsewhere)
+        work = choose(contents, handout, self._last)
+        same, earlier, elsewhere = [], [], set[str]()
+        for attempt in others:
+            other, time = self._work_in(attempt, name), attempt.who.submitted
+            elsewhere |= other.files.keys()
+            if other.files and time and time < who.submitted:
+                if (other.files, other.data) == (work.files, work.data):
+                    same.append(time)
+                else:
+                    earlier.append(time)
+        if same:
+            note = f"The same work was handed in at {min(same).replace('T', ' ')}, so that time counts."
+            who = replace(who, submitted=min(same), notes=(*who.notes, note))
+        review = only_elsewhere((handout.starters.keys() - work.files) & elsewhere)
         for stamp in contents.timestamps[:1]:
             if stamp.text.strip() and "username" in who.ids and not who.submitted:
                 who = replace(who, submitted=nbgrader_time(stamp.text))
                 if not who.submitted:
-                    choice.review.append(f"The time in {stamp.path} is not understood.")
-        return _with(who, name, choice)
+                    review.append(f"The time in {stamp.path} is not understood.")
+        work = replace(work, review=(*work.review, *review))
+        return HandIn(_with(who, name, work), tuple(earlier))
 
-    def _files_in(self, attempt: Attempt, name: str) -> dict[str, str]:
+    def _work_in(self, attempt: Attempt, name: str) -> Submission:
         try:
             contents = unpack(attempt.entries, self._course.file_names)
         except Refused:
-            return {}
-        share = self._course.sort(contents, name).get(name, Contents())
-        return choose(share, self._course.handouts[name], self._last).files
+            return Submission("", "")
+        share = self._course.sort(contents, name).get(name, Unpacked())
+        return choose(share, self._course.handouts[name], self._last)
 
 
-def _with(who: Submission, assignment: str, choice: Choice) -> Submission:
+def _filed_elsewhere(who: Submission, assignment: str) -> Skipped:
+    warning = f"{who.source} is filed under {assignment}, and was not graded."
+    return Skipped(printable(warning))
+
+
+def _with(who: Submission, assignment: str, work: Submission) -> Submission:
     return replace(
         who,
         assignment=assignment,
-        files=choice.files,
-        notes=(*who.notes, *choice.notes),
-        review=(*who.review, *choice.review),
+        files=work.files,
+        data=work.data,
+        left_out=work.left_out,
+        notes=(*who.notes, *work.notes),
+        review=(*who.review, *work.review),
+    )
+
+
+def _listed_as(key: str, submission: Submission) -> Submission:
+    notes = submission.notes
+    if key != submission.student:
+        notes += (f"{submission.source} is listed as {key}.",)
+    return replace(
+        submission,
+        student=key,
+        name=printable(submission.name),
+        ids={kind: printable(id) for kind, id in submission.ids.items()},
+        source=printable(submission.source),
+        left_out=tuple(map(printable, submission.left_out)),
+        notes=tuple(map(printable, notes)),
+        review=tuple(map(printable, submission.review)),
     )
 
 
@@ -240,7 +288,3 @@ def _safe(name: str) -> str:
 
 def _tagged(name: str, origin: str) -> str:
     return f"{name}-{zlib.crc32(ascii(origin).encode()):08x}"
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()

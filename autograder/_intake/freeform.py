@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from autograder._course.assignment import Assignment
 from autograder._course.starters import starter_files
-from autograder._intake.source import File
+from autograder._intake.source_file import SourceFile
 
 MAX_CHARACTERS = 100_000  # the searches below are not linear
 
@@ -60,10 +60,11 @@ class _Statement:
 def split_into_files(cells: list[str], assignment: Assignment) -> dict[str, str]:
     if sum(map(len, cells)) > MAX_CHARACTERS:
         return {}
-    starters = {n: File(n, text) for n, text in starter_files(assignment).items()}
-    provided = assignment.read_solution(assignment.provided)
+    starters = {n: SourceFile(n, text) for n, text in starter_files(assignment).items()}
+    modules = tuple(name for name in assignment.provided if name.endswith(".py"))
+    provided = assignment.read_solution(modules)
     imported = {f"{name}.py" for file in starters.values() for name in file.imports}
-    libraries = [File(n, text) for n, text in provided.items() if n in imported]
+    libraries = [SourceFile(n, text) for n, text in provided.items() if n in imported]
     homes = {n: f.name for f in (*libraries, *starters.values()) for n in f.top_level}
     statements = [statement for cell in cells for statement in _statements(cell)]
     defined = {name for s in statements if s.kind == "def" for name in s.binds}
@@ -74,7 +75,9 @@ def split_into_files(cells: list[str], assignment: Assignment) -> dict[str, str]
     }
 
 
-def _file(starter: File, statements: list[_Statement], homes: dict[str, str]) -> str:
+def _file(
+    starter: SourceFile, statements: list[_Statement], homes: dict[str, str]
+) -> str:
     itself = f"from {starter.name[:-3]} import"
     statements = [s for s in statements if itself not in s.code]
     given = list(_statements(starter.text))

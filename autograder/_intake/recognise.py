@@ -4,12 +4,15 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
 
 from autograder._course.assignment import Assignment
 from autograder._course.starters import starter_files
-from autograder._intake.notebook import notebook_files
-from autograder._intake.source import File, loose
-from autograder._intake.unpack import MAX_FILES, MAX_SOURCE, Contents
+from autograder._course.work import MAX_SOURCE
+from autograder._intake.cells import notebook_files, skipped_commands
+from autograder._intake.source_file import SourceFile, loose
+from autograder._intake.unpack import MAX_FILES, Unpacked
 
 # Evidence, in units of one class or function name that no other assignment has.
 _OWN_FILE, _PROVIDED_FILE, _EXPECTED, _ENOUGH = 3, 2, 2, 2
@@ -17,24 +20,25 @@ _NOT_PYTHON = re.compile(r"%PDF|PK\x03\x04|{\\rtf|(?i:<!doctype|<html)|[^\0]*\0"
 _JSON = re.compile(r'\s*{\s*"(cells|metadata|nbformat\w*)"')
 
 
-class Handout:
+class HandedOut:
     """An assignment's files as the students got them."""
 
     def __init__(self, assignment: Assignment) -> None:
         self.assignment = assignment
         self.starters = _files(starter_files(assignment))
-        self.provided = _files(assignment.read_solution(assignment.provided))
+        modules = tuple(name for name in assignment.provided if name.endswith(".py"))
+        self.provided = _files(assignment.read_solution(modules))
         files = (*self.provided.values(), *self.starters.values())
         self.names = {loose(file.name): file.name for file in files}
         self.defined = _defined(files)
 
-    def name_of(self, file: File) -> str:
+    def name_of(self, file: SourceFile) -> str:
         """The hand-out's name for this file, if it has that name or nearly."""
         if file.name in self.starters or file.name in self.provided:
             return file.name
         return self.names.get(loose(file.name), "")
 
-    def might_be(self, file: File) -> list[str]:
+    def might_be(self, file: SourceFile) -> list[str]:
         """The student's files that this could be, by name or else by content."""
         if name := self.name_of(file):
             return [name] if name in self.starters else []
@@ -44,13 +48,13 @@ class Handout:
             if starter.top_level and starter.top_level <= file.top_level
         ]
 
-    def untouched(self, file: File, name: str) -> bool:
+    def untouched(self, file: SourceFile, name: str) -> bool:
         return not file.text.strip() or file.is_copy_of(self.starters[name])
 
 
-class Course:
+class Recogniser:
     def __init__(self, assignments: Sequence[Assignment]) -> None:
-        self.handouts = {each.name: Handout(each) for each in assignments}
+        self.handouts = {each.name: HandedOut(each) for each in assignments}
         self.file_names = {name for h in self.handouts.values() for name in h.names}
         self._titles = {
             loose(title): each.name
@@ -70,9 +74,9 @@ class Course:
         titles = (self._titles.get(loose(part)) for part in reversed(path.split("/")))
         return next(filter(None, titles), "")
 
-    def sort(self, contents: Contents, expected: str) -> dict[str, Contents]:
-        """Split a submission by assignment, a folder at a time. Empty if unclear."""
-        self._open_notebooks(contents, expected)
+    def sort(self, contents: Unpacked, expected: str) -> dict[str, Unpacked]:
+        """Split a submission by assignment. The key "" means unclear."""
+        contents = self._with_notebooks_opened(contents, expected)
         folders = defaultdict(list)
         for file in contents.files:
             folders[file.folder].append(file)
@@ -90,15 +94,25 @@ class Course:
         names = sorted(set().union(*owners.values()))
         if len(names) == 1:
             return {names[0]: contents}
+        if not names:
+            return {expected or self.named("/".join(contents.paths)): contents}
         return {name: self._share(contents, name, owners) for name in names}
 
-    def _open_notebooks(self, contents: Contents, expected: str) -> None:
+    def _with_notebooks_opened(self, packed: Unpacked, expected: str) -> Unpacked:
         """Replace each notebook by its files, and set aside what is not Python."""
-        files, contents.files = contents.files, []
-        for file in files:
+        contents = replace(
+            packed,
+            files=[],
+            others=[*packed.others],
+            unread={**packed.unread},
+            commands={},
+        )
+        for file in packed.files:
             if file.name.lower().endswith(".ipynb") or _JSON.match(file.text):
                 try:
-                    found = self._in_notebook(file, expected)
+                    notebook = json.loads(file.text)
+                    found = self._in_notebook(notebook, file, expected)
+                    contents.commands[file.path] = skipped_commands(notebook)
                 except (ValueError, RecursionError):
                     contents.unread[file.path] = "the notebook is damaged or cut short"
                     continue
@@ -114,12 +128,14 @@ class Course:
                 contents.unread[file.path] = "it is not Python, whatever its name says"
             else:
                 contents.files.append(file)
+        return contents
 
-    def _in_notebook(self, file: File, expected: str) -> list[File]:
-        notebook = json.loads(file.text)
+    def _in_notebook(
+        self, notebook: Any, file: SourceFile, expected: str
+    ) -> list[SourceFile]:
         readings = {
             name: [
-                File(f"{file.path}/{inner}", text)
+                SourceFile(f"{file.path}/{inner}", text)
                 for inner, text in notebook_files(notebook, handout.assignment).items()
                 if inner.lower().endswith(".py") or loose(inner) in self.file_names
             ]
@@ -129,7 +145,7 @@ class Course:
         best = max(readings, key=lambda n: self._score(readings[n], n, expected))
         return readings[best]
 
-    def _owners(self, files: list[File], expected: str) -> set[str]:
+    def _owners(self, files: list[SourceFile], expected: str) -> set[str]:
         scores = {name: self._score(files, name, expected) for name in self.handouts}
         best = max(scores.values())
         winners = {name for name in scores if scores[name] == best >= _ENOUGH}
@@ -148,7 +164,7 @@ class Course:
             and not any(file.name[:-3] in each.imports for each in work)
         }
 
-    def _score(self, files: list[File], name: str, expected: str) -> int:
+    def _score(self, files: list[SourceFile], name: str, expected: str) -> int:
         handout = self.handouts[name]
         telling_names, telling_definitions = self._telling[name]
         work = [file for file in files if handout.might_be(file)]
@@ -162,18 +178,20 @@ class Course:
         )
 
     def _share(
-        self, contents: Contents, name: str, owners: dict[str, set[str]]
-    ) -> Contents:
+        self, contents: Unpacked, name: str, owners: dict[str, set[str]]
+    ) -> Unpacked:
         def owners_of(path: str) -> set[str]:
             while path and path not in owners:
                 path = path.rpartition("/")[0]
             return owners.get(path, {name})
 
-        share = Contents(
+        share = Unpacked(
             [file for file in contents.files if name in owners_of(file.path)],
             [path for path in contents.others if name in owners_of(path)],
             {p: why for p, why in contents.unread.items() if name in owners_of(p)},
             [file for file in contents.timestamps if name in owners_of(file.path)],
+            {p: each for p, each in contents.data.items() if name in owners_of(p)},
+            contents.commands,
         )
         # Where two assignments share a folder, there is room for only one card.py.
         for file in list(filter(self.handouts[name].name_of, share.files)):
@@ -181,18 +199,29 @@ class Course:
             if scores[name] < max(scores.values()) >= _ENOUGH:
                 share.files.remove(file)
                 share.others.append(file.path)
-        return share
+        # The other assignment's files stay out, unless this work imports one of them.
+        theirs = [
+            file
+            for file in share.files
+            if not self.handouts[name].name_of(file)
+            and any(self.handouts[n].name_of(file) for n in owners_of(file.path))
+        ]
+        own = [file for file in share.files if file not in theirs]
+        work = filter(self.handouts[name].might_be, own)
+        if any(other.name[:-3] in file.imports for file in work for other in theirs):
+            return share
+        return replace(share, files=own, others=share.others + [f.path for f in theirs])
 
 
 def _is_cpp(text: str) -> bool:
     return "def " not in text and bool(re.search(r'#include *[<"]', text))
 
 
-def _files(texts: dict[str, str]) -> dict[str, File]:
-    return {name: File(name, text) for name, text in texts.items()}
+def _files(texts: dict[str, str]) -> dict[str, SourceFile]:
+    return {name: SourceFile(name, text) for name, text in texts.items()}
 
 
-def _defined(files: Iterable[File]) -> set[str]:
+def _defined(files: Iterable[SourceFile]) -> set[str]:
     """Class and function names, the same for set_card as for setCard."""
     names = (name for file in files for _, name in file.definitions)
     return {name.lower().replace("_", "") for name in names if name[0] != "_"}

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from zipfile import ZipFile
 
-from autograder._intake.lms import Attempt, Student, read_names
-from autograder._intake.recognise import Course
-from autograder._intake.source import loose
-from autograder._intake.tree import UNREADABLE, Entry, in_zip
-from autograder._intake.unpack import SKIPPED, TIMESTAMP, Refused, load_zip
+from autograder._course.work import NEVER_WORK
+from autograder._intake.lms_names import Attempt, AttemptList, read_names
+from autograder._intake.recognise import Recogniser
+from autograder._intake.source_file import loose
+from autograder._intake.tree import UNREADABLE, TreeEntry, in_zip
+from autograder._intake.unpack import TIMESTAMP, Refused, load_zip
 from autograder._records import Submission
 
 _PACKED = re.compile(r"\.(zip|ipynb|rar|7z|tar|tgz|tar\.gz)$", re.IGNORECASE)
@@ -25,19 +26,19 @@ _CLASS = re.compile(r"submissions|submitted|students", re.IGNORECASE)
 
 
 @dataclass
-class Layout:
+class ClassLayout:
     format: str
-    students: list[Student] = field(default_factory=list)
+    students: list[AttemptList] = field(default_factory=list)
     strays: list[str] = field(default_factory=list)  # entries that are nobody's
     certain: bool = False  # that this is a class, however small
 
 
-class Finder:
-    def __init__(self, course: Course, stack: ExitStack) -> None:
+class StudentFinder:
+    def __init__(self, course: Recogniser, stack: ExitStack) -> None:
         self._course = course
         self._stack = stack  # keeps the zip open until the students have been read
 
-    def find(self, root: Entry) -> Layout:
+    def find(self, root: TreeEntry) -> ClassLayout:
         folder = root
         if root.open:
             folder = in_zip(ZipFile(self._stack.enter_context(root.open())), root.name)
@@ -45,11 +46,21 @@ class Finder:
             raise OSError("there is nothing in it")
         layout = self._class(folder, "")
         # A zip with one folder in it is that student's zip, whatever the folder is.
-        if layout and (root.scan or layout.certain or len(layout.students) > 1):
+        # One that holds only ann.zip is a class of one.
+        if layout and (
+            root.scan
+            or layout.certain
+            or len(layout.students) > 1
+            or any(s[0].who.source.lower().endswith(".zip") for s in layout.students)
+        ):
             return layout
-        return Layout("one submission", [self.student(root, "", _is_stamped(root))])
+        return ClassLayout(
+            "one submission", [self.student(root, "", _is_stamped(root))]
+        )
 
-    def student(self, entry: Entry, where: str, nbgrader: bool = False) -> Student:
+    def student(
+        self, entry: TreeEntry, where: str, nbgrader: bool = False
+    ) -> AttemptList:
         name = entry.name
         if entry.open:
             name = _DOCUMENT.sub("", _PACKED.sub("", name)).removesuffix(".py")
@@ -58,7 +69,7 @@ class Finder:
         who = Submission(name, "", ids=ids, source=source)
         return [Attempt(who, [entry if entry.open else replace(entry, name="")], where)]
 
-    def _class(self, folder: Entry, where: str) -> Layout | None:
+    def _class(self, folder: TreeEntry, where: str) -> ClassLayout | None:
         """None if the folder is a single submission."""
         children = _children(folder)
         names = {child.name: child for child in children}
@@ -81,7 +92,7 @@ class Finder:
         plain = "nbgrader submissions" if nbgrader else "plain folders"
         taken = {entry.name for entry in people}
         taken |= {"index.html"} if "Brightspace" in lms else set()
-        layout = Layout(
+        layout = ClassLayout(
             f"{lms} download" if lms else plain,
             students,
             [posixpath.join(where, e.name) for e in rest if e.name not in taken],
@@ -97,7 +108,9 @@ class Finder:
                 layout.students.append(self.student(entry, where, nbgrader))
         return layout
 
-    def _inner_classes(self, people: list[Entry], where: str) -> dict[str, Layout]:
+    def _inner_classes(
+        self, people: list[TreeEntry], where: str
+    ) -> dict[str, ClassLayout]:
         """The entries that wrap a whole class, or the class's work on an assignment."""
         classes = {}
         few = len(people) <= len(self._course.handouts) + 1
@@ -119,7 +132,11 @@ class Finder:
         return classes
 
     def _is_one_submission(
-        self, entries: list[Entry], people: list[Entry], from_lms: int, certain: bool
+        self,
+        entries: list[TreeEntry],
+        people: list[TreeEntry],
+        from_lms: int,
+        certain: bool,
     ) -> bool:
         others = [
             entry
@@ -134,25 +151,25 @@ class Finder:
             others = [e for e in others if e.open or self._has_work(e)]
         return not (from_lms or others or (certain and people))
 
-    def _is_work(self, entry: Entry) -> bool:
+    def _is_work(self, entry: TreeEntry) -> bool:
         is_code = entry.open and ".py" in entry.name.lower()
         return bool(is_code) and loose(entry.name) in self._course.file_names
 
-    def _has_work(self, entry: Entry, depth: int = 0) -> bool:
+    def _has_work(self, entry: TreeEntry, depth: int = 0) -> bool:
         if entry.scan and depth < 4:
             return any(self._has_work(child, depth + 1) for child in _children(entry))
         packed = (".zip", ".ipynb") if depth else ".zip"
         return self._is_work(entry) or entry.name.lower().endswith(packed)
 
 
-def _children(entry: Entry) -> list[Entry]:
+def _children(entry: TreeEntry) -> list[TreeEntry]:
     with suppress(OSError):  # reported when its student is read
         return entry.children()
     return []
 
 
-def _could_be_student(entry: Entry, files_too: bool) -> bool:
-    if entry.name.startswith(".") or entry.name in SKIPPED:
+def _could_be_student(entry: TreeEntry, files_too: bool) -> bool:
+    if entry.name.startswith(".") or entry.name in NEVER_WORK:
         return False
     if not entry.open:
         return True
@@ -161,6 +178,6 @@ def _could_be_student(entry: Entry, files_too: bool) -> bool:
     )
 
 
-def _is_stamped(student: Entry) -> bool:
+def _is_stamped(student: TreeEntry) -> bool:
     folders = _children(student)
     return any(file.name == TIMESTAMP for each in folders for file in _children(each))

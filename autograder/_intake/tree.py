@@ -1,7 +1,6 @@
 """Folders and zips as one kind of tree, read on demand and never written to."""
 
 import os
-import re
 import stat
 import zlib
 from collections import defaultdict
@@ -13,33 +12,25 @@ from pathlib import Path
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from autograder._text import decode
+from autograder._course.work import is_litter
+from autograder._decoding import decode
 
-MB = 2**20
 UNREADABLE = (OSError, BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
-_JUNK = re.compile(
-    r"__MACOSX|__pycache__|Thumbs\.db|desktop\.ini|\._.*|~\$.*"
-    r"|\.(DS_Store|git\w*|ipynb_checkpoints|\w+_cache|venv|idea|vscode)"
-)
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class TreeEntry:
     """A file, a folder or a link. Links are never followed."""
 
     name: str
     open: Callable[[], IO[bytes]] | None = None
-    scan: Callable[[], list["Entry"]] | None = None
+    scan: Callable[[], list["TreeEntry"]] | None = None
     link: Callable[[], str] | None = None
     packed_size: int = 0  # what a zip says that it will unpack to
 
-    @property
-    def hidden(self) -> bool:
-        return self.name.startswith(".") and self.name != ".."
-
-    def children(self) -> list["Entry"]:
+    def children(self) -> list["TreeEntry"]:
         found = self.scan() if self.scan else []
-        found = [entry for entry in found if not _JUNK.fullmatch(entry.name)]
+        found = [entry for entry in found if not is_litter(entry.name)]
         return sorted(found, key=lambda entry: entry.name)
 
     def read(self, limit: int) -> bytes:
@@ -59,32 +50,36 @@ def why(error: Exception) -> str:
     return "it is damaged or cut short"
 
 
-def on_disk(path: Path, ignore: Collection[str] = ()) -> Entry:
+def on_disk(path: Path, ignore: Collection[str] = ()) -> TreeEntry:
     if path.is_dir():
-        return Entry(path.name, scan=partial(_scan, str(path), ignore))
-    return Entry(path.name, partial(_open_file, str(path)) if path.is_file() else None)
+        return TreeEntry(path.name, scan=partial(_scan, str(path), ignore))
+    return TreeEntry(
+        path.name, partial(_open_file, str(path)) if path.is_file() else None
+    )
 
 
-def _scan(folder: str, ignore: Collection[str]) -> list[Entry]:
+def _scan(folder: str, ignore: Collection[str]) -> list[TreeEntry]:
     with os.scandir(folder) as items:
         return [_item(item, ignore) for item in items if item.path not in ignore]
 
 
-def _item(item: os.DirEntry[str], ignore: Collection[str]) -> Entry:
+def _item(item: os.DirEntry[str], ignore: Collection[str]) -> TreeEntry:
     if item.is_symlink():
-        return Entry(item.name, link=partial(os.readlink, item.path))
+        return TreeEntry(item.name, link=partial(os.readlink, item.path))
     if item.is_dir():
-        return Entry(item.name, scan=partial(_scan, item.path, ignore))
-    return Entry(item.name, partial(_open_file, item.path) if item.is_file() else None)
+        return TreeEntry(item.name, scan=partial(_scan, item.path, ignore))
+    return TreeEntry(
+        item.name, partial(_open_file, item.path) if item.is_file() else None
+    )
 
 
 def _open_file(path: str) -> IO[bytes]:
     return open(path, "rb")  # noqa: PTH123 (making a Path takes as long as the read)
 
 
-def in_zip(archive: ZipFile, name: str) -> Entry:
+def in_zip(archive: ZipFile, name: str) -> TreeEntry:
     members = [(_member_path(info), info) for info in archive.infolist()]
-    return Entry(name, scan=partial(_members, archive, members))
+    return TreeEntry(name, scan=partial(_members, archive, members))
 
 
 def _member_path(info: ZipInfo) -> str:
@@ -98,7 +93,7 @@ def _member_path(info: ZipInfo) -> str:
     return plain + "/" if path.endswith("/") else plain
 
 
-def _members(archive: ZipFile, members: list[tuple[str, ZipInfo]]) -> list[Entry]:
+def _members(archive: ZipFile, members: list[tuple[str, ZipInfo]]) -> list[TreeEntry]:
     entries = []
     folders = defaultdict(list)
     for path, info in members:
@@ -106,12 +101,12 @@ def _members(archive: ZipFile, members: list[tuple[str, ZipInfo]]) -> list[Entry
         if name and slash:
             folders[name].append((rest, info))
         elif name and stat.S_ISLNK(info.external_attr >> 16):
-            entries.append(Entry(name, link=partial(_link_target, archive, info)))
+            entries.append(TreeEntry(name, link=partial(_link_target, archive, info)))
         elif name:
             opener = partial(_open_member, archive, info)
-            entries.append(Entry(name, opener, packed_size=info.file_size))
+            entries.append(TreeEntry(name, opener, packed_size=info.file_size))
     return entries + [
-        Entry(name, scan=partial(_members, archive, inside))
+        TreeEntry(name, scan=partial(_members, archive, inside))
         for name, inside in folders.items()
     ]
 

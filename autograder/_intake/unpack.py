@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from io import BytesIO
 from zipfile import ZipFile
 
-from autograder._intake.source import File, loose
-from autograder._intake.tree import MB, UNREADABLE, Entry, in_zip, why
-from autograder._text import decode
+from autograder._course.mending import mended_source
+from autograder._course.work import MAX_SOURCE, MB, is_passed_over
+from autograder._decoding import decode
+from autograder._intake.source_file import SourceFile, loose
+from autograder._intake.tree import UNREADABLE, TreeEntry, in_zip, why
 
-MAX_SOURCE = 1 * MB
 MAX_NOTEBOOK = 20 * MB
 MAX_ZIP = 100 * MB
 MAX_TOTAL = 200 * MB
@@ -21,8 +22,6 @@ MAX_NESTING = 4
 MAX_DEPTH = 30
 
 TIMESTAMP = "timestamp.txt"
-SKIPPED = {"checks", "_engine", "site-packages", "node_modules"}
-_IN_VENV = {"bin", "etc", "include", "lib", "lib64", "scripts", "share"}
 
 
 class Refused(Exception):
@@ -30,36 +29,44 @@ class Refused(Exception):
 
 
 @dataclass
-class Contents:
-    files: list[File] = field(default_factory=list)  # whatever may be Python
+class Unpacked:
+    files: list[SourceFile] = field(default_factory=list)  # whatever may be Python
     others: list[str] = field(default_factory=list)  # the paths of the rest
     unread: dict[str, str] = field(default_factory=dict)  # path: why not
-    timestamps: list[File] = field(default_factory=list)
+    timestamps: list[SourceFile] = field(default_factory=list)
+    data: dict[str, TreeEntry] = field(
+        default_factory=dict
+    )  # all but .py, not yet read
+    commands: dict[str, list[str]] = field(
+        default_factory=dict
+    )  # like !ls, by notebook
 
     @property
     def paths(self) -> list[str]:
         return [*(file.path for file in self.files), *self.others, *self.unread]
 
 
-def unpack(entries: Iterable[Entry], known: Collection[str]) -> Contents:
+def unpack(entries: Iterable[TreeEntry], known: Collection[str]) -> Unpacked:
     """Read what ends in .py or .ipynb, or has a known loose name, and list the rest."""
-    reader = _Reader(known)
+    reader = _Unpacker(known)
     for entry in entries:
         reader.visit(entry, "", 0)
     files = reader.contents.files
     texts = {file.path: file.text for file in files}
-    files += [File(path, texts[to]) for path, to in reader.links if to in texts]
+    files += [SourceFile(path, texts[to]) for path, to in reader.links if to in texts]
+    data = reader.contents.data
+    data |= {path: data[to] for path, to in reader.links if to in data}
     return reader.contents
 
 
-class _Reader:
+class _Unpacker:
     def __init__(self, known: Collection[str]) -> None:
         self.known = known
-        self.contents = Contents()
+        self.contents = Unpacked()
         self.links: list[tuple[str, str]] = []
         self.count = self.size = self.code = self.zip_entries = 0
 
-    def visit(self, entry: Entry, folder: str, nesting: int) -> None:
+    def visit(self, entry: TreeEntry, folder: str, nesting: int) -> None:
         path = posixpath.join(folder, entry.name)
         if entry.name == "..":
             raise Refused(f"a path in {folder or 'it'} leads out of the submission")
@@ -68,6 +75,8 @@ class _Reader:
         _limit(self.count, MAX_FILES, "it has more than {:,} files")
         _limit(self.size / MB, MAX_TOTAL // MB, "it unpacks to more than {} MB")
         _limit(path.count("/"), MAX_DEPTH, "its folders go more than {} deep")
+        if entry.open and not path.endswith(".py"):
+            self.contents.data[path] = entry
         try:
             if entry.link:
                 self.link(path, entry.link())
@@ -87,34 +96,33 @@ class _Reader:
             raise Refused(f"{path or 'it'} is a link to something outside it")
         self.links.append((path, target))
 
-    def folder(self, entry: Entry, path: str, nesting: int) -> None:
+    def folder(self, entry: TreeEntry, path: str, nesting: int) -> None:
         children = entry.children()
-        is_venv = any(child.name == "pyvenv.cfg" for child in children)
-        skipped = SKIPPED | _IN_VENV if is_venv or entry.name == "venv" else SKIPPED
+        names = {child.name for child in children}
         for child in children:
-            if not child.hidden and (child.open or child.name.lower() not in skipped):
+            if not is_passed_over(child.name, not child.open, entry.name, names):
                 self.visit(child, path, nesting)
 
-    def zip(self, entry: Entry, path: str, nesting: int) -> None:
+    def zip(self, entry: TreeEntry, path: str, nesting: int) -> None:
         _limit(nesting, MAX_NESTING, "it has zips within zips more than {} deep")
         archive = load_zip(entry, MAX_ZIP_ENTRIES - self.zip_entries)
         self.zip_entries += len(archive.infolist())
         self.folder(in_zip(archive, entry.name), path, nesting)
 
-    def file(self, entry: Entry, path: str) -> None:
+    def file(self, entry: TreeEntry, path: str) -> None:
         name = entry.name.lower()
         if name == TIMESTAMP:
-            self.contents.timestamps.append(File(path, decode(entry.read(200))))
+            self.contents.timestamps.append(SourceFile(path, decode(entry.read(200))))
         elif name.endswith((".py", ".py.txt", ".ipynb")) or loose(name) in self.known:
             data = _read(entry, MAX_NOTEBOOK if ".ipynb" in name else MAX_SOURCE)
             self.code += len(data)
             _limit(self.code / MB, MAX_CODE // MB, "it has more than {} MB of code")
-            self.contents.files.append(File(path, decode(data)))
+            self.contents.files.append(SourceFile(path, *mended_source(data)))
         else:
             self.contents.others.append(path)
 
 
-def load_zip(entry: Entry, room: int = MAX_ZIP_ENTRIES) -> ZipFile:
+def load_zip(entry: TreeEntry, room: int = MAX_ZIP_ENTRIES) -> ZipFile:
     data = _read(entry, MAX_ZIP)
     # Counted first, because opening a zip builds its whole index.
     if data.count(b"PK\x01\x02") > room:
@@ -122,7 +130,7 @@ def load_zip(entry: Entry, room: int = MAX_ZIP_ENTRIES) -> ZipFile:
     return ZipFile(BytesIO(data))
 
 
-def _read(entry: Entry, limit: int) -> bytes:
+def _read(entry: TreeEntry, limit: int) -> bytes:
     if entry.packed_size > limit or len(data := entry.read(limit)) > limit:
         raise OSError(f"it is larger than {limit // MB} MB")
     return data

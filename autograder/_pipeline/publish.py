@@ -8,7 +8,7 @@ from pathlib import Path
 
 from autograder._course.assignment import Assignment
 from autograder._diagnosis.causes import Reader
-from autograder._feedback.class_report import Overview
+from autograder._feedback.class_report import ClassReport
 from autograder._feedback.plain_text import feedback_file
 from autograder._feedback.submission_page import submission_page
 from autograder._files import read_folder
@@ -16,8 +16,8 @@ from autograder._gradebook import (
     Adjustments,
     Gradebook,
     Settings,
-    entry_of,
     grades_csv,
+    raw_mark,
     settle,
 )
 from autograder._pipeline.store import UNKNOWN, Store, digest
@@ -39,12 +39,12 @@ def publish(
 ) -> list[Mark]:
     """Write grades.csv and the reports, adding to `warnings`."""
     paths, entries, stale = [], [], 0
-    overview = Overview()
+    overview = ClassReport()
     for path in store.paths():
         if stored := store.load(path):
             result, marked_by = stored
             paths.append(path)
-            entries.append(entry_of(result))
+            entries.append(raw_mark(result))
             overview.add(result, _name(path))
             current = checks.get(result.submission.assignment, marked_by)
             stale += marked_by not in ("", current)

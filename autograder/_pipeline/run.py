@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from autograder._course.assignment import Assignment, load_assignments
+from autograder._course.assignment import Assignment
+from autograder._course.discovery import load_assignments
 from autograder._errors import UserError
 from autograder._gradebook import (
     ADJUSTMENTS_TEMPLATE,
@@ -15,10 +16,10 @@ from autograder._gradebook import (
     read_adjustments,
     read_gradebook,
 )
-from autograder._intake import read_submissions
+from autograder._intake import HandIn, read_submissions
 from autograder._limits import Options
+from autograder._pipeline.marking import mark_download
 from autograder._pipeline.publish import publish
-from autograder._pipeline.results import mark_download
 from autograder._pipeline.store import Store, marked_with
 from autograder._records import Mark
 
@@ -29,7 +30,7 @@ def all_cores() -> int:
 
 
 @dataclass(frozen=True)
-class Request:
+class RunRequest:
     path: Path
     out: Path
     course: Path
@@ -48,7 +49,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Summary:
+class RunSummary:
     format: str
     submissions: int  # in this download
     marked: int  # the rest had not changed, or had nothing to mark
@@ -58,8 +59,8 @@ class Summary:
 
 
 def grade(
-    request: Request, progress: Callable[[int, int], None] = lambda done, total: None
-) -> Summary:
+    request: RunRequest, progress: Callable[[int, int], None] = lambda done, total: None
+) -> RunSummary:
     # Everything that can be wrong with the instructor's files is found before marking.
     course = load_assignments(request.course)
     chosen = load_assignments(request.course, request.assignment)
@@ -82,7 +83,7 @@ def grade(
             store.write(adjustments_file, ADJUSTMENTS_TEMPLATE)
         total = len(download)
         seen, marked = mark_download(
-            download,
+            (f.submission for f in download if isinstance(f, HandIn)),
             chosen,
             checks,
             store,
@@ -90,7 +91,7 @@ def grade(
             request.jobs,
             lambda done: progress(done, total),
         )
-        warnings = list(download.warnings)
+        warnings = list[str]()
         # Results of the course's other assignments stay, and keep their rows.
         known = [a for a in course if a in chosen or store.has(a.name)]
         marks = publish(
@@ -104,12 +105,12 @@ def grade(
             warnings,
         )
         upload = _fill(gradebook, request, chosen, marks, store, warnings)
-    return Summary(download.format, seen, marked, marks, warnings, upload)
+    return RunSummary(download.format, seen, marked, marks, warnings, upload)
 
 
 def _fill(
     gradebook: Gradebook | None,
-    request: Request,
+    request: RunRequest,
     chosen: list[Assignment],
     marks: list[Mark],
     store: Store,

@@ -17,7 +17,7 @@ from autograder._records import Outcome
 from autograder._scoring.points import waits_for
 from autograder._student.folder import open_assignment, read_work
 from autograder._student.progress import report
-from autograder._text import decode, printable
+from autograder._text import printable
 
 _OPENED = pytest.StashKey[tuple[Path, Assignment, dict[str, bytes]]]()
 
@@ -60,7 +60,11 @@ def pytest_configure(config: pytest.Config) -> None:
     config.option.reportchars = "N"
     if config.option.tbstyle == "auto":
         config.option.tbstyle = "no"
-    bench = Bench(assignment, {n: decode(d) for n, d in provided.items()}, Options())
+    bench = Bench(
+        assignment,
+        {n: d.decode(errors="replace") for n, d in provided.items()},
+        Options(),
+    )
     config.add_cleanup(bench.close)
     config.pluginmanager.register(bench)
     edited = [

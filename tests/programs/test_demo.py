@@ -6,7 +6,7 @@ from kit import ASSIGNMENTS, grade, rows, write
 from programs.test_verify import small_course
 
 from autograder._authoring.demo import write_class
-from autograder._course.assignment import load_assignments
+from autograder._course.discovery import load_assignments
 from autograder._errors import UserError
 from autograder._files import read_folder
 

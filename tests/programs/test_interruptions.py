@@ -67,7 +67,7 @@ def stuck(course):
 def regrade(course, **changes):
     """Return how many submissions had to be marked."""
     settings = replace(load_settings(None), **changes)
-    request = run.Request(
+    request = run.RunRequest(
         course / "class", course / "results", course, settings, jobs=1
     )
     return run.grade(request).marked

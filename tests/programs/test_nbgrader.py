@@ -14,7 +14,7 @@ import pytest
 from click.testing import CliRunner
 
 from autograder._cli import commands
-from autograder._course.assignment import bundled_course, load_assignments
+from autograder._course.discovery import bundled_course, load_assignments
 from autograder._course.starters import starter_files
 from autograder._errors import UserError
 

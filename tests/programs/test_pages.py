@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from autograder._course.assignment import load_assignments
-from autograder._feedback.class_report import Overview
+from autograder._course.discovery import load_assignments
+from autograder._feedback.class_report import ClassReport
 from autograder._feedback.submission_page import submission_page
 from autograder._gradebook import Settings, read_adjustments, read_gradebook
 from autograder._pipeline.publish import publish
@@ -166,7 +166,7 @@ def test_an_endless_file_is_cut_short(tmp_path):
 
 
 def test_the_overview_keeps_little_of_a_result():
-    overview = Overview()
+    overview = ClassReport()
     tracemalloc.start()
     for n in range(200):
         finding = replace(STALE, summary=str(n) * 5000, picture=str(n) * 5000)
@@ -341,7 +341,7 @@ def test_an_empty_class_has_a_report(tmp_path, page):
 
 
 def test_five_thousand_students(tmp_path, page):
-    overview, marks = Overview(), []
+    overview, marks = ClassReport(), []
     for n in range(5000):
         overview.add(result(f"s{n}", outcome("first", STALE)), f"blackjack/s{n}")
         marks.append(Mark(f"s{n}", "blackjack", Status.GRADED, 100, score=n / 100))

@@ -4,7 +4,7 @@ import kit
 import pytest
 
 from autograder._authoring.mistakes import read_mistakes
-from autograder._course.assignment import load_assignment
+from autograder._course.schema import load_assignment
 from autograder._limits import Options
 from autograder._records import Submission
 from autograder._scoring.collection import with_scorer

@@ -72,6 +72,22 @@ def test_finished_work_passes_and_hears_of_more_checks(name, handout):
     assert "Grading runs more checks" in run.stdout
 
 
+def test_the_handout_needs_only_its_own_requirements(handout):
+    folder = handout("twenty_one", reference("twenty_one"))
+    # Not click, which black itself imports.
+    absent = ["charset_normalizer", "msgspec", "dateutil", "rich", "jinja2", "filelock"]
+    start = f"import sys; sys.modules.update(dict.fromkeys({absent})); import runpy; "
+    for code in (
+        "runpy.run_module('pytest', run_name='__main__')",
+        "runpy.run_path('pack.py', run_name='__main__')",
+    ):
+        run = python("-c", start + code, cwd=folder, PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
+        assert run.returncode == 0, run.stdout + run.stderr
+    imports = rf"(?m)^\s*(import|from) ({'|'.join([*absent, 'click'])})\b"
+    for file in (folder / "_engine").rglob("*.py"):
+        assert not re.search(imports, file.read_text("utf-8")), file
+
+
 def test_one_wrong_rule_is_one_cause_with_a_replay(handout):
     folder = handout("twenty_one", reference("twenty_one", *ACE_AS_1))
     printed = run_pytest(folder).stdout
@@ -131,6 +147,8 @@ def test_packed_work_with_helper_files_gets_full_marks(handout, tmp_path):
     shutil.copytree(work, folder, dirs_exist_ok=True)
     assert "Hand in twenty_one.zip" in python("pack.py", cwd=folder).stdout
     with zipfile.ZipFile(folder / "twenty_one.zip") as packed:
-        assert sorted(packed.namelist()) == sorted(p.name for p in work.glob("*.py"))
+        assert sorted(packed.namelist()) == sorted(
+            ["scratch.py", *(p.name for p in work.glob("*.py"))]
+        )
     grade(folder / "twenty_one.zip", "--out", tmp_path / "results")
     assert [row["score"] for row in rows(tmp_path / "results").values()] == ["100"]

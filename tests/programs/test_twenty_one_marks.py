@@ -11,7 +11,7 @@ import kit
 import pytest
 
 from autograder._authoring.build import build
-from autograder._course.assignment import load_assignment
+from autograder._course.schema import load_assignment
 from autograder._diagnosis.causes import causes
 from autograder._limits import Options
 from autograder._pipeline.workers import mark_all

@@ -16,7 +16,7 @@ from autograder._gradebook import (
     read_gradebook,
     settle,
 )
-from autograder._gradebook.entries import Entry
+from autograder._gradebook.raw_marks import RawMark
 from autograder._records import Status
 
 GAME = lms.assignment("twenty_one", "Twenty-One")
@@ -36,11 +36,11 @@ def handed_in(person, system, raw=92.5, **more):
         name = "".join(filter(str.isalnum, person.last + person.first)).lower()
     blackboard = {"username": person.username}
     ids = blackboard if system == "Blackboard" else {system.lower(): number}
-    return Entry(f"s{number}", GAME.name, 100, raw, name, ids, **more)
+    return RawMark(f"s{number}", GAME.name, 100, raw, name, ids, **more)
 
 
 def folder(name, raw=92.5):
-    return Entry(name, GAME.name, 100, raw)
+    return RawMark(name, GAME.name, 100, raw)
 
 
 @pytest.fixture
@@ -192,7 +192,7 @@ def test_a_moodle_groups_number_is_not_a_participants(run):
 
 
 def test_unrecognised_work_is_not_missing(run):
-    done = run(lms.canvas([ADA]), Entry("aquill7", "", 0, review=("A PDF.",)))
+    done = run(lms.canvas([ADA]), RawMark("aquill7", "", 0, review=("A PDF.",)))
     assert [mark.status for mark in done.marks] == [Status.REVIEW]
     assert "needs review (1): aquill7" in done.told
 

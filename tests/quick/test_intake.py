@@ -14,10 +14,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lms_downloads import LMSS, MESSES, cell, notebook, pack, receipt, write, zipped
 
-from autograder._course.assignment import bundled_course, load_assignments
+from autograder._course.discovery import bundled_course, load_assignments
 from autograder._course.starters import provided_files, starter_files
 from autograder._errors import UserError
-from autograder._intake import notebook_files, read_submissions, unpack
+from autograder._intake import HandIn, Skipped, notebook_files, read_submissions, unpack
 
 COURSE = BLACKJACK, TWENTY_ONE = load_assignments(bundled_course())
 GAME = TWENTY_ONE.read_solution(TWENTY_ONE.files)
@@ -33,7 +33,12 @@ def under(folder, files):
 
 def read(path, assignments=COURSE, **options):
     with read_submissions(path, assignments, **options) as download:
-        return list(download)
+        return [each.submission for each in download if isinstance(each, HandIn)]
+
+
+def warnings(path, assignments=COURSE, **options):
+    with read_submissions(path, assignments, **options) as download:
+        return [each.warning for each in download if isinstance(each, Skipped)]
 
 
 def rows(path, assignments=COURSE):
@@ -67,9 +72,12 @@ def test_every_mess_in_every_lms_gives_the_clean_files(tmp_path, lms, as_zip):
         students[f"s{number}"] = work | {"card.py": card, "helper.py": "X = 1\n"}
     path, keys = pack(students, lms, tmp_path, as_zip=as_zip)
     with read_submissions(path, COURSE) as download:
-        found = list(download)
-    assert (download.warnings, len(download)) == ([], len(students))
+        found = [each.submission for each in download]
+    assert len(download) == len(students)
     assert len(found) == len(students)
+    assert sum("turtle.py" in s.files for s in found) == 2
+    for submission in found:
+        submission.files.pop("turtle.py", None)
     assert {s.student: s.files for s in found} == {
         keys[student]: files for student, files in students.items()
     }
@@ -140,15 +148,15 @@ def test_lms_names(tmp_path, entry, key, name, ids, submitted):
 def test_canvas_lateness_typed_answers_and_strays(tmp_path):
     names = ["a_LATE_101_901_card.py", "b--c-late_102_902_card.py"]
     names += ["slate_103_903_card.py", "t_104_text.html", "notes.txt", ".secret/x.py"]
-    with read_submissions(write(tmp_path, dict.fromkeys(names, CARD)), COURSE) as found:
-        late = {s.student: (s.late, bool(s.review)) for s in found}
+    write(tmp_path, dict.fromkeys(names, CARD))
+    late = {s.student: (s.late, bool(s.review)) for s in read(tmp_path)}
     assert late == {
         "a_101": (True, False),
         "b--c_102": (True, False),
         "slate_103": (False, False),
         "t_104": (False, True),
     }
-    assert [warning.split()[0] for warning in found.warnings] == [
+    assert [warning.split()[0] for warning in warnings(tmp_path)] == [
         ".secret",
         "notes.txt",
     ]
@@ -206,7 +214,10 @@ def test_attempts_that_cannot_be_ordered_are_flagged(tmp_path):
 )
 def test_nbgrader_has_a_time_for_each_assignment(tmp_path, stamp, submitted):
     write(tmp_path / "ann/twenty_one", GAME | {"timestamp.txt": stamp})
-    write(tmp_path / "ann/blackjack", {"b.ipynb": "{", "timestamp.txt": "2026-01-01"})
+    write(
+        tmp_path / "ann/blackjack",
+        {"b.ipynb": "{", "timestamp.txt": "2026-01-01 00:00"},
+    )
     broken, game = read(tmp_path)
     assert (game.ids, game.submitted) == ({"username": "ann"}, submitted)
     assert bool(game.review) == (stamp == "Tuesday")
@@ -224,9 +235,10 @@ def test_a_tree_of_several_assignments(tmp_path, shape):
         files = GAME if name == "twenty_one" else LISTS
         write(tmp_path / shape.format(student=student, name=name), files)
     assert sorted(rows(tmp_path)) == expected
-    with read_submissions(tmp_path, [TWENTY_ONE]) as download:
-        assert [(s.student, s.files) for s in download] == [("ann", GAME)]
-    assert "bob is filed under blackjack" in download.warnings[-1]
+    assert [(s.student, s.files) for s in read(tmp_path, [TWENTY_ONE])] == [
+        ("ann", GAME)
+    ]
+    assert "bob is filed under blackjack" in warnings(tmp_path, [TWENTY_ONE])[-1]
 
 
 @pytest.mark.parametrize(
@@ -259,9 +271,11 @@ def test_strays_and_results_are_not_students(tmp_path):
     for folder in ("ann", "bob", "out/sources"):
         write(tmp_path / folder, GAME)
     write(tmp_path, {"card.py": CARD, "cy.rar": "Rar!"})
-    with read_submissions(tmp_path, COURSE, ignore=[tmp_path / "out"]) as download:
-        assert [s.student for s in download] == ["ann", "bob", "cy"]
-    assert download.warnings == ["card.py belongs to no student, and was not graded."]
+    out = {"ignore": [tmp_path / "out"]}
+    assert [s.student for s in read(tmp_path, **out)] == ["ann", "bob", "cy"]
+    assert warnings(tmp_path, **out) == [
+        "card.py belongs to no student, and was not graded."
+    ]
 
 
 def test_keys_are_safe_and_distinct_on_any_system(tmp_path):
@@ -367,7 +381,7 @@ def test_one_clear_candidate_is_used_with_a_note(hand_in, name):
 )
 def test_a_doubtful_choice_is_graded_and_flagged(hand_in, files, reason):
     ann = hand_in(files | {"twenty_one.py": PLAY})
-    assert ann.files == GAME and reason in ann.review[0]
+    assert ann.files.items() >= GAME.items() and reason in ann.review[0]
 
 
 @pytest.mark.parametrize(
@@ -386,7 +400,10 @@ def test_a_doubtful_choice_is_graded_and_flagged(hand_in, files, reason):
 )
 def test_harmless_extras_are_not_flagged(hand_in, extra):
     ann = hand_in(GAME | extra)
-    assert (ann.files, ann.review) == (GAME, ())
+    beside = {
+        n: text for n, text in extra.items() if n.endswith(".py") and "/" not in n
+    }
+    assert (ann.files, ann.review) == (GAME | beside, ())
 
 
 def test_a_missing_file_is_flagged_if_it_may_be_there(hand_in):
@@ -427,7 +444,7 @@ def test_helpers_are_kept(hand_in, line):
     files = GAME | {"card.py": f"{line}\n{CARD}", "a.py": "from pkg.b import c"}
     files |= {"pkg/__init__.py": "", "pkg/b.py": "from . import c", "pkg/c.py": ""}
     kept = hand_in(under("x/y", files | {"unused.py": "", "conftest.py": ""})).files
-    assert kept == files | ({"unused.py": ""} if "importlib" in line else {})
+    assert kept == files | {"unused.py": ""}
 
 
 @pytest.mark.parametrize(
@@ -440,7 +457,8 @@ def test_helpers_are_kept(hand_in, line):
 )
 def test_files_that_earn_a_note(hand_in, name, note):
     ann = hand_in(GAME | {name: "x = 1\n"})
-    assert (ann.files, ann.review) == (GAME, ()) and note in ann.notes[0]
+    assert ann.review == () and note in ann.notes[0]
+    assert (name in ann.files) == (name == "random.py")
 
 
 @pytest.mark.parametrize(
@@ -542,7 +560,7 @@ def test_a_damaged_zip_is_read_rightly_or_said_to_be_short(tmp_path_factory, at,
     damaged[-at] = byte
     folder = write(tmp_path_factory.getbasetemp() / "fuzz", {"ann.zip": damaged})
     (ann,) = read(folder, [TWENTY_ONE])
-    assert ann.files == GAME or ann.review or "Missing" in ann.notes[-1]
+    assert ann.files == GAME or ann.review or "Missing" in " ".join(ann.notes)
 
 
 # Notebooks

@@ -9,17 +9,17 @@ from autograder._errors import UserError
 from autograder._gradebook import (
     ADJUSTMENTS_TEMPLATE,
     Adjustments,
-    entry_of,
     grades_csv,
     load_settings,
+    raw_mark,
     read_adjustments,
     settle,
 )
-from autograder._gradebook.entries import Entry
+from autograder._gradebook.raw_marks import RawMark
 from autograder._records import Mark, PartMark, Result, Status, Submission
 
 BOTH = [assignment("twenty_one", "Twenty-One"), assignment("blackjack", "Blackjack")]
-ADA = Entry("aquill7", "twenty_one", 100, 80, "Ada Quill", {"canvas": "00412"})
+ADA = RawMark("aquill7", "twenty_one", 100, 80, "Ada Quill", {"canvas": "00412"})
 RATE = "[late]\npercent_per_day = 10\n"
 
 
@@ -132,12 +132,12 @@ def test_the_parts_are_kept_apart_and_the_sum_is_clamped(run, change, score):
 def test_status_and_reason_come_from_the_result(run):
     work = Submission("ada", "twenty_one")
     result = Result(work, "", 100, (PartMark("a", "A", 0, 100),), trouble="No parse.")
-    mark = run(entry_of(result))
+    mark = run(raw_mark(result))
     assert (mark.status, mark.score, mark.reason) == (Status.GRADED, 0, "No parse.")
     flagged = replace(result, submission=replace(work, review=("A.",)), review=("B.",))
-    mark = run(entry_of(flagged), staff="student,adjustment\nada,5")
+    mark = run(raw_mark(flagged), staff="student,adjustment\nada,5")
     assert (mark.status, mark.score, mark.reason) == (Status.REVIEW, 5, "A. B.")
-    mark = run(entry_of(replace(result, parts=())))
+    mark = run(raw_mark(replace(result, parts=())))
     assert (mark.status, mark.score) == (Status.REVIEW, None)
 
 
@@ -150,7 +150,7 @@ def test_a_manual_mark_resolves_a_review(run, who, manual):
 
 
 def test_a_manual_mark_gives_unrecognised_work_its_assignment(run):
-    pdf = Entry("ada", "", 0, review=("A PDF.",))
+    pdf = RawMark("ada", "", 0, review=("A PDF.",))
     assert run(pdf, staff="student,mark\nada,65").status is Status.REVIEW
     mark = run(pdf, staff="student,assignment,mark\nada,Twenty-One,65")
     assert (mark.assignment, mark.score, mark.max_score) == ("twenty_one", 65, 100)

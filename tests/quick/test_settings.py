@@ -52,7 +52,7 @@ def test_ways_to_write_one_deadline(load, text):
         ('timezone = "Europe/Londn"', "Did you mean Europe/London"),
         ('timezone = "../x"', "not a known time zone"),
         (LONDON + 'deadline = "2/3/2026"', "3 February 2026 or 2 March 2026"),
-        (LONDON + "deadline = 23:59:00", "deadline should look like"),
+        (LONDON + "deadline = 23:59:00", "deadline is not a date. Write it like"),
         (LONDON + "[deadline]\nblackjack = 3", r"blackjack in \[deadline\] is not a"),
         ("secret = 1234", "secret should look like"),
         ("secret = words", "line 1.*straight quotes"),

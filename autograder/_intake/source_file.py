@@ -25,9 +25,10 @@ def loose(name: str) -> str:
 
 
 @dataclass(eq=False)
-class File:
+class SourceFile:
     path: str  # within the submission, where zips and notebooks count as folders
     text: str
+    is_mended: bool = False  # Python would refuse it as it was saved
 
     def __post_init__(self) -> None:
         self.folder, _, self.name = self.path.rpartition("/")
@@ -60,7 +61,7 @@ class File:
             if (words := module.replace(".", " ").split())
         }
 
-    def is_copy_of(self, other: "File") -> bool:
+    def is_copy_of(self, other: "SourceFile") -> bool:
         stub = "NotImplementedError"  # counting is much quicker than comparing
         return self.text == other.text or (
             self.text.count(stub) == other.text.count(stub) and self.code == other.code

@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from autograder._intake.source import squash
-from autograder._intake.times import brightspace_time
-from autograder._intake.tree import MB, UNREADABLE, Entry
+from autograder._course.work import MB
+from autograder._dates import brightspace_time
+from autograder._decoding import decode
+from autograder._intake.source_file import squash
+from autograder._intake.tree import UNREADABLE, TreeEntry
 from autograder._records import Submission
-from autograder._text import decode
 
 BLACKBOARD = re.compile(
     r"(?P<head>.+?_.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))"
@@ -41,16 +42,18 @@ _ISO = re.compile(r"\d{4}-\d\d-\d\dT[\d:]+")
 @dataclass(slots=True)
 class Attempt:
     who: Submission  # with no assignment or files yet
-    entries: list[Entry]
+    entries: list[TreeEntry]
     task: str = ""  # the folder, title or number that it was handed in under
 
 
-Student = list[Attempt]  # oldest first
-_Matches = list[tuple[re.Match[str], Entry]]
+AttemptList = list[Attempt]  # oldest first
+_Matches = list[tuple[re.Match[str], TreeEntry]]
 _Attempts = Iterator[tuple[str, Attempt]]  # each with what tells its student apart
 
 
-def read_names(entries: list[Entry]) -> tuple[str, list[Student], list[Entry]]:
+def read_names(
+    entries: list[TreeEntry],
+) -> tuple[str, list[AttemptList], list[TreeEntry]]:
     """Return the LMS's name, its students, and the entries that it did not name."""
     lms = []
     students: dict[tuple[str, str, str], dict[str, Attempt]] = {}
@@ -78,7 +81,7 @@ def _first_match(patterns: list[re.Pattern[str]], name: str) -> re.Match[str] | 
     return next(filter(None, (pattern.fullmatch(name) for pattern in patterns)), None)
 
 
-def _in_order(attempts: dict[str, Attempt]) -> Student:
+def _in_order(attempts: dict[str, Attempt]) -> AttemptList:
     ordered = [attempts[time] for time in sorted(attempts)]
     if odd := [time for time in attempts if time and not _ISO.fullmatch(time)]:
         doubt = f"The date {odd[0]} was not understood."
@@ -184,7 +187,7 @@ def _blackboard(matches: _Matches) -> _Attempts:
 
 
 class _Receipt:
-    def __init__(self, entry: Entry) -> None:
+    def __init__(self, entry: TreeEntry) -> None:
         text = ""
         with suppress(*UNREADABLE):  # the file names say nearly as much
             text = decode(entry.read(MB))

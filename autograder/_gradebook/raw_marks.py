@@ -6,7 +6,7 @@ from autograder._records import Result
 
 
 @dataclass(frozen=True)
-class Entry:
+class RawMark:
     student: str
     assignment: str
     max_score: float
@@ -20,9 +20,9 @@ class Entry:
     missing: bool = False  # on the roster, with nothing handed in
 
 
-def entry_of(result: Result) -> Entry:
+def raw_mark(result: Result) -> RawMark:
     work = result.submission
-    return Entry(
+    return RawMark(
         student=work.student,
         assignment=work.assignment,
         max_score=result.max_score,

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from autograder._gradebook.gradebook import Column, Gradebook, Student
-from autograder._gradebook.sheet import Row, Sheet, heading_key, read_sheet
-from autograder._gradebook.times import parse_time
+from autograder._dates import parse_time
+from autograder._gradebook.gradebook import Enrolment, Gradebook, GradeColumn
+from autograder._gradebook.sheet import Sheet, SheetRow, heading_key, read_sheet
 
 # The headings that each kind of id may be under, the most readable kind first.
 _IDS = {
@@ -41,7 +41,7 @@ def read_gradebook(path: Path) -> Gradebook:
     return Gradebook(lms, sheet, students, tuple(columns))
 
 
-def _recognise(sheet: Sheet) -> tuple[str, list[Column]]:
+def _recognise(sheet: Sheet) -> tuple[str, list[GradeColumn]]:
     def matching(pattern: re.Pattern[str]) -> list[tuple[int, re.Match[str]]]:
         matches = enumerate(map(pattern.fullmatch, sheet.header.cells))
         return [(at, match) for at, match in matches if match]
@@ -49,32 +49,34 @@ def _recognise(sheet: Sheet) -> tuple[str, list[Column]]:
     if sheet.find("identifier") and (grade := sheet.find("grade")):
         most = sheet.find("maximumgrade", "scale")
         cells = (row[at] for at in most for row in sheet.rows)
-        return "Moodle", [Column(grade[0], "Grade", next(filter(None, cells), ""))]
+        return "Moodle", [GradeColumn(grade[0], "Grade", next(filter(None, cells), ""))]
     if sheet.find("username") and (found := matching(_BLACKBOARD)):
         return "Blackboard", [
-            Column(at, match[1], re.sub(r"(?i)\s*score$", "", match[2] or ""))
+            GradeColumn(at, match[1], re.sub(r"(?i)\s*score$", "", match[2] or ""))
             for at, match in found
             if "up to" not in (match[2] or "").lower()  # a total
         ]
     if (found := matching(_BRIGHTSPACE)) or sheet.find("endoflineindicator"):
         return "Brightspace", [
-            Column(at, match[1], match[2] or "")
+            GradeColumn(at, match[1], match[2] or "")
             for at, match in found
             if not re.search("(?i)<(calculated|formula)", match[0])
         ]
     if sheet.find("id") and sheet.find("section"):
         found = matching(_CANVAS)
-        possible = next(filter(_is_points_row, sheet.rows), Row(0, (), ""))
+        possible = next(filter(_is_points_row, sheet.rows), SheetRow(0, (), ""))
         if found or possible.number:
-            return "Canvas", [Column(at, match[1], possible[at]) for at, match in found]
+            return "Canvas", [
+                GradeColumn(at, match[1], possible[at]) for at, match in found
+            ]
     return "roster", []
 
 
-def _is_points_row(row: Row) -> bool:
+def _is_points_row(row: SheetRow) -> bool:
     return "pointspossible" in map(heading_key, row.cells)
 
 
-def _students(sheet: Sheet, lms: str) -> Iterator[Student]:
+def _students(sheet: Sheet, lms: str) -> Iterator[Enrolment]:
     places = {kind: at[0] for kind, keys in _IDS.items() if (at := sheet.find(*keys))}
     given = sheet.find("firstname", "givenname", "forename")[:1]
     family = sheet.find("lastname", "familyname", "surname")[:1]
@@ -95,10 +97,10 @@ def _students(sheet: Sheet, lms: str) -> Iterator[Student]:
         if who not in ("", "total", "average"):
             submitted = _iso(row[times[0]]) if times else ""
             group = row[groups[0]] if groups and lms == "Moodle" else ""
-            yield Student(row, ids, name, submitted, group)
+            yield Enrolment(row, ids, name, submitted, group)
 
 
-def _id(sheet: Sheet, row: Row, at: int) -> str:
+def _id(sheet: Sheet, row: SheetRow, at: int) -> str:
     if re.fullmatch(r"\d([.,]\d+)?E\+\d+", row[at], re.IGNORECASE):
         problem = "is an id that a spreadsheet has rounded. Use a fresh export."
         raise sheet.error(row, at, problem)

@@ -33,6 +33,12 @@ def notebook_files(notebook: dict[str, Any], assignment: Assignment) -> dict[str
     return files
 
 
+def skipped_commands(notebook: dict[str, Any]) -> list[str]:
+    """The lines for the shell or for Jupyter, such as !ls, in cells that name no file."""
+    free = (cell for cell, _ in _students_cells(notebook) if not _MAGIC.match(cell))
+    return [line for cell in free for line in re.findall(r"(?m)^[!%]\w.*", cell)]
+
+
 def _students_cells(notebook: dict[str, Any]) -> Iterator[tuple[str, str]]:
     try:
         for cell in notebook["cells"]:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 
-class Directory:
+class PeopleIndex:
     """People by number. A search returns all who fit, so that no caller guesses."""
 
     def __init__(self) -> None:

@@ -1,0 +1,78 @@
+"""What an assignment.toml may say."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from autograder._course.assignment import SETTINGS, Assignment, Part
+from autograder._errors import UserError
+from autograder._tables import Number, TomlTable, checked, like, toml_file
+from autograder._text import did_you_mean
+
+_VERSION = 1
+
+
+class _AssignmentTable(TomlTable):
+    version: Annotated[int, like("1")] = _VERSION
+    title: Annotated[str, like('"Twenty-One"')] = ""
+    provided: Annotated[tuple[str, ...], like('["helpers.py"]')] = ()
+    layout_cost: Annotated[Number, like("3")] = 3
+    wording_cost: Annotated[Number, like("10")] = 10
+    parts: Annotated[
+        dict[str, Any], like("{ main = { points = 100, files = ['main.py'] } }")
+    ] = {}
+
+
+class _PartTable(TomlTable):
+    points: Annotated[Number, like("50")]
+    title: Annotated[str, like('"The game"')] = ""
+    files: Annotated[tuple[str, ...], like('["game.py"]')] = ()
+    needs: Annotated[tuple[str, ...], like('["basics"]')] = ()
+    alone: Annotated[bool, like("true")] = False
+
+
+def load_assignment(folder: Path) -> Assignment:
+    with toml_file(folder / SETTINGS, _VERSION) as table:
+        return _assignment(folder, checked(table, _AssignmentTable))
+
+
+def _assignment(folder: Path, table: _AssignmentTable) -> Assignment:
+    parts: dict[str, Part] = {}
+    for name, part in table.parts.items():
+        parts[name] = _part(name, part, parts)
+    assignment = Assignment(
+        name=folder.name,
+        title=table.title or folder.name,
+        folder=folder,
+        parts=parts,
+        provided=table.provided,
+        layout_cost=table.layout_cost,
+        wording_cost=table.wording_cost,
+    )
+    if not assignment.files:
+        raise UserError('no part has files. Add files = ["name.py"] to a [parts.NAME].')
+    for file in (*assignment.files, *assignment.provided):
+        if Path(file).name != file:
+            raise UserError(f"{file} must be a plain file name, with no folder.")
+        if file in assignment.files and file in assignment.provided:
+            raise UserError(f"{file} is both provided and in a part. Keep one.")
+        if file in assignment.files and not file.endswith(".py"):
+            raise UserError(f"{file} is in a part, so its name must end in .py.")
+    return assignment
+
+
+def _part(name: str, written: object, earlier: dict[str, Part]) -> Part:
+    where = f" in [parts.{name}]"
+    if not isinstance(written, dict):
+        raise UserError(f"start the part {name} with the line [parts.{name}].")
+    table = checked(written, _PartTable, where)
+    needs: set[str] = set()
+    for need in table.needs:
+        if need not in earlier:
+            raise UserError(
+                f"needs{where} names {need}, which is not a part above it."
+                + (did_you_mean(need, earlier) or " Put that part first.")
+            )
+        needs |= {need, *earlier[need].needs}
+    in_order = tuple(part for part in earlier if part in needs)
+    title = table.title or name
+    return Part(name, title, table.points, table.files, in_order, table.alone)
