@@ -12,19 +12,20 @@ from autograder._errors import UserError
 Files = Mapping[str, str | bytes]  # by relative path, with forward slashes
 
 
-def _bytes(content: str | bytes) -> bytes:
+def as_bytes(content: str | bytes) -> bytes:
     return content if isinstance(content, bytes) else content.encode("utf-8", "replace")
 
 
 def write_file(path: Path, content: str | bytes, drafts: Path | None = None) -> None:
     """`drafts` is a folder on the same disk, for the file until it is complete."""
     draft = (drafts or path.parent) / f".{os.getpid()}.draft"
-    path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        draft.write_bytes(_bytes(content))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(as_bytes(content))
         draft.replace(path)
     except BaseException as error:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
         if isinstance(error, OSError):
             message = f"Cannot write {path}: {error.strerror}."
             if isinstance(error, PermissionError):
@@ -48,13 +49,13 @@ def write_new_folder(folder: Path, files: Files) -> None:
 
 def read_folder(folder: Path, prefix: str = "") -> dict[str, bytes]:
     """Every file in a folder, less caches and hidden files."""
-    paths = {path.relative_to(folder): path for path in sorted(folder.rglob("*"))}
-    return {
-        prefix + name.as_posix(): path.read_bytes()
-        for name, path in paths.items()
-        if path.is_file()
-        and not any(p.startswith((".", "__pycache__")) for p in name.parts)
-    }
+    files = {}
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [f for f in folders if not f.startswith((".", "__pycache__"))]
+        for path in (Path(parent, name) for name in names if name[0] != "."):
+            if path.is_file():
+                files[prefix + path.relative_to(folder).as_posix()] = path.read_bytes()
+    return dict(sorted(files.items()))
 
 
 def write_export(path: Path, files: Files) -> None:
@@ -80,7 +81,7 @@ def zipped(files: Files, comment: bytes = b"") -> bytes:
     with ZipFile(archive, "w") as bundle:
         bundle.comment = comment
         for name, content in files.items():
-            data, entry = _bytes(content), ZipInfo(name)
+            data, entry = as_bytes(content), ZipInfo(name)
             entry.create_system = 3  # Unix, so that the mode is kept
             mode = 0o100755 if data.startswith(b"#!") else 0o100644
             entry.external_attr = mode << 16

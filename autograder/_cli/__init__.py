@@ -1,17 +1,18 @@
 """The `grade` command. It only parses arguments, calls, and prints."""
 
 import io
+import os
 import signal
 import sys
 from pathlib import Path
 
 import click
 
-from autograder._cli import authoring, exporting, grading, starting
+from autograder._cli import amending, authoring, exporting, grading, starting
 from autograder._errors import UserError
 from autograder._text import did_you_mean, printable
 
-_GROUPS = (grading, exporting, starting, authoring)
+_GROUPS = (grading, amending, exporting, starting, authoring)
 
 
 class _Commands(click.Group):
@@ -52,7 +53,16 @@ def commands() -> None:
     """
 
 
+def _restart_in_utf8() -> None:
+    """Otherwise the locale would decide what a folder such as José is called."""
+    os.environ.setdefault("PYTHONIOENCODING", sys.stdout.encoding)
+    os.environ["PYTHONUTF8"] = "1"  # for the workers
+    os.execv(sys.executable, [sys.executable, "-Xutf8", *sys.orig_argv[1:]])
+
+
 def main() -> None:
+    if sys.getfilesystemencoding() != "utf-8" and "utf8" not in sys._xoptions:
+        _restart_in_utf8()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

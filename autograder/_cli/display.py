@@ -1,19 +1,25 @@
 """Progress and summaries for the instructor's terminal."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from statistics import mean, median
 
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 
+from autograder._pipeline.publish import Published
 from autograder._pipeline.run import RunRequest, RunSummary
 from autograder._records import Mark, Status
 from autograder._text import clip, number, plural, printable
 
 _MOST_ROWS = 30
+_NO_SECRET = (
+    "No secret is set, so anyone with cardlab can work out the hidden checks. "
+    'Put secret = "..." in grading.toml.'
+)
 
 
 @contextmanager
@@ -34,9 +40,20 @@ def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
 
 
 def show_summary(summary: RunSummary, request: RunRequest, seconds: float) -> None:
+    notes = [] if request.settings.secret else [_NO_SECRET]
+    heading = (
+        f"Read {plural(summary.submissions, 'submission')} ({summary.format}) "
+        f"and marked {summary.marked} in {seconds:.1f} s."
+    )
+    show_published(summary.published, request.out, heading, notes)
+
+
+def show_published(
+    published: Published, out: Path, heading: str, notes: Sequence[str] = ()
+) -> None:
     # Students choose these names, so nothing is read as markup.
     console = Console(markup=False, highlight=False, emoji=False)
-    marks = summary.marks
+    marks = published.marks
     shown = (
         marks
         if len(marks) <= _MOST_ROWS
@@ -49,21 +66,14 @@ def show_summary(summary: RunSummary, request: RunRequest, seconds: float) -> No
             f"... and {len(shown) - _MOST_ROWS} more to look at, in report.html."
         )
     console.print("", _totals(marks), "", sep="\n")
-    warnings = list(summary.warnings)
-    if not request.settings.secret:
-        warnings.append(
-            "No secret is set, so anyone with cardlab can work out the hidden checks. "
-            'Put secret = "..." in grading.toml.'
-        )
-    for warning in warnings:
+    for warning in [*published.warnings, *notes]:
         console.print(f"Note: {printable(warning)}", style="yellow", soft_wrap=True)
     lines = [
-        f"Read {plural(summary.submissions, 'submission')} ({summary.format}) "
-        f"and marked {summary.marked} in {seconds:.1f} s.",
-        f"  Marks         {request.out / 'grades.csv'}",
-        f"  For students  {request.out / 'feedback'}",
-        f"  For staff     {request.out / 'report.html'}",
-        *([f"  To upload     {summary.upload}"] if summary.upload else []),
+        heading,
+        f"  Marks         {out / 'grades.csv'}",
+        f"  For students  {out / 'feedback'}",
+        f"  For staff     {out / 'report.html'}",
+        *([f"  To upload     {out / published.upload}"] if published.upload else []),
     ]
     console.print(printable("\n".join(lines)), soft_wrap=True)
 

@@ -65,6 +65,11 @@ _POSITIVE = click.IntRange(min=1)
     help="Use neither fork nor signals, as on Windows and macOS.",
 )
 @click.option(
+    "--python",
+    metavar="PATH",
+    help="The Python that runs student code. [default: the one that runs grade]",
+)
+@click.option(
     "--cpu-seconds",
     type=click.FloatRange(0.05, 3600),
     metavar="S",
@@ -82,7 +87,7 @@ _POSITIVE = click.IntRange(min=1)
 @click.option(
     "--disk-mb", type=_POSITIVE, metavar="MB", help=f"[default: {Limits.disk_mb}]"
 )
-def run(settings: Path | None, **options: Any) -> None:
+def run(settings: Path | None, python: str | None, **options: Any) -> None:
     """Grade a folder of submissions, one submission, or an LMS zip.
 
     The word `run` can be left out. Running it again regrades only what has changed.
@@ -90,7 +95,9 @@ def run(settings: Path | None, **options: Any) -> None:
     loaded = settings_from(settings)
     limits = {name: options.pop(name) for name in vars(loaded.limits)}
     given = {name: value for name, value in limits.items() if value is not None}
-    loaded = replace(loaded, limits=replace(loaded.limits, **given))
+    loaded = replace(
+        loaded, limits=replace(loaded.limits, **given), python=python or loaded.python
+    )
     _run_and_show(RunRequest(course=find_course(), settings=loaded, **options))
 
 

@@ -73,9 +73,9 @@ def _write(
     score: float | None,
     adjustment: float,
 ) -> str:
-    if not (name and (stored := store.load(store.path(Submission(student, name))))):
+    if not (name and (stored := store.read(store.path(Submission(student, name))))):
         return "not written, since it has no result. Mark it in nbgrader."
-    result = stored[0]
+    result = stored.result
     student = result.submission.ids.get("username", student)
     try:
         book.find_notebook(name, name)

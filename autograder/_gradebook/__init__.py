@@ -7,6 +7,7 @@ from autograder._gradebook.adjustments import (
 )
 from autograder._gradebook.gradebook import Gradebook
 from autograder._gradebook.grades import grades_csv
+from autograder._gradebook.history import DecisionHistory, work_key
 from autograder._gradebook.lms_exports import read_gradebook
 from autograder._gradebook.policy import settle
 from autograder._gradebook.raw_marks import raw_mark
@@ -15,6 +16,7 @@ from autograder._gradebook.settings import Settings, load_settings
 __all__ = [
     "ADJUSTMENTS_TEMPLATE",
     "Adjustments",
+    "DecisionHistory",
     "Gradebook",
     "Settings",
     "raw_mark",
@@ -23,4 +25,5 @@ __all__ = [
     "read_adjustments",
     "read_gradebook",
     "settle",
+    "work_key",
 ]

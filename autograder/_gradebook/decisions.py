@@ -28,6 +28,8 @@ class Decision:
             if old not in (None, "") and (old != value or key == "adjustment"):
                 self.doubts.append(f"{row.place}: a second {key}. Keep one.")
         comment = f"{self.row.comment} {row.comment}".strip()
+        if "mark" in new or "adjustment" in new:
+            new |= {"student": row.student, "place": row.place}
         self.row = replace(self.row, comment=comment, **new)
 
 

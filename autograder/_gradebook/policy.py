@@ -1,12 +1,15 @@
 """From raw marks to final ones."""
 
+import shlex
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from autograder._course.assignment import Assignment
-from autograder._gradebook.adjustments import Adjustments
+from autograder._gradebook.adjustments import Adjustment, Adjustments
 from autograder._gradebook.decisions import Decision, decide
 from autograder._gradebook.gradebook import Gradebook
+from autograder._gradebook.history import DecisionHistory
 from autograder._gradebook.lateness import UnknownLateness, late_penalty
 from autograder._gradebook.raw_marks import RawMark
 from autograder._gradebook.roster import Roster
@@ -15,14 +18,21 @@ from autograder._records import Mark, Status
 from autograder._text import number, plural, printable
 
 
+class Settled(NamedTuple):
+    marks: list[Mark]  # for each entry, in order, then for each missing student
+    warnings: list[str]
+    history: DecisionHistory
+
+
 def settle(
     entries: Iterable[RawMark],
     assignments: Iterable[Assignment],
     settings: Settings,
     adjustments: Adjustments,
     gradebook: Gradebook | None,
-) -> tuple[list[Mark], list[str]]:
-    """A mark for each entry, in order, then for each missing student; and warnings."""
+    history: DecisionHistory | None = None,
+) -> Settled:
+    history = history or DecisionHistory()
     entries, assignments = list(entries), list(assignments)
     # Staff's rows are matched twice: first for what they say of whose work is what,
     # then again once the roster has added its ids and its missing students.
@@ -38,9 +48,49 @@ def settle(
         entries, doubts = Roster(gradebook).enrol(entries, links, graded)
         warnings += doubts
     decisions, unused = decide(adjustments.rows, entries, assignments)
-    marks = [_mark(*pair, settings) for pair in zip(entries, decisions, strict=True)]
+    marks = [
+        _mark(entry, _still_holding(entry, decision, history), settings)
+        for entry, decision in zip(entries, decisions, strict=True)
+    ]
     warnings += [*unused, *_deadline_warnings(marks, graded, settings)]
-    return marks, [printable(warning) for warning in warnings]
+    history = history.after(entries, [decision.row for decision in decisions])
+    return Settled(marks, [printable(warning) for warning in warnings], history)
+
+
+def _still_holding(
+    entry: RawMark, decision: Decision, history: DecisionHistory
+) -> Decision:
+    """A mark or an adjustment that was given for other work becomes a doubt."""
+    row = decision.row
+    if not history.is_outdated(entry, row):
+        return decision
+    given = "adjustment" if row.mark is None else "mark"
+    doubt = (
+        f"The work changed after staff gave the {given} {number(getattr(row, given))}. "
+        "Change or delete that in adjustments.csv, or keep it with: grade confirm "
+        + shlex.quote(entry.student)
+    )
+    without = replace(row, mark=None, adjustment=None)
+    return Decision(without, [*decision.doubts, doubt])
+
+
+def _better_attempt(
+    entry: RawMark, staff: Adjustment, settings: Settings, penalty: float
+) -> list[str]:
+    """A doubt, if an earlier attempt could earn more by being less late."""
+    if not penalty or staff.submitted:
+        return []
+    for time in entry.earlier:
+        less, _ = late_penalty(
+            replace(entry, submitted=time), staff.extension, settings
+        )
+        if less < penalty and entry.max_score - less > (entry.raw or 0) - penalty:
+            return [
+                f"The attempt of {time.replace('T', ' ')} would lose less for lateness, "
+                "and may earn more. See --attempt. Then give a mark in adjustments.csv, "
+                "or fill in submitted to keep this attempt."
+            ]
+    return []
 
 
 def _adopted(
@@ -63,6 +113,7 @@ def _mark(entry: RawMark, decision: Decision, settings: Settings) -> Mark:
     try:
         if not entry.missing:
             penalty, lateness = late_penalty(entry, staff.extension, settings)
+            review += _better_attempt(entry, staff, settings, penalty)
     except UnknownLateness as unknown:
         review.append(str(unknown))
     if entry.raw is None and not entry.missing and not review:

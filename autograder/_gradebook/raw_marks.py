@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 from autograder._records import Result
 
+NO_WORK = "nothing"  # the fingerprint of a student who is missing
+
 
 @dataclass(frozen=True)
 class RawMark:
@@ -18,9 +20,13 @@ class RawMark:
     review: tuple[str, ...] = ()
     trouble: str = ""
     missing: bool = False  # on the roster, with nothing handed in
+    work: str = NO_WORK  # a fingerprint of what was handed in
+    earlier: tuple[str, ...] = ()  # the times of earlier attempts with other work
 
 
-def raw_mark(result: Result) -> RawMark:
+def raw_mark(
+    result: Result, fingerprint: str = NO_WORK, earlier: tuple[str, ...] = ()
+) -> RawMark:
     work = result.submission
     return RawMark(
         student=work.student,
@@ -33,4 +39,6 @@ def raw_mark(result: Result) -> RawMark:
         late=work.late,
         review=(*work.review, *result.review),
         trouble=result.trouble,
+        work=fingerprint,
+        earlier=earlier,
     )

@@ -45,10 +45,11 @@ class Skipped:
     warning: str
 
 
-def read_submission(folder: Path, assignment: Assignment) -> Submission:
-    """One student's work on one assignment, whatever the folder holds."""
-    who = Submission("submission", "", source=folder.name)
-    attempts = [Attempt(who, [replace(on_disk(folder), name="")])]
+def read_submission(path: Path, assignment: Assignment) -> Submission:
+    """One student's work on one assignment, whatever the folder or zip holds."""
+    who = Submission("submission", "", source=path.name)
+    root = on_disk(path)
+    attempts = [Attempt(who, [root if root.open else replace(root, name="")])]
     layout, name = ClassLayout("one submission", [attempts]), assignment.name
     with Download(layout, _recogniser([assignment]), [name], name) as download:
         for found in download:

@@ -5,48 +5,63 @@ import pickle
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing
-from dataclasses import replace
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import IO
 
 from autograder._course.assignment import Assignment
+from autograder._course.work import folded
+from autograder._intake import HandIn, Skipped
 from autograder._limits import Options
-from autograder._pipeline.store import Store
-from autograder._pipeline.workers import mark_all
+from autograder._pipeline.store import UNKNOWN, Store, data_digests
+from autograder._pipeline.workers import machine_fault, mark_all
 from autograder._records import Result, Submission
 
 
+@dataclass(frozen=True)
+class MarkingTally:
+    submissions: int
+    marked: int  # the rest had not changed, or had nothing to mark
+    skipped: tuple[str, ...]  # warnings
+    absent: tuple[str, ...]  # stored results, like blackjack/ada, that were not seen
+
+
 def mark_download(
-    submissions: Iterable[Submission],
+    download: Iterable[HandIn | Skipped],
     assignments: Sequence[Assignment],
     checks: dict[str, str],
     store: Store,
     options: Options,
     jobs: int,
     progress: Callable[[int], None],
-) -> tuple[int, int]:
-    """Return how many submissions there were, and how many had to be marked."""
+) -> MarkingTally:
     by_name = {assignment.name: assignment for assignment in assignments}
     done = itertools.count(1)
     seen: set[Path] = set()
     superseded: set[Path] = set()
     waiting: Counter[str] = Counter()
+    skipped, earlier = [], {}
     with ExitStack() as stack:
         # Queued on disk, so that memory does not grow with the class.
         queues = {
             name: stack.enter_context(tempfile.TemporaryFile()) for name in by_name
         }
-        for submission in submissions:
-            name = submission.assignment
+        for found in download:
+            if isinstance(found, Skipped):
+                skipped.append(found.warning)
+                continue
+            submission, name = found.submission, found.submission.assignment
             seen.add(store.path(submission))
             superseded.add(store.path(replace(submission, assignment="")))
             if not (name and submission.files):
                 title, points = (
                     (by_name[name].title, by_name[name].points) if name else ("", 0)
                 )
-                store.save(Result(submission, title, points), "")
-            elif not _reuse(submission, store, checks[name]):
-                pickle.dump(submission, queues[name])
+                store.save(Result(submission, title, points), "", found.earlier)
+            elif not _reuse(found, store, checks[name]):
+                _enqueue(submission, queues[name])
+                earlier[name, submission.student] = found.earlier
                 waiting[name] += 1
                 continue
             progress(next(done))
@@ -55,24 +70,42 @@ def mark_download(
             queued: Iterator[Submission] = map(pickle.load, [queues[name]] * count)
             with closing(mark_all(by_name[name], queued, options, jobs)) as results:
                 for result in results:
-                    store.save(result, checks[name])
+                    store.save(
+                        result, checks[name], earlier[name, result.submission.student]
+                    )
                     progress(next(done))
     for path in superseded - seen:  # unrecognised before, but not now
         path.unlink(missing_ok=True)
-    return len(seen), waiting.total()
+    folders = {UNKNOWN, *(path.parent.name for path in seen)}
+    present = {folded(store.name(path)) for path in seen}
+    names = [store.name(path) for path in store.paths() if path.parent.name in folders]
+    absent = tuple(name for name in names if folded(name) not in present)
+    return MarkingTally(len(seen), waiting.total(), tuple(skipped), absent)
 
 
-def _reuse(submission: Submission, store: Store, checks: str) -> bool:
-    if not (stored := store.load(store.path(submission))):
+def _enqueue(submission: Submission, queue: IO[bytes]) -> None:
+    try:
+        pickle.dump(submission, queue)
+        queue.flush()
+    except OSError as error:
+        with suppress(OSError):  # or closing it later would fail again, and hide this
+            queue.close()
+        raise machine_fault(error) from None
+
+
+def _reuse(found: HandIn, store: Store, checks: str) -> bool:
+    new = found.submission
+    if not (stored := store.read(store.path(new))):
         return False
-    result, marked_by = stored
+    result, old = stored.result, stored.result.submission
     # A result that the engine flagged may have been the machine's fault.
     if (
-        marked_by != checks
-        or result.submission.files != submission.files
+        stored.marked_with != checks
+        or (old.files, stored.data, old.left_out)
+        != (new.files, data_digests(new), new.left_out)
         or result.review
     ):
         return False
-    if result.submission != submission:
-        store.save(replace(result, submission=submission), checks)
+    if (old, stored.earlier) != (replace(new, data={}), found.earlier):
+        store.save(replace(result, submission=new), checks, found.earlier)
     return True

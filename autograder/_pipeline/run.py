@@ -6,22 +6,26 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from autograder._course.assignment import Assignment
 from autograder._course.discovery import load_assignments
 from autograder._errors import UserError
 from autograder._gradebook import (
     ADJUSTMENTS_TEMPLATE,
-    Gradebook,
     Settings,
     read_adjustments,
     read_gradebook,
 )
-from autograder._intake import HandIn, read_submissions
+from autograder._intake import read_submissions
 from autograder._limits import Options
+from autograder._pipeline.fingerprints import marked_with
 from autograder._pipeline.marking import mark_download
-from autograder._pipeline.publish import publish
-from autograder._pipeline.store import Store, marked_with
-from autograder._records import Mark
+from autograder._pipeline.publish import (
+    ADJUSTMENTS,
+    Publication,
+    Published,
+    open_history,
+    publish,
+)
+from autograder._pipeline.store import Store
 
 
 def all_cores() -> int:
@@ -45,7 +49,7 @@ class RunRequest:
 
     @property
     def options(self) -> Options:
-        return Options(self.settings.limits, self.settings.secret, self.portable)
+        return self.settings.options(self.portable)
 
 
 @dataclass(frozen=True)
@@ -53,9 +57,7 @@ class RunSummary:
     format: str
     submissions: int  # in this download
     marked: int  # the rest had not changed, or had nothing to mark
-    marks: list[Mark]
-    warnings: list[str]
-    upload: Path | None
+    published: Published
 
 
 def grade(
@@ -69,8 +71,8 @@ def grade(
         raise UserError(
             f"{request.path} is inside the results folder. Choose another --out."
         )
-    adjustments_file = store.folder / "adjustments.csv"
-    adjustments = read_adjustments(adjustments_file)
+    adjustments_file = store.folder / ADJUSTMENTS
+    read_adjustments(adjustments_file)
     gradebook = read_gradebook(request.gradebook) if request.gradebook else None
     if gradebook and gradebook.columns and (request.column or len(chosen) == 1):
         gradebook.column_for(chosen[0], request.column)  # refuse a bad one early
@@ -81,9 +83,10 @@ def grade(
     with download, store.locked():
         if not adjustments_file.exists():
             store.write(adjustments_file, ADJUSTMENTS_TEMPLATE)
+        open_history(store, course)
         total = len(download)
-        seen, marked = mark_download(
-            (f.submission for f in download if isinstance(f, HandIn)),
+        tally = mark_download(
+            download,
             chosen,
             checks,
             store,
@@ -91,40 +94,16 @@ def grade(
             request.jobs,
             lambda done: progress(done, total),
         )
-        warnings = list[str]()
-        # Results of the course's other assignments stay, and keep their rows.
-        known = [a for a in course if a in chosen or store.has(a.name)]
-        marks = publish(
-            store,
-            known,
-            checks,
-            request.settings,
-            adjustments,
-            gradebook,
-            "revealed" if request.reveal else "student",
-            warnings,
+        plan = Publication(
+            course=str(request.course.absolute()),
+            settings=str(request.settings.path or ""),
+            gradebook=str(request.gradebook.absolute()) if request.gradebook else "",
+            column=request.column,
+            assignment=request.assignment,
+            reveal=request.reveal,
+            checks=checks,
+            skipped=tally.skipped,
+            absent=() if download.format == "one submission" else tally.absent,
         )
-        upload = _fill(gradebook, request, chosen, marks, store, warnings)
-    return RunSummary(download.format, seen, marked, marks, warnings, upload)
-
-
-def _fill(
-    gradebook: Gradebook | None,
-    request: RunRequest,
-    chosen: list[Assignment],
-    marks: list[Mark],
-    store: Store,
-    warnings: list[str],
-) -> Path | None:
-    if not (gradebook and request.gradebook) or gradebook.format == "roster":
-        return None
-    graded = {mark.assignment for mark in marks}
-    columns = {
-        a.name: gradebook.column_for(a, request.column)
-        for a in chosen
-        if a.name in graded
-    }
-    data, lines = gradebook.filled(marks, columns)
-    warnings += lines
-    store.write(Path("upload", request.gradebook.name), data)
-    return request.out / "upload" / request.gradebook.name
+        published = publish(store, plan, request.settings)
+    return RunSummary(download.format, tally.submissions, tally.marked, published)

@@ -1,60 +1,35 @@
 """The results folder: a locked directory with a JSON file for each result."""
 
 import contextlib
-import hashlib
 import json
 import shutil
-import sys
-from collections.abc import Iterator
-from importlib.metadata import version
+import unicodedata
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import filelock
+import msgspec
 
-from autograder._course.assignment import SETTINGS, Assignment
 from autograder._errors import UserError
-from autograder._files import read_folder, write_file
-from autograder._limits import Options
-from autograder._records import (
-    Code,
-    Diff,
-    Finding,
-    Kind,
-    Outcome,
-    PartMark,
-    Place,
-    Result,
-    Submission,
-)
+from autograder._files import is_in_use, write_file
+from autograder._pipeline.fingerprints import digest_of_bytes
+from autograder._pipeline.stored_result import VERSION, StoredResult, to_json, upgraded
+from autograder._records import Result, Submission
 
-_VERSION = 1
 UNKNOWN = "unknown"  # the folder for work whose assignment could not be told
-
-
-def digest(*things: object) -> str:
-    return hashlib.sha256(ascii(things).encode()).hexdigest()[:32]
-
-
-def marked_with(assignment: Assignment, options: Options) -> str:
-    """A digest of everything, but the submission, that can change a mark."""
-    package = Path(__file__).parents[1]
-    folders = (
-        assignment.checks,
-        assignment.solution,
-        *(
-            package / f"_{n}"
-            for n in ["checks", "course", "diagnosis", "runner", "scoring"]
-        ),
-    )
-    files = (assignment.folder / SETTINGS, package / "_text.py")
-    return digest(
-        [read_folder(f) for f in folders],
-        [file.read_bytes() for file in files],
-        options,
-        sys.version_info[:2],
-        version("black"),
-    )
+_WRITTEN = (
+    "data",
+    "grades.csv",
+    "report.html",
+    "feedback",
+    "staff",
+    "sources",
+    "upload",
+)
+_Record = TypeVar("_Record")
 
 
 class Store:
@@ -62,10 +37,23 @@ class Store:
         self.folder = folder
         self._data = folder / "data"
         self._drafts = self._data / ".drafts"
+        self._data_files = self._data / ".files"  # students' data files, by digest
+
+    def is_ours(self) -> bool:
+        marks = (".lock", "reported.json", "decisions.json")
+        return any((self._data / name).is_file() for name in marks) or any(
+            map(self.read, self.paths())
+        )
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
         """The system releases the lock however this process ends."""
+        taken = [name for name in _WRITTEN if is_in_use(self.folder / name)]
+        if taken and not self.is_ours():
+            raise UserError(
+                f"{self.folder} is not a results folder, but it holds {', '.join(taken)}. "
+                "Nothing was written. Choose another --out."
+            )
         self._data.mkdir(parents=True, exist_ok=True)
         try:
             lock = filelock.FileLock(self._data / ".lock").acquire(timeout=0)
@@ -84,76 +72,100 @@ class Store:
     def write(self, name: str | Path, content: str | bytes) -> None:
         write_file(self.folder / name, content, self._drafts)
 
+    def set_aside(self, path: Path) -> Path:
+        """Move a file into kept/, under a name that is free, and return that."""
+        first = self.folder / "kept" / path.relative_to(self.folder)
+        numbered = (first.with_stem(f"{first.stem}-{n}") for n in count(2))
+        kept = next(each for each in chain([first], numbered) if not each.exists())
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        return path.rename(kept)
+
     def path(self, submission: Submission) -> Path:
-        return (
-            self._data
-            / (submission.assignment or UNKNOWN)
-            / f"{submission.student}.json"
-        )
+        folder = self._data / (submission.assignment or UNKNOWN)
+        name = f"{submission.student}.json"
+        # One download may spell é as one character, and the next as two.
+        for form in () if name.isascii() else ("NFC", "NFD"):
+            if (path := folder / unicodedata.normalize(form, name)).exists():
+                return path
+        return folder / name
+
+    def name(self, path: Path) -> str:
+        """Like blackjack/ada: where that result's pages and sources go."""
+        return f"{path.parent.name}/{path.stem}"
+
+    def is_copy(self, path: Path, stored: StoredResult) -> bool:
+        """Whether this is a file like "ada (conflicted copy).json"."""
+        own = self.path(stored.result.submission)
+        return own != path and not (own.exists() and own.samefile(path))
 
     def has(self, assignment: str) -> bool:
-        return (self._data / assignment).is_dir()
+        return any((self._data / assignment).glob("*.json"))
 
     def paths(self) -> list[Path]:
         return sorted(self._data.glob("*/*.json"))
 
-    def save(self, result: Result, checks: str) -> None:
-        stored = {"version": _VERSION, "marked_with": checks, "result": result}
-        write_file(
-            self.path(result.submission), json.dumps(stored, default=vars), self._drafts
-        )
+    def save(self, result: Result, checks: str, earlier: tuple[str, ...] = ()) -> None:
+        work = result.submission
+        digests = data_digests(work)
+        for name, content in work.data.items():
+            if not (self._data_files / digests[name]).exists():
+                self.write(self._data_files / digests[name], content)
+        slim = replace(result, submission=replace(work, data={}))
+        stored = StoredResult(VERSION, checks, slim, digests, earlier)
+        write_file(self.path(work), to_json(stored), self._drafts)
 
-    def load(self, path: Path) -> tuple[Result, str] | None:
-        """A result and what it was marked with, or None if it is absent or damaged."""
+    def read(self, path: Path) -> StoredResult | None:
+        """None if the file is absent or damaged."""
         try:
-            stored = json.loads(path.read_bytes())
-            if stored["version"] > _VERSION:
-                raise UserError(
-                    f"{path} was written by a newer cardlab. Upgrade cardlab."
-                )
-            return _result(stored["result"]), stored["marked_with"]
-        except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
+            return upgraded(_parsed(path, VERSION))
+        except (
+            FileNotFoundError,
+            ValueError,
+            KeyError,
+            TypeError,
+            msgspec.MsgspecError,
+        ):
             return None
 
+    def load(self, path: Path) -> tuple[Result, str] | None:
+        """A whole result, with its data files, and what it was marked with."""
+        if not (stored := self.read(path)):
+            return None
+        try:
+            data = {
+                name: (self._data_files / Path(digest).name).read_bytes()
+                for name, digest in (stored.data or {}).items()
+            }
+        except OSError:
+            return None
+        work = replace(stored.result.submission, data=data)
+        return replace(stored.result, submission=work), stored.marked_with
 
-def _record(cls: Any, fields: dict[str, Any] | None, **parts: Any) -> Any:
-    if fields is None:
-        return None
-    plain = {name: tuple(v) if type(v) is list else v for name, v in fields.items()}
-    return cls(**plain | parts)
+    def drop_data_files(self, keep: Collection[str]) -> None:
+        for path in self._data_files.glob("[0-9a-f]" * 32):
+            if path.name not in keep:
+                path.unlink()
+
+    def read_record(self, name: str, kind: type[_Record]) -> _Record | None:
+        """One of the files about the whole folder, or None if it is absent."""
+        path = self._data / f"{name}.json"
+        try:
+            return msgspec.convert(_parsed(path, 1), kind)
+        except FileNotFoundError:
+            return None
+        except (ValueError, KeyError, TypeError, msgspec.MsgspecError):
+            raise UserError(f"{path} is damaged. Restore it, or delete it.") from None
+
+    def save_record(self, name: str, record: object) -> None:
+        self.write(self._data / f"{name}.json", to_json(record))
 
 
-def _code(fields: dict[str, Any]) -> dict[str, Any]:
-    if "exception" in fields or fields["code"] in list(Code):
-        return {"code": Code(fields["code"])}
-    return {"code": Code.EXCEPTION, "exception": fields["code"]}
+def data_digests(submission: Submission) -> dict[str, str]:
+    return {name: digest_of_bytes(data) for name, data in submission.data.items()}
 
 
-def _finding(fields: dict[str, Any] | None) -> Any:
-    return fields and _record(
-        Finding,
-        fields,
-        kind=Kind(fields["kind"]),
-        **_code(fields),
-        place=_record(Place, fields["place"]),
-        diff=_record(Diff, fields["diff"]),
-        frames=tuple(Place(**frame) for frame in fields["frames"]),
-    )
-
-
-def _result(fields: dict[str, Any]) -> Result:
-    outcomes = tuple(
-        _record(
-            Outcome,
-            o,
-            finding=_finding(o["finding"]),
-            second_try=_finding(o["second_try"]),
-        )
-        for o in fields["outcomes"]
-    )
-    submission = _record(Submission, fields["submission"])
-    parts = tuple(PartMark(**part) for part in fields["parts"])
-    result: Result = _record(
-        Result, fields, submission=submission, parts=parts, outcomes=outcomes
-    )
-    return result
+def _parsed(path: Path, version: int) -> Any:
+    stored = json.loads(path.read_bytes())
+    if stored["version"] > version:
+        raise UserError(f"{path} was written by a newer cardlab. Upgrade cardlab.")
+    return stored

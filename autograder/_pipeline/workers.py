@@ -1,6 +1,7 @@
 """Mark submissions on several cores. A worker that dies costs nothing but time."""
 
 import contextlib
+import errno
 import multiprocessing
 import os
 import signal
@@ -22,6 +23,15 @@ from autograder._runner import scratch
 from autograder._runner.meter import Meter
 
 _PATIENCE = 60  # CPU seconds of the checks' own, after which one must be in a loop
+_EXHAUSTED = (errno.ENOSPC, errno.EDQUOT, errno.ENOMEM, errno.EMFILE, errno.ENFILE)
+
+
+def machine_fault(error: OSError) -> UserError:
+    return UserError(
+        f"Grading stopped through a fault of this machine: {error.strerror}. Its "
+        "temporary folder may be full. Finished results are kept: mend that, and run "
+        "this again."
+    )
 
 
 def mark_all(
@@ -74,7 +84,7 @@ class _Worker:
         self.submission: Submission | None = None
         self.is_retry = False
         self._patience = _PATIENCE * (1 + options.limits.cpu_seconds)
-        # Its sandboxes go in here, so that whichever of us is left can remove them.
+        # Its temporary files go here, so that either process can remove them.
         self._folder = tempfile.mkdtemp(prefix="cardlab-")
         self._process = context.Process(
             target=_serve, args=(assignment, options, theirs, self._folder)
@@ -161,6 +171,8 @@ def _serve(assignment: Assignment, options: Options, pipe: Any, folder: str) -> 
     try:
         with_scorer(assignment, options, loop)
     except Exception as error:
+        if isinstance(error, OSError) and error.errno in _EXHAUSTED:
+            error = machine_fault(error)
         with contextlib.suppress(OSError):
             pipe.send(
                 error if isinstance(error, UserError) else f"{type(error).__name__}."

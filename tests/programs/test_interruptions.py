@@ -5,9 +5,11 @@ import json
 import os
 import signal
 import sys
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+import kit
 import pytest
 from containment_course import (
     CHECKS,
@@ -25,7 +27,7 @@ from containment_course import (
 
 from autograder._errors import UserError
 from autograder._gradebook import load_settings
-from autograder._pipeline import run, workers
+from autograder._pipeline import marking, run, workers
 from autograder._pipeline.store import Store
 from autograder._records import Diff, Finding, Kind, Place
 
@@ -184,3 +186,27 @@ def test_a_process_that_is_killed_once_costs_nothing(tmp_path, victims):
     result = mark(tiny, {"a": files("return 0")})["a"]
     assert (tmp_path / "once").exists()
     assert (result.score, result.review) == (10, ())
+
+
+def test_a_fault_of_the_machine_stops_the_run_and_is_not_stored(course, monkeypatch):
+    def stop_at_b(*arguments):
+        with closing(workers.mark_all(*arguments)) as results:
+            yield next(results)
+        raise workers.machine_fault(OSError(errno.ENOSPC, "No space left on device"))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(marking, "mark_all", stop_at_b)
+        with pytest.raises(UserError, match="No space left.*results are kept"):
+            regrade(course)
+    assert stored(course).keys() == {"a.json"}
+    assert regrade(course) == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, names are UTF-8")
+def test_the_locale_does_not_rename_a_student(course):
+    (course / "class/a").rename(course / "class/José")
+    regrade(course)
+    ascii_only = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    done = kit.grade("class", cwd=course, **ascii_only)
+    assert "marked 0" in done.stdout, done.stderr
+    assert stored(course).keys() == {"José.json", "b.json"}

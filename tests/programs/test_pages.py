@@ -10,11 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from autograder._course.discovery import load_assignments
 from autograder._feedback.class_report import ClassReport
 from autograder._feedback.submission_page import submission_page
-from autograder._gradebook import Settings, read_adjustments, read_gradebook
-from autograder._pipeline.publish import publish
+from autograder._gradebook import Settings
+from autograder._pipeline.publish import Publication, publish
 from autograder._pipeline.store import Store
 from autograder._records import (
     Diff,
@@ -56,21 +55,17 @@ def result(student, *outcomes, **work):
 
 
 def published(folder, *results, reader="student", roster=None):
-    store, warnings = Store(folder), []
+    store = Store(folder)
+    plan = Publication(
+        str(ROOT),
+        gradebook=str(roster or ""),
+        assignment="blackjack",
+        reveal=reader == "revealed",
+    )
     with store.locked():
         for each in results:
             store.save(each, "")
-        publish(
-            store,
-            load_assignments(ROOT, "blackjack"),
-            {},
-            Settings(),
-            read_adjustments(folder / "adjustments.csv"),
-            roster and read_gradebook(roster),
-            reader,
-            warnings,
-        )
-    return warnings
+        return publish(store, plan, Settings()).warnings
 
 
 def read(path):
@@ -112,13 +107,13 @@ def test_a_regrade_rewrites_only_what_changed_or_was_deleted(tmp_path):
     published(tmp_path, result("ada", files=old), *map(result, ["bo", "cy", "di"]))
     assert (tmp_path / "sources/blackjack/ada/tools/gone.py").exists()
     untouched = tmp_path / "feedback/blackjack/bo.html"
-    untouched.write_text("as it was")
+    written = untouched.stat().st_mtime_ns
     (tmp_path / "staff/blackjack/cy.html").unlink()
     shutil.rmtree(tmp_path / "sources/blackjack/di")
     published(tmp_path, result("ada", files={"card.py": "né"}))
     sources = tmp_path / "sources/blackjack"
     assert {p.name: read(p) for p in (sources / "ada").iterdir()} == {"card.py": "né"}
-    assert read(untouched) == "as it was"
+    assert untouched.stat().st_mtime_ns == written
     assert (tmp_path / "staff/blackjack/cy.html").exists()
     assert (sources / "di/linked_list.py").exists()
 

@@ -59,7 +59,7 @@ def run(tmp_path, read):
         (tmp_path / "grading.toml").write_text(toml, encoding="utf-8")
         book, adjustments = read(data), read_adjustments(tmp_path / "staff.csv")
         policy = load_settings(tmp_path / "grading.toml")
-        marks, lines = settle(entries, [GAME], policy, adjustments, book)
+        marks, lines, _ = settle(entries, [GAME], policy, adjustments, book)
         if book.format != "roster":
             data, more = book.filled(marks, {GAME.name: book.column_for(GAME, None)})
             lines += more

@@ -34,7 +34,7 @@ def run(tmp_path):
         (tmp_path / "adjustments.csv").write_bytes(staff.encode(encoding))
         settings = load_settings(tmp_path / "grading.toml")
         adjustments = read_adjustments(tmp_path / "adjustments.csv")
-        marks, run.warnings = settle(entries, BOTH, settings, adjustments, None)
+        marks, run.warnings, _ = settle(entries, BOTH, settings, adjustments, None)
         return marks if len(marks) > 1 else marks[0]
 
     return run
