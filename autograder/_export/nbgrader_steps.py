@@ -88,7 +88,7 @@ class MarkInSandbox(preprocessors.Execute):  # type: ignore[misc]
                 nb.cells.append(fresh)
         for name, cell in tests.items():
             if utils.is_grade(cell) and not utils.is_solution(cell):
-                raise UserError(  # never run, it would earn full marks
+                raise UserError(  # a cell that is not run would earn full marks
                     f"The test cell {name} is not cardlab's, so it would not be run. "
                     "Move it to another notebook of this assignment."
                 )

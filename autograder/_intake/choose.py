@@ -26,7 +26,7 @@ _MIGHT_BE_CODE = re.compile(r"\.(py|ipynb|rar|7z|tar|t?gz)\b", re.IGNORECASE)
 
 class _Remark(NamedTuple):
     text: str
-    holds: bool = False  # the student for review
+    holds: bool = False  # whether it makes the student need review
 
 
 def unreadable(contents: Unpacked) -> list[str]:

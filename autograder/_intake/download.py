@@ -169,7 +169,7 @@ class Download:
 
     def _everything(self) -> Iterator[HandIn | Skipped]:
         seen: set[str] = set()
-        unclear = []  # these wait until the rest have shown what the class is doing
+        unclear = []  # read again at the end, when the class's assignment is known
         for student in self._students:
             found = self._read(student, self._expected)
             names = {f.submission.assignment for f in found if isinstance(f, HandIn)}

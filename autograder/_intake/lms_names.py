@@ -189,7 +189,7 @@ def _blackboard(matches: _Matches) -> _Attempts:
 class _Receipt:
     def __init__(self, entry: TreeEntry) -> None:
         text = ""
-        with suppress(*UNREADABLE):  # the file names say nearly as much
+        with suppress(*UNREADABLE):  # without a receipt, the file names will do
             text = decode(entry.read(MB))
         person = _PERSON.search(text[:500].partition("\nAssignment:")[0])
         self.name = " ".join(person[1].split()) if person else ""

@@ -14,7 +14,7 @@ from autograder._intake.cells import notebook_files, skipped_commands
 from autograder._intake.source_file import SourceFile, loose
 from autograder._intake.unpack import MAX_FILES, Unpacked
 
-# Evidence, in units of one class or function name that no other assignment has.
+# Points of evidence for an assignment. A class or function that only it has earns 1.
 _OWN_FILE, _PROVIDED_FILE, _EXPECTED, _ENOUGH = 3, 2, 2, 2
 _NOT_PYTHON = re.compile(r"%PDF|PK\x03\x04|{\\rtf|(?i:<!doctype|<html)|[^\0]*\0")
 _JSON = re.compile(r'\s*{\s*"(cells|metadata|nbformat\w*)"')
@@ -150,7 +150,7 @@ class Recogniser:
         best = max(scores.values())
         winners = {name for name in scores if scores[name] == best >= _ENOUGH}
         winners = winners if len(winners) == 1 else set()
-        # Another assignment's work may share the folder. A helper is not that.
+        # Another assignment's file counts as work for it, unless this work imports it.
         work = [f for f in files if any(self.handouts[n].might_be(f) for n in winners)]
         return winners | {
             name
@@ -193,7 +193,7 @@ class Recogniser:
             {p: each for p, each in contents.data.items() if name in owners_of(p)},
             contents.commands,
         )
-        # Where two assignments share a folder, there is room for only one card.py.
+        # If two assignments share a folder, its card.py goes to the one that it fits.
         for file in list(filter(self.handouts[name].name_of, share.files)):
             scores = {n: self._score([file], n, "") for n in owners_of(file.path)}
             if scores[name] < max(scores.values()) >= _ENOUGH:

@@ -30,7 +30,7 @@ class ClassLayout:
     format: str
     students: list[AttemptList] = field(default_factory=list)
     strays: list[str] = field(default_factory=list)  # entries that are nobody's
-    certain: bool = False  # that this is a class, however small
+    certain: bool = False  # it is surely a class, even of one student
 
 
 class StudentFinder:
@@ -145,7 +145,9 @@ class StudentFinder:
             and not _PART.fullmatch(loose(entry.name))
             and not self._course.named(entry.name)
         ]
-        if any(map(self._is_work, entries)):  # unless it strayed into a class
+        if any(
+            map(self._is_work, entries)
+        ):  # one student's, unless others have work too
             return from_lms + len(list(islice(filter(self._has_work, others), 2))) < 2
         if any(entry.name.endswith(".py") for entry in entries):
             others = [e for e in others if e.open or self._has_work(e)]
