@@ -7,7 +7,6 @@ from pathlib import Path
 from statistics import mean, median
 
 from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 
 from autograder._pipeline.publish import Published
@@ -25,12 +24,16 @@ _NO_SECRET = (
 @contextmanager
 def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
     console = Console(stderr=True)
+    if not console.is_terminal:
+        yield lambda done, total: None
+        return
+    from rich.progress import MofNCompleteColumn, Progress  # slow to load
+
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(
         *columns,
         console=console,
         transient=True,
-        disable=not console.is_terminal,
         refresh_per_second=4,
     ) as bar:
         task = bar.add_task(title, total=None)

@@ -16,6 +16,7 @@ from autograder._gradebook import Settings
 from autograder._pipeline.publish import Publication, publish
 from autograder._pipeline.store import Store
 from autograder._records import (
+    Code,
     Diff,
     Finding,
     Kind,
@@ -275,7 +276,9 @@ def report(tmp_path_factory):
     roster = folder / "roster.csv"
     roster.write_text("student\nada\nbo #1%\ncy\ndi\ned\n../absent\n")
     moved = replace(STALE, place=replace(STALE.place, line=1))
-    crash = Finding(Kind.ERROR, "NameError: x", code="NameError")
+    crash = Finding(
+        Kind.ERROR, "NameError: x", code=Code.EXCEPTION, exception="NameError"
+    )
     published(
         folder,
         result("ada", outcome("first", STALE), outcome("second")),
