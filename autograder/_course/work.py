@@ -35,7 +35,7 @@ _BAD_ON_WINDOWS = re.compile(
     re.IGNORECASE,
 )
 
-ReadUpTo = Callable[[int], bytes]  # gives a file's bytes, up to one past that limit
+ReadUpTo = Callable[[int], bytes | None]  # None if the file has more bytes than that
 
 
 def is_litter(name: str) -> bool:
@@ -93,7 +93,8 @@ def read_within_limits(
     for path, read in files.items():
         key, is_source = folded(path), path.endswith(".py")
         folders = {key[:at] for at, char in enumerate(key) if char == "/"}
-        limit = MAX_SOURCE if is_source else MAX_DATA_FILE
+        most = MAX_SOURCE if is_source else MAX_DATA_FILE
+        limit = most if is_source else min(most, room)
         try:
             if not _can_be_stored(path):
                 raise OSError("a file cannot have that name here")
@@ -101,12 +102,14 @@ def read_within_limits(
                 raise OSError("Windows and macOS cannot tell its name from another")
             if len(kept) >= MAX_COUNT:
                 raise OSError(f"there are more than {MAX_COUNT:,} files")
-            if len(data := read(limit)) > limit:
-                raise OSError(f"it is larger than {limit // MB} MB")
+            if (data := read(limit)) is None:
+                raise OSError(
+                    f"it is larger than {most // MB} MB"
+                    if limit == most
+                    else f"the data files come to more than {MAX_DATA // MB} MB"
+                )
             if key.endswith(".zip") and any(name in data for name in own):
                 continue  # a zip of the work is another attempt
-            if not is_source and len(data) > room:
-                raise OSError(f"the data files come to more than {MAX_DATA // MB} MB")
         except OSError as error:
             left_out[path] = error.strerror or str(error)
             continue

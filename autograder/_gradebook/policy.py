@@ -67,8 +67,8 @@ def _still_holding(
     given = "adjustment" if row.mark is None else "mark"
     doubt = (
         f"The work changed after staff gave the {given} {number(getattr(row, given))}. "
-        "Change or delete that in adjustments.csv, or keep it with: grade confirm "
-        + shlex.quote(entry.student)
+        f"Keep it with: grade confirm {shlex.quote(entry.student)} "
+        "(or change it in adjustments.csv)."
     )
     without = replace(row, mark=None, adjustment=None)
     return Decision(without, [*decision.doubts, doubt])

@@ -70,9 +70,12 @@ def read_files(found: _Found, assignment: Assignment | None) -> Submission:
     )
 
 
-def _read(file: SourceFile | TreeEntry, limit: int) -> bytes:
+def _read(file: SourceFile | TreeEntry, limit: int) -> bytes | None:
+    if isinstance(file, SourceFile):  # its size was checked when it was read
+        return file.text.encode()
     try:
-        return file.text.encode() if isinstance(file, SourceFile) else file.read(limit)
+        fits = file.packed_size <= limit and len(data := file.read(limit)) <= limit
+        return data if fits else None
     except UNREADABLE as error:
         raise OSError(why(error)) from None
 

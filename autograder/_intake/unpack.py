@@ -113,7 +113,15 @@ class _Unpacker:
         name = entry.name.lower()
         if name == TIMESTAMP:
             self.contents.timestamps.append(SourceFile(path, decode(entry.read(200))))
-        elif name.endswith((".py", ".py.txt", ".ipynb")) or loose(name) in self.known:
+        elif name.endswith((".py", ".py.txt", ".ipynb")) or (
+            # words.txt may be a misnamed words.py, but not if it is a long word list.
+            loose(name) in self.known
+            and (
+                ".py" in name
+                or ".ipynb" in name
+                or len(entry.read(MAX_SOURCE)) <= MAX_SOURCE
+            )
+        ):
             data = _read(entry, MAX_NOTEBOOK if ".ipynb" in name else MAX_SOURCE)
             self.code += len(data)
             _limit(self.code / MB, MAX_CODE // MB, "it has more than {} MB of code")

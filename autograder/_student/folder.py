@@ -65,11 +65,9 @@ def read_work(folder: Path, assignment: Assignment) -> Submission:
         for path in _walk(folder)
     }
     code = b""
-    for name, read in readers.items():
-        with suppress(OSError):
-            code += (
-                read(MAX_SOURCE) if name.endswith(".py") and "/" not in name else b""
-            )
+    for name in (n for n in readers if n.endswith(".py") and "/" not in n):
+        with suppress(OSError):  # reported below
+            code += readers[name](MAX_SOURCE) or b""
     names = counted(readers, code.decode(errors="replace"), assignment)
     data, left_out = read_within_limits({n: readers[n] for n in names}, assignment)
     files, notes = {}, left_out_notes(left_out)
@@ -101,9 +99,8 @@ def _walk(folder: Path) -> Iterator[Path]:
         yield from filter(Path.is_file, paths)
 
 
-def _read_up_to(path: Path, limit: int) -> bytes:
-    with path.open("rb") as file:
-        return file.read(min(limit + 1, path.stat().st_size))
+def _read_up_to(path: Path, limit: int) -> bytes | None:
+    return path.read_bytes() if path.stat().st_size <= limit else None
 
 
 def pack(folder: Path, name: str) -> str:

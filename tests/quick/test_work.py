@@ -59,6 +59,12 @@ def test_the_folder_the_zip_and_intake_hold_the_same_files(tmp_path):
         assert (graded.files, graded.data, graded.review) == (GAME | HELPERS, DATA, ())
 
 
+def test_a_long_data_file_may_share_a_name_with_the_code(tmp_path):
+    write(tmp_path, GAME | {"card.txt": "Ace\n" * work.MAX_SOURCE})
+    found = read_submission(tmp_path, TWENTY_ONE)
+    assert (found.files, list(found.data), found.review) == (GAME, ["card.txt"], ())
+
+
 def test_a_package_may_hold_a_file_with_the_assignments_name(tmp_path):
     files = GAME | {"card.py": "from impl.card import Card\n", "impl/card.py": CARD}
     folder = write(tmp_path, files)
