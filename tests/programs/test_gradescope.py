@@ -126,14 +126,17 @@ def test_the_zip_has_its_scripts_one_assignment_and_the_settings(bundle):
     assert (options["secret"], options["limits"]["output_kb"]) == (SECRET, 64)
 
 
-def test_it_installs_the_handouts_black_and_our_own_confinement(bundle):
+def test_it_installs_the_handouts_black_and_what_the_grader_needs(bundle):
     project = tomllib.loads((REPOSITORY / "pyproject.toml").read_text("utf-8"))
-    linux = [
-        d.split(";")[0] for d in project["project"]["dependencies"] if "linux" in d
+    needed = ("charset", "msgspec", "dateutil", "linux")
+    more = [
+        d.split(";")[0]
+        for d in project["project"]["dependencies"]
+        if any(word in d for word in needed)
     ]
     assert (
         bundle.read("requirements.txt").decode().split()
-        == requirements().split() + linux
+        == requirements().split() + more
     )
 
 

@@ -17,7 +17,7 @@ def test_a_wheel_grades_and_hands_out(tmp_path):
         )
 
     course = installed(
-        "-c", "from autograder._course.assignment import *; print(find_course())"
+        "-c", "from autograder._course.discovery import *; print(find_course())"
     ).stdout
     assert "_bundled" in course and str(ROOT) not in course
     for name in ("twenty_one", "blackjack"):
