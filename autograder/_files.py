@@ -20,7 +20,8 @@ def write_file(path: Path, content: str | bytes, drafts: Path | None = None) -> 
     """`drafts` is a folder on the same disk, for the file until it is complete."""
     draft = (drafts or path.parent) / f".{os.getpid()}.draft"
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        if not path.parent.is_dir():
+            path.parent.mkdir(parents=True, exist_ok=True)
         draft.write_bytes(as_bytes(content))
         draft.replace(path)
     except BaseException as error:

@@ -74,7 +74,9 @@ class Outputs:
 
     def _checksum(self, name: str) -> int | None:
         try:
-            return zlib.crc32((self._store.folder / name).read_bytes())
+            # Making a Path would take as long as the read.
+            with open(f"{self._store.folder}/{name}", "rb", 0) as file:  # noqa: PTH123
+                return zlib.crc32(file.read())
         except OSError:
             return None
 
