@@ -154,6 +154,30 @@ class Status(StrEnum):
 
 
 @dataclass(frozen=True)
+class Award:
+    """Marks that staff gave or took off, and what the student is told of them."""
+
+    points: float
+    text: str
+
+
+@dataclass(frozen=True)
+class HandMark:
+    """One part of the rubric."""
+
+    title: str
+    points: float
+    score: float | None = None  # None until an item is applied
+    items: tuple[Award, ...] = ()
+
+
+@dataclass(frozen=True)
+class LineComment:
+    place: Place  # with no file, it is about the work as a whole
+    text: str
+
+
+@dataclass(frozen=True)
 class Mark:
     """A result after the course's policy: one row of grades.csv."""
 
@@ -171,3 +195,9 @@ class Mark:
     lateness: str = ""  # how the penalty came about, for the student
     comment: str = ""  # from staff, for the student
     reason: str = ""  # for staff: why it needs review, or what stopped it running
+    by_hand: tuple[HandMark, ...] = ()  # their points are part of `max_score`
+    changes: tuple[Award, ...] = ()  # what `adjustment` is made of
+    line_comments: tuple[LineComment, ...] = ()
+    held: bool = False  # it needs review for more than an unmarked rubric
+    members: tuple[str, ...] = ()  # if this is a group's work, who gets its mark
+    group: str = ""  # for a member: the `student` of the group's work

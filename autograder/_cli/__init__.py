@@ -8,11 +8,11 @@ from pathlib import Path
 
 import click
 
-from autograder._cli import amending, authoring, exporting, grading, starting
+from autograder._cli import amending, authoring, exporting, grading, reviewing, starting
 from autograder._errors import UserError
 from autograder._text import did_you_mean, printable
 
-_GROUPS = (grading, amending, exporting, starting, authoring)
+_GROUPS = (grading, reviewing, amending, exporting, starting, authoring)
 
 
 class _Commands(click.Group):
@@ -48,6 +48,7 @@ def commands() -> None:
       grade demo                             see it work on a generated class
       grade submissions/                     marks and feedback go to results/
       grade lms.zip --gradebook export.csv   also fill in the LMS's gradebook
+      grade review                           mark by hand, as a team, in a browser
       grade handout twenty_one --zip         what to give to students
       grade run --help                       every option of grade PATH
     """

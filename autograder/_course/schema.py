@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from autograder._course.assignment import SETTINGS, Assignment, Part
+from autograder._course.rubric import RUBRIC_LIKE, Rubric, parse_rubric
 from autograder._errors import UserError
 from autograder._tables import Number, TomlTable, checked, like, toml_file
 from autograder._text import did_you_mean
@@ -20,6 +21,7 @@ class _AssignmentTable(TomlTable):
     parts: Annotated[
         dict[str, Any], like("{ main = { points = 100, files = ['main.py'] } }")
     ] = {}
+    rubric: Annotated[dict[str, Any], like(RUBRIC_LIKE)] = {}
 
 
 class _PartTable(TomlTable):
@@ -35,7 +37,14 @@ def load_assignment(folder: Path) -> Assignment:
         return _assignment(folder, checked(table, _AssignmentTable))
 
 
+def load_rubric(assignment: Assignment) -> Rubric:
+    """Kept out of the Assignment, which goes into the hand-out."""
+    with toml_file(assignment.folder / SETTINGS, _VERSION) as table:
+        return parse_rubric(table.get("rubric", {}))
+
+
 def _assignment(folder: Path, table: _AssignmentTable) -> Assignment:
+    parse_rubric(table.rubric)  # so that any command finds a slip in it
     parts: dict[str, Part] = {}
     for name, part in table.parts.items():
         parts[name] = _part(name, part, parts)

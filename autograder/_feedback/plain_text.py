@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 
 from autograder._diagnosis.causes import Cause, Reader, causes
-from autograder._records import Diff, Finding, Kind, Mark, Place, Result, Status
+from autograder._records import Award, Diff, Finding, Kind, Mark, Place, Result, Status
 from autograder._text import clip, differing_span, number, plural, printable
 
 _WIDTH = 88
@@ -42,17 +42,31 @@ def mark_lines(mark: Mark) -> Iterator[str]:
         if mark.status is Status.REVIEW:
             line += " (provisional: staff will look at it)"
         yield line
-    if mark.raw is not None and (mark.penalty or mark.adjustment):
+    if mark.raw is not None and (mark.penalty or mark.adjustment or mark.by_hand):
         yield f"  From the checks: {number(mark.raw)}"
+    for part in mark.by_hand:
+        score = "not marked yet, out" if part.score is None else number(part.score)
+        yield f"  {part.title}: {score} of {number(part.points)}"
+        yield from _awards(part.items)
     if mark.penalty:
         yield f"  Late penalty: -{number(mark.penalty)}"
     if mark.lateness:
         yield f"  {mark.lateness}"
-    if mark.adjustment:
+    if mark.adjustment or mark.changes:
         sign = "+" if mark.adjustment > 0 else ""
         yield f"  Adjusted by staff: {sign}{number(mark.adjustment)}"
+        yield from _awards(mark.changes)
     if mark.comment:
         yield from _wrap(f"Comment from staff: {mark.comment}")
+    for remark in mark.line_comments:
+        where = f" on {remark.place}" if remark.place.file else ""
+        yield from _wrap(f"Comment from staff{where}: {remark.text}")
+
+
+def _awards(awards: Sequence[Award]) -> Iterator[str]:
+    for award in awards:
+        sign = "+" if award.points > 0 else ""
+        yield from _wrap(f"{award.text} ({sign}{number(award.points)})", "    ")
 
 
 def progress(result: Result) -> Iterator[str]:

@@ -15,6 +15,7 @@ _TEMPLATES = Environment(
     auto_reload=False,
 )
 _TEMPLATES.filters.update(clip=clip, number=lru_cache(number), plural=lru_cache(plural))
+_TEMPLATES.filters["signed"] = lambda n: "+" * (n > 0) + number(n).replace("-", "−")
 
 
 def render(template: str, **values: object) -> str:

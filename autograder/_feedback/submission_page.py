@@ -57,7 +57,7 @@ def submission_page(result: Result, mark: Mark, reader: Reader, page: str) -> st
         problems=[(c.finding, *heading(c, c is found[0])) for c in found],
         checks=[_checks_table(p.title, tuple(checks[p.part])) for p in result.parts],
         files=work.files,
-        listings=_listings(work.files, found),
+        listings=_listings(work.files, found, mark),
         side_by_side=_side_by_side,
         excerpt=_excerpt,
         callers=callers,
@@ -82,7 +82,7 @@ def _verdict(outcome: Outcome) -> str:
 
 
 def _listings(
-    files: Mapping[str, str], found: Sequence[Cause]
+    files: Mapping[str, str], found: Sequence[Cause], mark: Mark
 ) -> Iterator[tuple[str, Markup, int, list[int]]]:
     """Each file's name, lines as list items, lines left out, and problems."""
     places = [(n, c.finding.place) for n, c in enumerate(found, 1) if c.finding.place]
@@ -98,6 +98,13 @@ def _listings(
                 if line == at
             )
             items[at - 1] = f'<li class="here">{lines[at - 1]}{"".join(links)}'
+        for n, remark in enumerate(mark.line_comments, 1):
+            if remark.place.file == name and 0 < remark.place.line <= len(items):
+                items[
+                    remark.place.line - 1
+                ] += (
+                    f'<span class="remark" id="remark-{n}">{escape(remark.text)}</span>'
+                )
         yield name, Markup("".join(items)), len(lines) - len(items), [n for n, _ in own]
 
 
