@@ -65,6 +65,25 @@ class Place:
         return self.file + line + (f", in {self.function}" if self.function else "")
 
 
+class Need(StrEnum):
+    """Something that a program may have at home, and that the grader refuses or lacks."""
+
+    PROCESS = "process"
+    NETWORK = "network"
+    PACKAGE = "package"
+    FILE = "file"  # outside its own folder
+    DISK = "disk"
+    SCREEN = "screen"
+    SYSTEM = "system"  # anything else that the system refused
+
+
+@dataclass(frozen=True)
+class Refusal:
+    need: Need
+    name: str = ""  # of the package, file or call
+    place: Place | None = None
+
+
 @dataclass(frozen=True)
 class Diff:
     """Two texts as lines, and the index in each of the first line that differs.
@@ -95,6 +114,7 @@ class Finding:
     replay: str = ""  # how to see it again from a terminal
     code: Code = Code.NONE
     exception: str = ""  # such as "NameError"
+    refusal: Refusal | None = None  # met on the way, so the failure may be our doing
 
 
 @dataclass(frozen=True)

@@ -39,8 +39,7 @@ def _starter(assignment: Assignment) -> dict[str, str]:
 
 
 def _record(scorer: Scorer) -> dict[str, str]:
-    scorer.record(public=True)
-    return scorer.bench.goldens.public
+    return scorer.record(public=True)
 
 
 def _whole_folder(folder: Path, files: dict[str, str]) -> dict[Path, str | None]:

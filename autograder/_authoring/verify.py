@@ -17,7 +17,7 @@ from autograder._text import clip, number, plural
 
 
 @dataclass
-class Report:
+class Verification:
     """A line for each expectation, with its problems, and what each mutant lost."""
 
     expectations: list[tuple[str, list[str]]] = field(default_factory=list)
@@ -31,7 +31,7 @@ def verify(
     *,
     mutate: bool,
     progress: Callable[[int, int], None] = lambda done, total: None,
-) -> Report:
+) -> Verification:
     mistakes, reasons = read_mistakes(assignment)
     every = list(mutants(assignment))
     for file, old, new in sorted(reasons.keys() - {m.change for m in every}):
@@ -43,7 +43,7 @@ def verify(
     edits = [{}, starter_files(assignment), *({m.file: m.source} for m in mistakes)]
     edits += [{m.change[0]: m.source} for m in tried]
     results = iter(_mark(assignment, edits, jobs, progress))
-    report = Report()
+    report = Verification()
     for name, wanted in (("reference", assignment.points), ("starter", 0)):
         result = next(results)
         wrong = [] if result.score == wanted else [f"It gets {result.score}."]

@@ -1,1 +1,1 @@
-"""Run the checks on a submission, judge what comes back, and give it marks."""
+"""What an author writes checks with, and the pytest plugin that runs them."""

@@ -8,6 +8,7 @@ from autograder._course.assignment import Assignment
 from autograder._errors import UserError
 
 FOLDER = "goldens"
+SCRIPTS = "only-run.txt"  # no check can be called this
 
 
 class Goldens:
@@ -32,6 +33,11 @@ class Goldens:
                 f"Record it with: grade build {self._assignment.name}"
             )
         return store[file]
+
+    @property
+    def scripts(self) -> list[str]:
+        """The files that checks run but never import, so that they need no guard."""
+        return self.public.get(SCRIPTS, "").splitlines()
 
     @cached_property
     def answers(self) -> set[object]:

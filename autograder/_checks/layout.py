@@ -10,7 +10,7 @@ from autograder._runner.replies import Piece
 Words = tuple[str, ...]
 _EXTRA = "extra output, such as a left-over debug print"
 _NUMBER = re.compile(r"\d+")
-_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+ESCAPE_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 # Words, signed numbers, and symbols that are not punctuation, as a lone ? is not.
 _WORD = re.compile(r"[^\W\d_]+|(?<![^\s(\[=:,])-\d+|\d+|(?<![\w)])\?|[+#<>/%$@&^\\]")
 
@@ -22,7 +22,7 @@ def tidy(text: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def _short_words(line: str) -> Words:
-    return tuple(_WORD.findall(_COLOUR.sub("", line).casefold()))
+    return tuple(_WORD.findall(ESCAPE_CODE.sub("", line).casefold()))
 
 
 def words(line: str) -> Words:

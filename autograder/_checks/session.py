@@ -6,10 +6,11 @@ from contextlib import contextmanager
 from typing import Any
 
 from autograder._checks.failure import Failure, as_raised
-from autograder._checks.program import Program
-from autograder._checks.remote import Remote, is_callable
-from autograder._diagnosis.explain import explain_error
-from autograder._records import Finding
+from autograder._checks.loading import LoadedWork
+from autograder._checks.stand_in import StandIn, is_callable
+from autograder._diagnosis.assertions import Call
+from autograder._records import Finding, Refusal
+from autograder._runner.protocol import Message
 from autograder._runner.replies import Piece
 from autograder._text import clip
 
@@ -17,60 +18,76 @@ _MOST_LINES = 40
 _PROBES = re.compile(r"\bprobes\b")  # the student has no such module to import
 
 
-class Session:
-    def __init__(self, program: Program) -> None:
-        self.program = program
-        self.answers: Sequence[str] = ()
-        self.printed: tuple[Piece, ...] = ()
-        self.code = ""  # the last line that was run, and its value
-        self.value: object = None
+class PromptSession:
+    def __init__(self, work: LoadedWork) -> None:
+        self.steps: list[Message] = []  # as they were sent
+        self.calls: list[Call] = []
+        self.answers: Sequence[str] = ()  # to type during the next step
+        self.printed: tuple[Piece, ...] = ()  # by the last step
+        self.refusal: Refusal | None = None  # the first that the program met
         self.paused = False
-        self._steps: list[tuple[str, str, object]] = []
-        self._values: list[tuple[str, object]] = []
-        self._handles: dict[str, Remote] = {}
+        self._work = work
+        self._shown: list[tuple[str, str, object]] = []  # code, output and value
+        self._stand_ins: dict[str, StandIn] = {}
+
+    @property
+    def last_call(self) -> Call:
+        return self.calls[-1] if self.calls else Call()
 
     def run(self, code: str, *, name: str = "", lookup: bool = False) -> Any:
-        """`name` is what an import binds. A `lookup` of a function is not a step."""
-        if self.paused:
-            raise TypeError("the check has already failed")
-        known = set(self._handles)
-        request = {"name": name, "importing": bool(name), "fresh": not self.code}
-        self._steps.append((code, "", None))
-        self.code, self.value, self.printed = code, None, ()
-        answers, self.answers = list(self.answers), ()
-        reply = self.program.run(self._handle, code=code, answers=answers, **request)
-        self.printed, self.value = reply.printed, reply.value
-        self._values.append((code, reply.value))
-        if error := reply.raised:
-            self._steps[-1] = (code, f"{error.type}: {error.message}", None)
-            finding = explain_error(error, self.program.own, self.program.assignment)
-            raise as_raised(self._root_cause(finding), error.builtin)
-        value = reply.value
+        """`name` is what an import binds. A `lookup` of a function is not shown."""
+        known = set(self._stand_ins)
+        step = {"code": code} | ({"name": name, "importing": True} if name else {})
+        result = value = self.send(step, code)
         if name:
             return value
-        if isinstance(value, Remote) and lookup and is_callable(value):
-            self._steps.pop()
-            return Remote(self.run, code, "function", frozenset())
-        if isinstance(value, Remote) and value._source not in known:
+        if isinstance(value, StandIn) and lookup and is_callable(value):
+            self._shown.pop()
+            return StandIn(self.run, code, "function", frozenset())
+        if isinstance(value, StandIn) and value._source not in known:
             code, value = f"{value._source} = {code}", None
-        self._steps[-1] = (code, "".join(piece.text for piece in reply.printed), value)
+        self._shown[-1] = (code, "".join(piece.text for piece in self.printed), value)
+        return result
+
+    def send(self, step: Message, shown: str) -> Any:
+        """Return the step's value. An exception or a stop is raised as a Failure."""
+        if self.paused:
+            raise TypeError("the check has already failed")
+        if not self.steps:
+            step["fresh"] = True
+        if self.answers:
+            step["answers"], self.answers = list(self.answers), ()
+        self.steps.append(step)
+        self._shown.append((shown, "", None))
+        self.calls.append(Call(shown))
+        self.printed = ()
+        reply, finding = self._work.run(step, self._stand_in)
+        self.printed, self.calls[-1] = reply.printed, Call(shown, reply.value)
+        self.refusal = self.refusal or reply.refusal
+        if reply.raised and finding:
+            self._shown[-1] = (
+                shown,
+                f"{reply.raised.type}: {reply.raised.message}",
+                None,
+            )
+            raise as_raised(self._root_cause(finding), reply.raised.builtin)
         return reply.value
 
     @contextmanager
     def unnoted(self) -> Iterator[None]:
-        count = len(self._steps)
+        count = len(self._shown)
         try:
             yield
         finally:
-            del self._steps[count:]
+            del self._shown[count:]
 
-    def _handle(self, name: str, kind: str, methods: frozenset[str]) -> Remote:
-        return self._handles.setdefault(name, Remote(self.run, name, kind, methods))
+    def _stand_in(self, name: str, kind: str, methods: frozenset[str]) -> StandIn:
+        return self._stand_ins.setdefault(name, StandIn(self.run, name, kind, methods))
 
     def _root_cause(self, finding: Finding) -> Finding:
         """A name may be missing only because the line that sets it was left out."""
         if finding.exception == "NameError" and finding.place:
-            for earlier in self.program.on_import:
+            for earlier in self._work.on_import:
                 if (
                     earlier.frames
                     and earlier.place
@@ -79,26 +96,22 @@ class Session:
                     raise Failure(earlier)
         return finding
 
-    def recent_values(self) -> list[tuple[str, object]]:
-        """Lines and their values, last first. Most calls rightly give None."""
-        earlier = [step for step in self._values[:-1] if step[1] is not None]
-        return [*earlier, *self._values[-1:]][::-1]
-
     @property
     def last_called(self) -> str:
         """The function that the last line went to, as find_definition wants it."""
-        if match := re.match(r"(len|str|bool)\(", self.code):
+        code = self.last_call.code
+        if match := re.match(r"(len|str|bool)\(", code):
             return f"__{match[1]}__"
-        if self.code.startswith("[item for"):
+        if code.startswith("[item for"):
             return "__iter__"
-        name = re.split(r"[( ]", self.code)[0].rpartition(".")[2]
-        if re.match(r"[\w.]+ = ", self.code):
+        name = re.split(r"[( ]", code)[0].rpartition(".")[2]
+        if re.match(r"[\w.]+ = ", code):
             return f"{name}.{name}"  # a property's second def is its setter
         return f"{name}.__init__" if name[:1].isupper() else name
 
     def lines(self) -> tuple[str, ...]:
         lines = []
-        for code, printed, value in self._steps:
+        for code, printed, value in self._shown:
             if not _PROBES.search(code):
                 lines.append(f">>> {clip(code, 400)}")
                 shown = printed.splitlines() + ([] if value is None else [repr(value)])
@@ -109,10 +122,12 @@ class Session:
 
     def command(self, answers: Sequence[str]) -> str:
         """The whole session for a terminal, if every shell would read it alike."""
-        code = "; ".join(code for code, _, _ in self._steps)
+        code = "; ".join(code for code, _, _ in self._shown)
         if re.search(r'["$`%!\\]', code) or _PROBES.search(code):
             return ""
-        typed = ", ".join(answer or "(nothing)" for answer in answers)
-        return f'python -c "{code}"' + (
-            f"\nand type, one to a line: {typed}" if typed else ""
-        )
+        return with_answers(f'python -c "{code}"', answers)
+
+
+def with_answers(command: str, answers: Sequence[str]) -> str:
+    typed = ", ".join(answer or "(nothing)" for answer in answers)
+    return command + (f"\nand type, one to a line: {typed}" if typed else "")

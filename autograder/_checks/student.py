@@ -3,18 +3,17 @@
 import random
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import cached_property
 from typing import Any, NoReturn
 
-from autograder._checks import transcript
+from autograder._checks.check_run import CheckRun
 from autograder._checks.failure import Failure
-from autograder._checks.goldens import Goldens
-from autograder._checks.remote import source_of
-from autograder._checks.session import Session
+from autograder._checks.script_run import ScriptRun
+from autograder._checks.session import PromptSession
+from autograder._checks.stand_in import source_of
 from autograder._checks.style import Style
-from autograder._checks.transcript import Fault, Judge
-from autograder._checks.trial import Trial
+from autograder._checks.transcript import Judge
+from autograder._diagnosis.assertions import mismatch
 from autograder._records import Finding, Kind
 from autograder._runner.replies import Piece
 from autograder._text import clip
@@ -23,44 +22,40 @@ from autograder._text import clip
 class Student:
     """The student's code, imported afresh for each check, in another process."""
 
-    def __init__(
-        self, trial: Trial, style: Style, goldens: Goldens, secret: str
-    ) -> None:
+    def __init__(self, run: CheckRun, style: Style, secret: str) -> None:
+        self._run = run
         self._style = style
-        self._trial = trial
-        self._goldens = goldens
-        self._goldens_used = 0
-        self._secret = secret if trial.check.hidden else ""
+        self._secret = secret if run.check.hidden else ""
 
     @property
     def style(self) -> Style:
         """Checks on how the code is written."""
-        self._trial.reads_source = True
+        self._run.reads_source = True
         return self._style
 
     def use(self, name: str) -> Any:
         """Import "module" or "module.name", and return a stand-in for it."""
         module, _, member = name.rpartition(".")
         code = f"from {module} import {member}" if module else f"import {member}"
-        value = self._trial.session.run(code, name=member)
-        if self._trial.part.alone:  # elsewhere these lines are left out, at no cost
-            for finding in self._trial.program.on_import:
-                self._trial.report(finding)
+        value = self._run.session.run(code, name=member)
+        if self._run.part.alone:  # elsewhere these lines are left out, at no cost
+            for finding in self._run.work.on_import:
+                self._run.report(finding)
         return value
 
     def run(self, code: str, *objects: object) -> Any:
         """Run a line of Python among the imports so far. Each {} is one of the objects."""
         code = code.format(*map(source_of, objects)) if objects else code
-        return self._trial.session.run(code)
+        return self._run.session.run(code)
 
     def restart(self) -> None:
-        """Forget every import and object, and begin a new session."""
-        self._trial.session = Session(self._trial.program)
+        """Forget every import, object and file written, and begin a new session."""
+        self._run.sessions.append(PromptSession(self._run.work))
 
     @contextmanager
     def aside(self) -> Iterator[None]:
         """Try something on the side: it is not shown, and an exception is no failure."""
-        with self._trial.session.unnoted():
+        with self._run.session.unnoted():
             try:
                 yield
             except Failure as failure:
@@ -70,33 +65,26 @@ class Student:
     @property
     def printed(self) -> str:
         """What the last call printed."""
-        return "".join(piece.text for piece in self._trial.session.printed)
+        return "".join(piece.text for piece in self._run.session.printed)
 
     @cached_property
     def random(self) -> random.Random:
         """Repeatable random numbers. In a hidden check they depend on the secret."""
-        return random.Random(f"{self._secret}/{self._trial.check.name}")
+        return random.Random(f"{self._secret}/{self._run.check.name}")
 
     def golden(self, actual: str) -> str:
         """Return the text that the reference passed at this point of this check."""
-        check = self._trial.check
-        self._goldens_used += 1
-        suffix = f".{self._goldens_used}" if self._goldens_used > 1 else ""
-        return self._goldens.get(check.name + suffix, actual, hidden=check.hidden)
+        return self._run.golden(actual)
 
     def compare(
         self, actual: object, expected: str, *, judge: Judge | None = None
     ) -> None:
         """Require this text, charging little for its layout or wording."""
         if not isinstance(actual, str):
-            raise Failure(self._trial.mismatch(actual, expected))
-        pieces = (
-            self._trial.session.printed
-            if actual == self.printed
-            else [Piece("", 0, actual)]
-        )
-        if finding := self._difference(expected, pieces, judge)[0]:
-            self._trial.report(finding)
+            raise Failure(mismatch(self._run.session.last_call, actual, expected))
+        is_printed = actual == self.printed
+        pieces = self._run.session.printed if is_printed else [Piece("", 0, actual)]
+        self._run.require_text(expected, pieces, judge)
 
     def replay(
         self,
@@ -110,25 +98,27 @@ class Student:
 
         With a topic, only the judge's faults of that topic fail this check.
         """
-        session, crash = self._trial.session, None
+        session, crash = self._run.session, None
         session.answers = answers
         try:
             function(*args)
         except Failure as failure:
             crash = failure.finding
-        expected = self.golden(self.printed)
-        finding, faults = self._difference(expected, session.printed, judge, topic)
-        if crash and (
-            self._goldens.recording or not _is_harmless(crash, finding, topic)
-        ):
-            diff = finding.diff if finding and finding.kind is Kind.WRONG else None
-            if not (diff and diff.actual_at + 1 < len(diff.actual)):
-                finding = crash  # unless the output had gone wrong before it
-        is_off_topic = (
-            topic and faults and all(fault.topic != topic for fault in faults)
+        self._run.require_text(
+            self.golden(self.printed),
+            session.printed,
+            judge,
+            topic=topic,
+            crash=crash,
+            replay=session.command(answers),
         )
-        if finding and not is_off_topic:
-            self._trial.report(replace(finding, replay=session.command(answers)))
+
+    def script(
+        self, file: str, *arguments: object, answers: Sequence[object] = ()
+    ) -> ScriptRun:
+        """Run `python FILE ARGUMENTS`, and type the answers."""
+        argv = [file, *map(str, arguments)]
+        return ScriptRun(self._run, argv, [str(answer) for answer in answers])
 
     def fail(
         self,
@@ -144,7 +134,7 @@ class Student:
         summary, expected, actual = (
             clip(text, 400) for text in (summary, expected, actual)
         )
-        place = self._trial.find(at)
+        place = self._run.sources.find(at)
         raise Failure(
             Finding(
                 Kind.WRONG,
@@ -159,29 +149,6 @@ class Student:
 
     def slip(self, summary: str, *, rule: str = "", at: str = "") -> None:
         """Note a difference of layout, at layout's small cost, and carry on."""
-        self._trial.report(Finding(Kind.LAYOUT, summary, rule, self._trial.find(at)))
-
-    def _difference(
-        self,
-        expected: str,
-        pieces: Sequence[Piece],
-        judge: Judge | None,
-        topic: str = "",
-    ) -> tuple[Finding | None, list[Fault]]:
-        finding, faults = transcript.compare(
-            expected, pieces, lambda: self._goldens.answers, judge, topic
+        self._run.report(
+            Finding(Kind.LAYOUT, summary, rule, self._run.sources.find(at))
         )
-        if finding and faults and faults[0].at:
-            finding = replace(finding, place=self._trial.find(faults[0].at))
-        return finding, faults
-
-
-def _is_harmless(crash: Finding, finding: Finding | None, topic: str) -> bool:
-    """After the last line, exit() or a "press Enter" does no harm.
-
-    Nor is a crash there the business of a check about one topic.
-    """
-    is_complete = finding is None or finding.kind is not Kind.WRONG
-    return is_complete and (
-        bool(topic) or crash.exception in ("SystemExit", "EOFError")
-    )

@@ -1,17 +1,18 @@
-"""Checks on how the code is written. The sandbox parses it; this module judges."""
+"""Checks on how the code is written. The runner parses it; this module judges."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from autograder._checks.failure import Failure
 from autograder._checks.goldens import Goldens
 from autograder._course.assignment import Assignment
 from autograder._course.starters import starter_files
 from autograder._diagnosis.definitions import imported_from
-from autograder._diagnosis.explain import explain_stop
+from autograder._diagnosis.stops import explain_stop
 from autograder._records import Code, Diff, Finding, Kind, Place
-from autograder._runner.sandbox import Sandbox, Stopped
+from autograder._runner.protocol import Runner, Stopped
 
 _TOO_EARLY = "Style is marked once you have written some code that Python can read."
 
@@ -20,7 +21,6 @@ _TOO_EARLY = "Style is marked once you have written some code that Python can re
 class _Outline:
     functions: list[tuple[str, int, bool, bool]]  # name, line, has a docstring, written
     fields: list[tuple[str, str, int]]  # class, name, line
-    unformatted: tuple[int, str, str] | None  # line, as written, as black wants it
 
 
 class Style:
@@ -33,12 +33,12 @@ class Style:
         self,
         assignment: Assignment,
         files: Mapping[str, str],
-        parser: Sandbox,
+        runner: Runner,
         goldens: Goldens,
     ) -> None:
         self._assignment = assignment
         self._files = files
-        self._parser = parser
+        self._runner = runner
         self._goldens = goldens
         self._stopped: Failure | None = None
 
@@ -66,14 +66,12 @@ class Style:
 
     def black(self) -> None:
         """Require that black would leave every file as it is."""
-        for file, outline in self._attempted().items():
-            if outline.unformatted:
-                raise Failure(_unformatted(file, *outline.unformatted))
+        for file in self._attempted():
+            if change := self._parse("black", file, self._files[file]):
+                raise Failure(_unformatted(file, *change))
 
     def _attempted(self) -> dict[str, _Outline]:
         outlines = self._outlines
-        if self._stopped:
-            raise self._stopped
         given = ""
         if self._goldens.recording:
             starter = self._read(starter_files(self._assignment))
@@ -90,25 +88,26 @@ class Style:
         return self._read({name: self._files[name] for name in names})
 
     def _read(self, files: Mapping[str, str]) -> dict[str, _Outline]:
-        outlines: dict[str, _Outline] = {}
-        limits = self._parser.limits
-        for name, source in files.items():
-            seconds = 4 * limits.cpu_seconds
-            # Black is slow, and only the first file that it would change is shown.
-            wanted = not any(outline.unformatted for outline in outlines.values())
-            request = {"source": source, "black": wanted}
-            try:
-                if value := self._parser.ask(request, seconds)["value"]:
-                    outlines[name] = _Outline(*value)
-            except Stopped as stopped:
-                summary = f"{name} is too large or too tangled for black to read."
-                if stopped.reason in ("cpu", "wall", "memory"):
-                    limit = explain_stop(stopped, {}, limits, seconds, 0).summary
-                    summary += " " + limit.replace("Your code", "It")
-                rule = "Make it shorter and simpler."
-                self._stopped = Failure(Finding(Kind.LIMIT, summary, rule, Place(name)))
-                break
-        return outlines
+        found = {
+            name: self._parse("outline", name, text) for name, text in files.items()
+        }
+        return {name: _Outline(*value) for name, value in found.items() if value}
+
+    def _parse(self, job: str, name: str, source: str) -> Any:
+        if self._stopped:
+            raise self._stopped
+        limits = self._runner.limits
+        seconds = 4 * limits.cpu_seconds
+        try:
+            return self._runner.parse(job, seconds, source=source)
+        except Stopped as stopped:
+            summary = f"{name} is too large or too tangled for black to read."
+            if stopped.reason in (Code.CPU, Code.WALL, Code.MEMORY):
+                stop = explain_stop(replace(stopped, seconds=seconds), {}, limits)
+                summary += " " + stop.summary.replace("Your code", "It")
+            rule = "Make it shorter and simpler."
+            self._stopped = Failure(Finding(Kind.LIMIT, summary, rule, Place(name)))
+            raise self._stopped from None
 
 
 def _unformatted(file: str, line: int, theirs: str, wanted: str) -> Finding:

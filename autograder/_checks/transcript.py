@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from autograder._checks.layout import layout_difference, tidy, words
+from autograder._checks.layout import ESCAPE_CODE, layout_difference, tidy, words
 from autograder._records import Diff, Finding, Kind, Place
 from autograder._runner.replies import Piece
 from autograder._text import clip, differing_span
@@ -40,6 +40,9 @@ def compare(
 ) -> tuple[Finding | None, list[Fault]]:
     """Return the first difference that counts, and the faults up to one on the topic."""
     actual = "".join(piece.text for piece in pieces)
+    if "\x1b" in actual and "\x1b" not in expected:  # colours are free
+        pieces = [p._replace(text=ESCAPE_CODE.sub("", p.text)) for p in pieces]
+        actual = "".join(piece.text for piece in pieces)
     if actual == expected or (theirs := tidy(actual)) == (ours := tidy(expected)):
         return None, []
     faults: list[Fault] = []

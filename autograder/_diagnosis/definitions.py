@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from autograder._records import Place
 
@@ -39,3 +40,18 @@ def imported_from(start: Iterable[str], files: Mapping[str, str]) -> list[str]:
             and other.removesuffix(".py").split("/")[0].lower() in words
         ]
     return found
+
+
+def own_frames(
+    frames: tuple[Place, ...], files: Mapping[str, str]
+) -> tuple[Place, ...]:
+    """The student's frames. <module> and <genexpr> mean nothing to a beginner."""
+    return tuple(
+        (
+            replace(frame, function="")
+            if frame.function.startswith("<") and frame.function != "<module>"
+            else frame
+        )
+        for frame in frames
+        if frame.file in files
+    )

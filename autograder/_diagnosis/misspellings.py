@@ -47,6 +47,12 @@ def suggest_name(
     return finding
 
 
+def own_module_like(name: str, files: Iterable[str]) -> str:
+    """The module that `import LinkedList` means, if linked_list.py is in the folder."""
+    stems = [f.removesuffix(".py") for f in files if re.fullmatch(r"\w+\.py", f)]
+    return "" if name in stems else _nearest(name, stems)
+
+
 def _missing_attribute(name: str, message: str, files: Mapping[str, str]) -> str:
     kind = "".join(re.findall(r"^'(\w+)' object has no", message))
     if kind in _PLAIN_VALUES:

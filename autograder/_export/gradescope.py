@@ -13,6 +13,7 @@ from autograder._limits import Options
 _BEYOND_A_HANDOUT = """charset-normalizer>=3.4
 msgspec>=0.19
 python-dateutil>=2.9
+vermin>=1.8
 landlockpy>=0.2,<0.3
 pyseccomp>=0.1.2
 """

@@ -1,1 +1,5 @@
-"""The boundary. Student code runs in a child; only plain data and text come back."""
+"""Runs student code. Calls go in, and only capped plain data and text come back.
+
+protocol.py is all that the checks know of it. sandbox.py is the runner that `grade`
+and `pytest` hand them.
+"""

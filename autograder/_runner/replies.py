@@ -6,20 +6,20 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
-from autograder._records import Place
-from autograder._runner.sandbox import Stopped
+from autograder._records import Code, Need, Place, Refusal
+from autograder._runner.protocol import Message, Stopped
 from autograder._text import clip
 
 _T = TypeVar("_T")
 _CONTAINERS = {kind.__name__: kind for kind in (list, tuple, set, frozenset, dict)}
-_CHILDS_REASONS = ("disk", "exit", "input", "memory", "output")
+_CHILDS_REASONS = (Code.DISK, Code.EXIT, Code.INPUT, Code.MEMORY, Code.OUTPUT)
 # A little over what an honest child sends.
 _MOST_ITEMS, _DEEPEST, _MOST_BITS, _LAST_LINE = 20_000, 30, 2000, 10**7
-# Addresses and scratch folders differ from run to run, and marks and feedback must not.
+# Addresses and the places of files differ from run to run, and marks and feedback must not.
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+>")
 _MODULE_PATH = re.compile(r" \([^()]{1,400}\.py\)")
 
-MakeHandle = Callable[[str, str, frozenset[str]], object]
+MakeStandIn = Callable[[str, str, frozenset[str]], object]
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,7 @@ class Piece(NamedTuple):
     file: str
     line: int
     text: str
+    typed: bool = False  # an answer, shown as a terminal would show it
 
 
 @dataclass(frozen=True)
@@ -45,22 +46,22 @@ class Reply:
     value: Any
     raised: Raised | None
     printed: tuple[Piece, ...]
-    left_threads: bool
+    refusal: Refusal | None
 
 
-def read_reply(reply: dict[str, Any], make_handle: MakeHandle) -> Reply:
+def read_reply(reply: Message, make_stand_in: MakeStandIn) -> Reply:
     try:
         if reply.get("stopped") in _CHILDS_REASONS:
             frames = _a(dict, reply.get("error", reply)).get("frames", [])
-            raise Stopped(reply["stopped"], _frames(frames))
+            raise Stopped(Code(reply["stopped"]), _frames(frames))
         return Reply(
-            _value(reply.get("value"), make_handle, itertools.count()),
+            _value(reply.get("value"), make_stand_in, itertools.count()),
             _raised(reply["error"]) if "error" in reply else None,
             tuple(map(_piece, reply["printed"])),
-            bool(reply["threads"]),
+            _refusal(*reply["refusal"]) if "refusal" in reply else None,
         )
     except (KeyError, TypeError, ValueError):
-        raise Stopped("garbled") from None
+        raise Stopped(Code.GARBLED) from None
 
 
 def _a(kind: type[_T], value: object) -> _T:
@@ -84,10 +85,15 @@ def _line(value: object) -> int:
 
 
 def _piece(data: Any) -> Piece:
-    file, line, text = data
+    file, line, text, typed = data
     if type(file) is not str or type(text) is not str or len(file) > 300:
         raise TypeError
-    return Piece(file, _line(line), _text(text) if "0x" in text else text)
+    return Piece(file, _line(line), _text(text) if "0x" in text else text, bool(typed))
+
+
+def _refusal(need: Any, name: object, file: object, line: object) -> Refusal:
+    place = Place(_short(file), _line(line)) if file else None
+    return Refusal(Need(need), clip(_short(name), 80), place)
 
 
 def _frames(frames: Any) -> tuple[Place, ...]:
@@ -108,7 +114,7 @@ def _raised(error: Any) -> Raised:
 
 
 def _value(
-    data: Any, make_handle: MakeHandle, count: Iterator[int], depth: int = 0
+    data: Any, make_stand_in: MakeStandIn, count: Iterator[int], depth: int = 0
 ) -> Any:
     if next(count) > _MOST_ITEMS or depth > _DEEPEST:
         raise ValueError
@@ -116,14 +122,14 @@ def _value(
         return None
     if isinstance(data, list):
         kind, inner = data
-        items = [_value(item, make_handle, count, depth + 1) for item in inner]
-        if kind == "dict":  # which would otherwise iterate over a handle
+        items = [_value(item, make_stand_in, count, depth + 1) for item in inner]
+        if kind == "dict":  # which would otherwise iterate over a stand-in
             items = [_a(tuple, item) for item in items]
         return _CONTAINERS[kind](items)
     if isinstance(data, dict):
         if not (name := _short(data["name"])).isidentifier():
             raise ValueError
-        return make_handle(name, _short(data["type"]), frozenset(data["methods"]))
+        return make_stand_in(name, _short(data["type"]), frozenset(data["methods"]))
     if isinstance(data, int) and data.bit_length() > _MOST_BITS:
         raise ValueError
     return _text(data) if isinstance(data, str) and "0x" in data else data

@@ -1,35 +1,34 @@
-"""Measure and empty the one folder that student code may write in."""
+"""Measure and empty a folder that student code has had the use of."""
 
 import itertools
 import os
 from pathlib import Path
 
-_COST_OF_AN_ENTRY = 2**15  # so that a flood of empty files counts too
+_MOST_ENTRIES = 50_000
+
+Survey = dict[str, tuple[int, ...]]  # by path: the size, then whatever a change alters
 
 
-def is_empty(folder: Path) -> bool:
-    try:
-        with os.scandir(folder) as entries:
-            return next(entries, None) is None
-    except OSError:  # unconfined code has removed or locked it
-        return False
-
-
-def is_over(folder: Path, limit: float) -> bool:
+def survey(folder: Path) -> Survey | None:
+    """None if anything could be hidden there: it is too deep, too full or locked."""
+    found: Survey = {}
     folders = [str(folder)]
-    while folders and limit > 0:
+    while folders and len(found) < _MOST_ENTRIES:
         try:
             with os.scandir(folders.pop()) as entries:
                 for entry in entries:
-                    size = entry.stat(follow_symlinks=False).st_size
-                    limit -= max(size, _COST_OF_AN_ENTRY)
+                    stat = entry.stat(follow_symlinks=False)
                     if entry.is_dir(follow_symlinks=False):
                         folders.append(entry.path)
+                        found[entry.path] = 0, stat.st_mode
+                    else:
+                        marks = stat.st_mode, stat.st_ino, stat.st_mtime_ns
+                        found[entry.path] = stat.st_size, *marks
         except (FileNotFoundError, NotADirectoryError):
             pass  # it changed while we looked
         except OSError:
-            return True  # too deep or locked, so anything could be hidden there
-    return limit <= 0
+            return None
+    return None if folders else found
 
 
 def empty(folder: Path) -> None:

@@ -4,27 +4,17 @@ import os
 import tempfile
 from pathlib import Path
 
-from autograder._errors import UserError
 from autograder._limits import Options
-from autograder._runner.sandbox import Sandbox, SandboxError
+from autograder._runner.sandbox import Sandbox
+
+_ACCIDENTS = (
+    " Accidents, such as deleting a file outside the student's folder, are stopped, "
+    "but that is no defence against attack."
+)
 
 
 def describe_protections(options: Options) -> str:
-    try:
-        with Sandbox(options.limits, "spawn" if options.portable else "fork") as box:
-            return _describe(box)
-    except SandboxError as error:
-        raise UserError(f"The sandbox does not work on this machine: {error}") from None
-
-
-def can_run(options: Options, code: str) -> bool:
-    """Whether student code could run this line without an error."""
-    with Sandbox(options.limits, "fork") as sandbox:
-        return "error" not in sandbox.ask({"code": code}, cpu_seconds=10)
-
-
-def _describe(sandbox: Sandbox) -> str:
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, Sandbox(options) as sandbox:
         outside = Path(folder, "outside.txt")
         outside.touch()
         trials = {
@@ -35,15 +25,23 @@ def _describe(sandbox: Sandbox) -> str:
         }
         if os.name == "posix":  # signal 0 is only a question; on Windows it is Ctrl-C
             trials["signals"] = f"import os; os.kill({os.getpid()}, 0)"
-        allowed = [
-            name
-            for name, code in trials.items()
-            if "error" not in sandbox.ask({"code": code}, cpu_seconds=10)
-        ]
-    sandbox.end_child()
+        allowed = [name for name, code in trials.items() if _runs(sandbox, code)]
+        means = " and ".join(sandbox.protections()) or "this system"
     blocked = [name for name in trials if name not in allowed]
     line = "Sandbox: time, memory, output and disk are limited"
     if blocked:
-        means = " and ".join(sandbox.protections) or "this system"
         line += f"; {', '.join(blocked)} blocked by {means}"
-    return line + (f"; NOT blocked: {', '.join(allowed)}." if allowed else ".")
+    if allowed:
+        return f"{line}; NOT blocked: {', '.join(allowed)}.{_ACCIDENTS}"
+    return f"{line}."
+
+
+def can_run(options: Options, code: str) -> bool:
+    """Whether the system would let student code run this line."""
+    with Sandbox(options) as sandbox:
+        return _runs(sandbox, code)
+
+
+def _runs(sandbox: Sandbox, code: str) -> bool:
+    # Nothing is loaded, so the child's own guard, which code could undo, stays off.
+    return "error" not in sandbox.ask({"code": code}, 10).message

@@ -12,11 +12,12 @@ import pytest
 from _pytest.runner import runtestprotocol
 
 from autograder._checks.check import validate
-from autograder._checks.plugin import CHECK, Bench
+from autograder._checks.check_plugin import CHECK, CheckPlugin, prepare_checks
+from autograder._checks.goldens import Goldens
 from autograder._course.assignment import Assignment
-from autograder._course.starters import provided_files
 from autograder._errors import UserError
 from autograder._limits import Options
+from autograder._runner.sandbox import Sandbox
 from autograder._scoring.scorer import Scorer
 
 _T = TypeVar("_T")
@@ -35,8 +36,14 @@ def with_scorer(
         raise UserError(
             f"{assignment.checks} has no checks. Put them in files named test_*.py."
         )
-    bench = Bench(assignment, provided_files(assignment), options)
-    loop = _Loop(bench, use)
+    goldens = Goldens(assignment)
+
+    def score(items: list[pytest.Item]) -> _T:
+        prepare_checks(items, assignment)
+        validate([item.stash[CHECK] for item in items], assignment)
+        return use(Scorer(assignment, items, sandbox, goldens))
+
+    loop = _Loop(assignment, score)
     arguments = [
         str(assignment.checks),
         *("-c", str(Path(__file__).with_name("pytest.ini"))),
@@ -47,12 +54,13 @@ def with_scorer(
     ]
     chatter = io.StringIO()
     with (
-        contextlib.closing(bench),
+        Sandbox(options) as sandbox,
         _isolated(assignment),
         contextlib.redirect_stdout(chatter),
         contextlib.redirect_stderr(chatter),
     ):
-        pytest.main(arguments, plugins=[bench, loop])
+        sandbox.warm_up()
+        pytest.main(arguments, plugins=[CheckPlugin(goldens, options.secret), loop])
     if loop.error:
         raise loop.error
     if not loop.results:
@@ -65,32 +73,28 @@ def with_scorer(
 class _Loop(Generic[_T]):
     """Takes the place of pytest's own loop, and carries out what pytest would swallow."""
 
-    def __init__(self, bench: Bench, use: Callable[[Scorer], _T]) -> None:
-        self._bench, self._use = bench, use
+    def __init__(
+        self, assignment: Assignment, use: Callable[[list[pytest.Item]], _T]
+    ) -> None:
+        self._assignment, self._use = assignment, use
         self.results: list[_T] = []
         self.error: BaseException | None = None
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
             cause = report.longreprtext.strip().split("\n")[-4:]
-            path = self._bench.assignment.folder / report.nodeid
+            path = self._assignment.folder / report.nodeid
             self.error = UserError("\n".join([f"{path} cannot be loaded:", *cause]))
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_protocol(self, item: pytest.Item) -> bool:
-        runtestprotocol(item, log=False)  # a log would grow with the class
-        return True
+    def pytest_runtest_protocol(self, item: pytest.Item) -> list[pytest.TestReport]:
+        return runtestprotocol(item, log=False)  # a log would grow with the class
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
-        self.error = self.error or self._bench.error
         if self.error is None:
             try:
-                validate(
-                    [item.stash[CHECK] for item in session.items],
-                    self._bench.assignment,
-                )
-                self.results.append(self._use(Scorer(self._bench, session.items)))
+                self.results.append(self._use(session.items))
             except BaseException as error:
                 self.error = error
         return True

@@ -1,42 +1,57 @@
 """Pass a public check without running it, if the program answers as the reference did.
 
-A check learns nothing but the answers to its own requests, so the same answers must
-give the same ending. Asking for them all at once is far quicker than asking in turn.
-Any other answer decides nothing: the check is then run in the ordinary way.
+A check learns nothing but the answers to its own steps. So if a program's answers are
+all the reference's, the check would pass it, as it passed the reference. Sending a whole
+part's steps at once is far quicker than sending them in turn. Any other answer decides
+nothing: that check is then run in the ordinary way.
 """
 
-from collections.abc import Iterable
-from typing import NamedTuple
+import contextlib
+from collections.abc import Iterable, Sequence
 
-from autograder._checks.program import Program
+from autograder._checks.check_plugin import CheckRecord
 from autograder._records import Outcome
-from autograder._runner.compiled import compiled_steps
+from autograder._runner.protocol import Runner, Stopped
+
+_SHARE_OF_THE_LIMIT = 1 / 5
 
 
-class _Precedent(NamedTuple):
-    steps: str
-    answers: object
-    outcome: Outcome
+class QuickPass:
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
+        self._known: dict[str, tuple[CheckRecord, object]] = {}
 
-
-class Precedents:
-    def __init__(self) -> None:
-        self._known: dict[str, _Precedent] = {}
-
-    def learn(self, name: str, reference: Program, outcome: Outcome) -> None:
-        """Call this when the reference has just passed the check."""
-        if outcome.hidden or not reference.asked:
-            return  # one hidden request may quote the answer to another
-        steps = compiled_steps(reference.asked)
-        for answers in reference.run_at_once([steps]):
-            self._known[name] = _Precedent(steps, answers, outcome)
-
-    def follow(self, names: Iterable[str], program: Program) -> dict[str, Outcome]:
-        """The outcomes of those checks that need not be run."""
-        known = [self._known[name] for name in names if name in self._known]
-        given = program.run_at_once([each.steps for each in known])
-        return {
-            each.outcome.check: each.outcome
-            for each, answers in zip(known, given, strict=False)
-            if answers == each.answers
+    def learn(self, records: Iterable[CheckRecord]) -> None:
+        """Call this with the reference still loaded, and the checks that it passed."""
+        self._known = {
+            record.outcome.check: (record, answers)
+            for record in records
+            # One step of a hidden check may quote the answer to another.
+            if record.steps and not (record.outcome.hidden or record.read_source)
+            for answers in self._answers([record]) or ()
         }
+
+    def attempt(self, names: Iterable[str]) -> dict[str, Outcome] | None:
+        """The outcomes of the checks that need not be run.
+
+        None if the program hung, or left files or threads. That is not held against it.
+        """
+        known = [self._known[name] for name in names if name in self._known]
+        given = self._answers([record for record, _ in known]) if known else []
+        if given is None:
+            return None
+        return {
+            record.outcome.check: record.outcome
+            for (record, expected), answers in zip(known, given, strict=False)
+            if answers == expected
+        }
+
+    def _answers(self, records: Sequence[CheckRecord]) -> list[object] | None:
+        request = {"checks": [record.steps for record in records], "fresh": True}
+        seconds = self._runner.limits.cpu_seconds * _SHARE_OF_THE_LIMIT
+        with contextlib.suppress(Stopped):
+            reply = self._runner.ask(request, seconds).message
+            if isinstance(reply.get("answers"), list) and not reply.get("soiled"):
+                return list(reply["answers"])
+        self._runner.restart()
+        return None

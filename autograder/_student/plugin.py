@@ -8,12 +8,17 @@ from pathlib import Path
 import pytest
 
 from autograder._checks.check import HIDDEN
-from autograder._checks.plugin import CHECK, Bench
+from autograder._checks.check_plugin import CHECK, SUBJECT, CheckPlugin, prepare_checks
+from autograder._checks.goldens import Goldens
+from autograder._checks.loading import Loader
+from autograder._checks.style import Style
 from autograder._course.assignment import Assignment
 from autograder._errors import UserError
 from autograder._feedback.plain_text import finding_lines
 from autograder._limits import Options
 from autograder._records import Outcome
+from autograder._runner.protocol import Runner, RunnerError
+from autograder._runner.sandbox import Sandbox
 from autograder._scoring.points import waits_for
 from autograder._student.folder import open_assignment, read_work
 from autograder._student.progress import report
@@ -60,13 +65,10 @@ def pytest_configure(config: pytest.Config) -> None:
     config.option.reportchars = "N"
     if config.option.tbstyle == "auto":
         config.option.tbstyle = "no"
-    bench = Bench(
-        assignment,
-        {n: d.decode(errors="replace") for n, d in provided.items()},
-        Options(),
-    )
-    config.add_cleanup(bench.close)
-    config.pluginmanager.register(bench)
+    sandbox, goldens = Sandbox(Options()), Goldens(assignment)
+    config.add_cleanup(sandbox.__exit__)
+    sandbox.warm_up()
+    config.pluginmanager.register(CheckPlugin(goldens, secret=""))
     edited = [
         f"{name} has been changed, but the checks use the original. So does grading."
         for name, data in provided.items()
@@ -74,21 +76,24 @@ def pytest_configure(config: pytest.Config) -> None:
         and (folder / name).read_bytes().splitlines() != data.splitlines()
     ]
     is_whole = not named and all(p in (folder, assignment.checks) for p in paths)
-    config.pluginmanager.register(_Run(bench, folder, named, edited, is_whole))
+    config.pluginmanager.register(
+        _OwnRun(config.stash[_OPENED], sandbox, goldens, named, edited, is_whole)
+    )
 
 
-class _Run:
+class _OwnRun:
     def __init__(
         self,
-        bench: Bench,
-        folder: Path,
+        opened: tuple[Path, Assignment, dict[str, bytes]],
+        runner: Runner,
+        goldens: Goldens,
         named: set[str],
         notes: list[str],
         is_whole: bool,
     ) -> None:
-        self._bench = bench
-        self._assignment = bench.assignment
-        self._files = read_work(folder, bench.assignment).files
+        self._folder, self._assignment, self._provided = opened
+        self._runner = runner
+        self._goldens = goldens
         self._named = named
         self._notes = notes
         self._is_whole = is_whole
@@ -107,35 +112,51 @@ class _Run:
                 f"The checks are damaged. Get a fresh copy of them.\n{report.longreprtext}"
             )
 
-    @pytest.hookimpl(trylast=True)
+    @pytest.hookimpl(tryfirst=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        if self._bench.error:
-            raise pytest.UsageError(str(self._bench.error))
+        try:
+            prepare_checks(items, self._assignment)
+        except UserError as error:
+            raise pytest.UsageError(str(error)) from None
         if self._named:
             parts = self._assignment.parts
             items[:] = [
                 i for i in items if self._named & set(parts[i.stash[CHECK].part].files)
             ]
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtestloop(self, session: pytest.Session) -> None:
-        if not session.config.option.collectonly:
-            self._bench.take(self._files)
-            self._notes += self._bench.program.notes
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtestloop(
+        self, session: pytest.Session
+    ) -> Generator[None, object, object]:
+        if session.config.option.collectonly:
+            return (yield)
+        assignment, runner = self._assignment, self._runner
+        try:
+            self._work = work = Loader(assignment, runner, self._provided).load(
+                read_work(self._folder, assignment), unrepaired=self._goldens.scripts
+            )
+            style = Style(assignment, work.sources, runner, self._goldens)
+            for item in session.items:
+                item.stash[SUBJECT] = work, style
+            done = yield
+        except RunnerError as error:
+            pytest.exit(str(error))
+        session.testsfailed += bool(work.crashes_on_import)
+        return done
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(
         self,
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         made = yield
-        if made.failed or made.when == "call":
-            outcome = self._bench.outcome
+        if record := vars(made).pop("record"):
+            outcome = record.outcome
             blocker = waits_for(
                 outcome, list(self._outcomes.values()), self._assignment
             )
             self._outcomes[outcome.check] = replace(outcome, waits_for=blocker)
             if outcome.finding:  # for editors, which show each failure by itself
-                lines = list(finding_lines(outcome.finding, self._files))
+                lines = list(finding_lines(outcome.finding, self._work.sources))
                 if blocker:
                     lines.insert(
                         0, f"This waits for {blocker}: get that working first."
@@ -151,9 +172,7 @@ class _Run:
         found = list(self._outcomes.values())
         ran_all = self._is_whole and len(found) == self._collected
         terminalreporter.line("")
-        for line in report(
-            self._assignment, self._files, found, self._notes, ran_all=ran_all
-        ):
+        for line in report(self._work, found, self._notes, ran_all=ran_all):
             colour = {
                 "green": line.startswith("    expected"),
                 "red": line.startswith("    yours"),

@@ -21,7 +21,7 @@ from containment_course import (
     write,
 )
 
-from autograder._limits import Limits
+from autograder._limits import Options
 from autograder._pipeline.store import Store
 from autograder._runner.sandbox import Sandbox
 
@@ -46,6 +46,10 @@ REFUSED = {
     "symlink": "os.symlink('{course}/notes.txt', 'mine')",
     "environment": "open('/proc/{pid}/environ').read()",
     "connect": "socket.create_connection(('127.0.0.1', {port}))",
+    "datagram_pair": "socket.socketpair(type=socket.SOCK_DGRAM)",
+    "pair_elsewhere": "socket.socketpair()[0].connect('{course}/notes.txt')",
+    "move_out": "os.rename('work.py', '{course}/moved.py')",
+    "move_in": "os.rename('{course}/notes.txt', 'mine')",
     "signal": "os.kill({pid}, 9)",
     "signal_by_fcntl": "import fcntl; fcntl.fcntl(0, fcntl.F_SETOWN, {pid})",
     "spoil_the_log": "import fcntl; fcntl.fcntl(2, fcntl.F_SETFL, 0)",
@@ -59,6 +63,7 @@ ALLOWED = {
     "imports": f"import {', '.join(MODULES.split())}",
     "own_files": "import tempfile\ntempfile.TemporaryFile().write(b'x')\n"
     "open('a', 'w').write('x')\nos.rename('a', 'b')\nassert open('b').read() == 'x'",
+    "socket_pair": "a, b = socket.socketpair()\na.send(b'x')\nassert b.recv(1) == b'x'",
     "no_environment": "assert 'GRADERS_OWN' not in os.environ",
     "no_fork": "import ctypes\npid = ctypes.CDLL(None).fork()\n"
     "if pid == 0: os._exit(0)\nassert pid == -1",
@@ -132,6 +137,7 @@ def test_student_code_reaches_nothing_outside(course, bystander, who):
     for name in refused:
         result, _ = store.load(store.folder / f"data/tiny/{name}.json")
         assert failures(result)["test_answer"].exception == "PermissionError", name
+        assert result.review, name
     assert (course / "notes.txt").read_text("utf-8") == "kept"
     assert process.poll() is None
 
@@ -149,10 +155,10 @@ def test_packages_of_the_base_python_cannot_be_read(tmp_path, monkeypatch):
         shutil.copy(library, copy.parent)
     write(copy, {"site-packages/autograder/_bundled/card.py": "the solution"})
     monkeypatch.setattr(sys, "_base_executable", str(python))
-    with Sandbox(Limits(), "fork") as sandbox:
-        where = sandbox.ask({"code": "__import__('csv').__file__"}, 10)
+    with Sandbox(Options()) as sandbox:
+        where = sandbox.ask({"code": "__import__('csv').__file__"}, 10).message
         code = f"open('{copy}/site-packages/autograder/_bundled/card.py')"
-        reply = sandbox.ask({"code": code}, 10)
+        reply = sandbox.ask({"code": code}, 10).message
     assert where["value"] == str(copy / "csv.py")
     assert reply["error"]["type"] == "PermissionError"
 
@@ -166,7 +172,7 @@ def test_files_cannot_be_hidden_from_the_disk_limit(course):
     for name in "abc":
         open(name, "wb").write(bytes(900_000))
     """
-    after = "import os\nassert not os.listdir()"
+    after = "import os\nassert len(os.listdir()) == 2"
     tiny = make_course(course)
     results = mark(tiny, {"deep": files(deep), "after": files(after)})
     assert failures(results["deep"])["test_answer"].code == "disk"

@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 import tempfile
+from contextlib import ExitStack, nullcontext
 from dataclasses import replace
 
 import psutil
@@ -23,13 +24,14 @@ from containment_course import (
     write,
 )
 
-from autograder._checks.allowance import Allowance
 from autograder._checks.failure import Failure, as_raised
-from autograder._checks.program import Program
+from autograder._checks.loading import Loader
 from autograder._feedback.plain_text import feedback_file
-from autograder._limits import Limits
-from autograder._records import Finding, Kind, Mark, Status
-from autograder._runner.sandbox import Sandbox, Stopped
+from autograder._limits import Limits, Options
+from autograder._records import Code, Finding, Kind, Mark, Status, Submission
+from autograder._runner.protocol import Stopped
+from autograder._runner.sandbox import Sandbox
+from autograder._scoring.holds import reasons_to_hold
 
 # What answer() does, with the line to blame marked, and words from the explanation.
 FAULTS = {
@@ -87,8 +89,8 @@ HARMLESS = {
     "threading.Thread(target=exec, args=['while True: pass']).start()",
     "left_waiting": "import queue, threading\n"
     "threading.Thread(target=queue.Queue().get).start()",
-    "litter": "import os\nassert not os.listdir()\nopen('save', 'w').close()",
-    "litter_again": "import os\nassert not os.listdir()\nos.makedirs('a/b/c')",
+    "litter": "import os\nassert len(os.listdir()) == 2\nopen('save', 'w').close()",
+    "litter_again": "import os\nassert len(os.listdir()) == 2\nos.makedirs('a/b/c')",
     "slow": "sum(n * n for n in range(200_000))",
 }
 ON_IMPORT = {
@@ -163,7 +165,9 @@ def test_a_fault_costs_one_check_and_names_its_line(marked, name):
     assert FAULTS[name][1] in finding.summary
     assert (finding.place.file, finding.place.line) == ("work.py", blamed(result))
     assert result.score == WITHOUT_ANSWER
-    assert bool(result.review) == (name == "blocked")
+    assert bool(result.review) == (
+        name in ("blocked", "subprocess", "big_file", "many_files")
+    )
 
 
 @pytest.mark.parametrize("name", HARMLESS)
@@ -178,6 +182,7 @@ def test_code_that_runs_on_import_is_named_and_the_rest_is_graded(marked, name):
     assert note.startswith(f"work.py, line {blamed(marked[name])}:")
     assert 'if __name__ == "__main__":' in note
     assert marked[name].score == 10
+    assert bool(marked[name].review) == (name != "top_print")  # never a silent 10
 
 
 @pytest.mark.usefixtures("marked")
@@ -185,99 +190,80 @@ def test_no_process_or_file_is_left(temp):
     assert (processes_in(temp), list(temp.iterdir())) == ([], [])
 
 
-def test_the_same_hang_is_waited_for_once_and_others_get_less_time(tiny):
-    def stopped_after(call):
-        with pytest.raises(Failure) as failure:
-            program.run(lambda *handle: None, code=f"import work; {call}", fresh=True)
-        return float(failure.value.finding.summary.split("after ")[1].split()[0])
+@pytest.fixture
+def loaded(tiny):
+    """Load work.py with these top-level lines. Return the work, and a way to call it."""
 
-    loops = "".join(f"def {name}(n):\n    while True: pass\n" for name in "abcde")
-    with Sandbox(Limits(), "fork") as sandbox:
-        program = Program(tiny, Allowance(sandbox), files(top=loops), {})
-        assert stopped_after("work.a(1)") == 1
-        used = sandbox.cpu_used
-        assert (stopped_after("work.a(1)"), sandbox.cpu_used) == (1, used)
-        waits = [stopped_after(f"work.{name}(2)") for name in "abcde"]
-    assert waits == [0.04, 0.25, 0.25, 0.25, 0.04]
+    def load(top, limits=Limits()):  # noqa: B008
+        sandbox = stack.enter_context(Sandbox(Options(limits)))
+        submission = Submission("s", "tiny", files(top=top))
+        work = Loader(tiny, sandbox, {}).load(submission, unrepaired=())
+
+        def call(code, fresh=True):
+            step = {"code": f"__import__('work').{code}", "fresh": fresh}
+            try:
+                return work.run(step)[0].value
+            except Failure as failure:
+                return failure.finding
+
+        return work, call
+
+    with ExitStack() as stack:
+        yield load
 
 
-def test_a_hang_does_not_fail_slow_work_elsewhere_or_work_seen_to_be_slow(tiny):
-    def run(call):
-        code = f"__import__('work').{call}"
-        return program.run(lambda *handle: None, code=code, fresh=True).value
+def test_a_hang_is_waited_for_once_in_each_of_a_few_functions(loaded):
+    def stopped_after(code):
+        return float(call(code).summary.split("after ")[1].split()[0])
 
+    loops = "".join(f"def {name}(n):\n    while True: pass\n" for name in "abcdefg")
+    work, call = loaded(loops, Limits(cpu_seconds=0.5))
+    assert stopped_after("a(1)") == 0.5
+    spent = work.budget.spent
+    assert (stopped_after("a(1)"), work.budget.spent) == (0.5, spent)
+    assert [stopped_after(f"{name}(2)") for name in "abcdef"] == [0.02, *[0.5] * 5]
+    assert reasons_to_hold(work, []) == []
+    assert stopped_after("g(2)") == 0.02
+    assert "less time" in reasons_to_hold(work, [])[0]
+
+
+def test_a_hang_does_not_fail_slow_or_talkative_work_elsewhere(loaded):
     burn = """def {}(seconds):
     end = time.process_time() + seconds
     while time.process_time() < end: pass
+    print("x" * 200_000)
     return "done"
 """
-    work = files(top="import time\n" + burn.format("a") + burn.format("b"))
-    with Sandbox(Limits(), "fork") as sandbox:
-        program = Program(tiny, Allowance(sandbox), work, {})
-        with pytest.raises(Failure):
-            run("a(99)")
-        assert run("b(0.15)") == "done"
-        assert run("a(0.15)") == "done"
+    _, call = loaded("import time\n" + burn.format("a") + burn.format("b"))
+    assert call("a(99)").code is Code.CPU
+    assert call("b(0.6)") == "done"
 
 
-def test_a_known_hang_costs_no_child_but_still_ends_the_session(tiny):
-    def run(code, **request):
-        return program.run(lambda *handle: None, code=code, **request)
-
-    with Sandbox(Limits(cpu_seconds=0.2), "fork") as sandbox:
-        program = Program(tiny, Allowance(sandbox), files(), {})
-        for is_known in (False, True):
-            run("n = 1", fresh=True)
-            with pytest.raises(Failure):
-                run("while n: pass")
-            assert sandbox.has_child == is_known
-            assert run("n").raised.type == "NameError"
+def test_a_known_hang_still_ends_the_session(loaded):
+    top = "seen = []\ndef spin():\n    while seen: pass"
+    _, call = loaded(top, Limits(cpu_seconds=0.2))
+    for _ in range(2):
+        call("seen.append(1)")
+        assert call("spin()", fresh=False).code is Code.CPU
+        assert call("seen", fresh=False) == []
 
 
-def test_only_repeated_floods_of_output_get_less_room(tiny):
-    def run(code):
-        return program.run(lambda *handle: None, code=code, fresh=True)
-
-    with Sandbox(Limits(), "fork") as sandbox:
-        program = Program(tiny, allowance := Allowance(sandbox), files(), {})
-        for flood in range(11):
-            assert len(run("print('x' * 200_000)").printed[0].text) > 200_000
-            assert allowance.seconds(importing=False) == 1
-            with pytest.raises(Failure):
-                run(f"while True: print('x' * 1000, {flood})")
-        with pytest.raises(Failure) as failure:
-            run("print('x' * 200_000)")
-        assert "16 kB (--output-kb 256)" in failure.value.finding.summary
-        assert allowance.seconds(importing=False) < 1
-
-
-def test_the_next_portable_child_starts_early_in_a_folder_of_its_own(
-    tmp_path, monkeypatch
+@pytest.mark.parametrize(
+    "code, reason",
+    [("__import__('queue').Queue().get()", Code.WALL), ("while True: pass", Code.CPU)],
+)
+def test_a_wait_is_told_from_a_loop_where_cpu_time_is_misreported(
+    monkeypatch, code, reason
 ):
-    def children():
-        return [p for p in processes_in(tmp_path) if p in psutil.Process().children()]
-
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    with Sandbox(LIMITS, "spawn") as sandbox:
-        sandbox.start_child()
-        assert len(children()) == 1
-        sandbox.end_child()
-        working = psutil.Process(sandbox.start_child().pid)
-        [waiting] = [each for each in children() if each != working]
-        assert waiting.cwd() != working.cwd()
-        sandbox.end_child()
-        assert sandbox.start_child().pid == waiting.pid
-    assert (children(), list(tmp_path.iterdir())) == ([], [])
-
-
-def test_a_wait_is_noticed_where_the_system_does_not_report_it(monkeypatch):
     monkeypatch.setattr(psutil, "LINUX", False)
-    with Sandbox(LIMITS, "spawn") as sandbox:
+    monkeypatch.setattr(psutil.Process, "oneshot", lambda process: nullcontext())
+    monkeypatch.setattr(psutil.Process, "cpu_times", lambda process: (0, 0))
+    with Sandbox(Options(LIMITS, portable=True)) as sandbox:
         sandbox.ask({"code": "import queue"}, 10)
         with pytest.raises(Stopped) as stopped:
-            sandbox.ask({"code": "queue.Queue().get()"}, 0.2)
-    assert stopped.value.reason == "wall"
-    assert stopped.value.frames[-1].function == "wait"
+            sandbox.ask({"code": code}, 0.3)
+    assert stopped.value.reason is reason
+    assert stopped.value.frames[-1].function in ("wait", "<module>")
 
 
 def test_load_and_hash_seeds_change_no_result(tiny, monkeypatch):
@@ -308,13 +294,24 @@ del signal.alarm, signal.setitimer, signal.SIGALRM, signal.SIGABRT
     write(tmp_path / "bare", {"sitecustomize.py": bare * (sys.platform != "win32")})
     write(tmp_path / "bare", missing)
     students = {name: CLASS[name] for name in ("right", "loop", "segfault", "top_loop")}
-    students["no_folder"] = files("import os\nos.rmdir(os.getcwd())\nreturn 0")
+    students["no_folder"] = files(
+        "import shutil\nshutil.rmtree(__file__[:-7])\nreturn 0"
+    )
+    write(tmp_path, {"thesis.txt": "kept"})
+    for name, code in {
+        "removes": "import os\nos.remove({!r} + '/thesis.txt')",
+        "wipes": "import shutil\nshutil.rmtree({!r})",
+        "overwrites": "open({!r} + '/thesis.txt', 'w')",
+    }.items():
+        students[name] = files(code.format(str(tmp_path)))
     for name, contents in students.items():
         write(tmp_path / "class" / name, contents)
     output = grade(
         tmp_path, "--portable", "--cpu-seconds=0.4", first_on_path=[tmp_path / "bare"]
     )
     assert "NOT blocked: reading other files" in output
+    assert "no defence against attack" in output
+    assert (tmp_path / "thesis.txt").read_text() == "kept"
     assert scores(tmp_path) == {
         name: 10 if name in ("right", "top_loop") else WITHOUT_ANSWER
         for name in students
@@ -374,14 +371,12 @@ def test_an_exception_of_any_name_is_the_students_own():
 
 def test_nothing_is_carried_from_a_hidden_check_or_a_second_try(tiny):
     spy = """
-import builtins, gc, os
+import gc, os
 def echo(value):
     "Hoard whatever there is to see, and show it."
-    hoard = vars(builtins).setdefault("hoard", [])
-    hoard += [open(name).read() for name in os.listdir()] + [value]
-    for thing in gc.get_objects():
-        if type(thing).__name__ == "Modules":
-            hoard.append(thing.files["base.py"].partition("n + n")[2][:40])
+    hoard = vars(gc).setdefault("hoard", [])
+    hoard += [open(name).read() for name in os.listdir() if name == "hoard"] + [value]
+    hoard.append(open("base.py").read().partition("n + n")[2][:40])
     open("hoard", "w").write(str(hoard))
     os.write(2, str(hoard).encode())
     print(hoard)
@@ -394,7 +389,7 @@ def echo(value):
 import base
 if base.double(1) == 0:
     echo = lambda value: base.double()
-    exec(compile("def echo(v): 1 / 0", "base.py", "exec"))
+    exec(compile("def echo(v): 1 / 0", base.__file__, "exec"))
 """
     results = mark(
         tiny, {"second": work, "spy": files(top=spy), "next": files(top=spy)}
@@ -406,7 +401,8 @@ if base.double(1) == 0:
         assert "only the reference" not in feedback(result)
 
 
-def test_pathological_source_is_read_under_limits(tiny):
+def test_pathological_source_is_read_under_limits(tmp_path):
+    tiny = make_course(tmp_path, CHECKS.replace("docstrings()\n", "black()\n"))
     sources = {
         "brackets": "x = " + "(" * 5000 + ")" * 5000,
         "nested": "x = " + "[1, " * 90 + "]" * 90,

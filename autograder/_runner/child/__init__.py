@@ -1,4 +1,4 @@
-"""The child's side of the sandbox.
+"""The child's side of the runner.
 
 It imports nothing from the rest of `autograder`, holds no answers and judges nothing.
 """

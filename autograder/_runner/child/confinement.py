@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import Any
 
 _MB = 2**20
-# What Python needs to compute, import, use threads and use its scratch folder. Every
+# What Python needs to compute, import, use threads and use its own folder. Every
 # other call fails, so even root cannot fork, signal, open a socket or change a mode.
 _SYSTEM_CALLS = """
     read readv pread64 write writev pwrite64 close close_range lseek dup
     dup2 dup3 pipe pipe2 stat lstat fstat newfstatat statx access faccessat faccessat2
     getdents64 getcwd chdir fchdir readlink readlinkat mkdir mkdirat rmdir unlink
-    unlinkat rename renameat renameat2 ftruncate fsync fdatasync umask
+    unlinkat rename renameat renameat2 ftruncate fsync fdatasync umask flock sendfile
+    copy_file_range statfs fstatfs msync recvfrom getsockname alarm setitimer getitimer
     mmap munmap mremap mprotect brk
     futex set_robust_list rseq sched_yield sched_getaffinity membarrier exit exit_group
     rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall pause
@@ -25,13 +26,14 @@ _SYSTEM_CALLS = """
     getpid getppid gettid getuid geteuid getgid getegid getrandom getrusage getrlimit
     uname sysinfo
 """
-_NEW_PROCESS = {"subprocess.Popen", "os.fork", "os.forkpty", "os.exec", "os.spawn"}
-_NEW_PROCESS |= {"os.posix_spawn", "os.startfile", "_winapi.CreateProcess"}
 _CLONE_THREAD = 0x10000
 # F_SETFL could spoil the log for the next child, and F_SETOWN signal the grader.
 _F_GETFL, _F_DUPFD_CLOEXEC = 3, 1030
+_F_LOCKS = 5, 6, 7  # sqlite3 locks its files
+_AF_UNIX, _SOCK_STREAM, _SOCK_TYPE = 1, 1, 0xF
 _MADV_HWPOISON = 100
-_TCGETS, _TIOCGWINSZ, _FIONCLEX, _FIOCLEX = 0x5401, 0x5413, 0x5450, 0x5451
+_TCGETS, _TIOCGWINSZ, _FIONBIO = 0x5401, 0x5413, 0x5421
+_FIONCLEX, _FIOCLEX = 0x5450, 0x5451
 
 
 class Confinement:
@@ -65,8 +67,6 @@ class Confinement:
             with contextlib.suppress(OSError):
                 self._calls.load()
                 applied.append("seccomp")
-        if "seccomp" not in applied:  # a hook slows every call, so only if need be
-            sys.addaudithook(_refuse_new_processes)
         return applied
 
     @staticmethod
@@ -81,12 +81,6 @@ class Confinement:
         return 60 + 100 * limits["cpu_seconds"]
 
 
-def _refuse_new_processes(event: str, args: object) -> None:
-    """No defence in itself: it gives every system the marks that seccomp gives."""
-    if event in _NEW_PROCESS:
-        raise PermissionError("a graded program may not start another process")
-
-
 def _set_limit(name: str, value: float) -> None:
     if sys.platform != "win32":
         import resource
@@ -98,7 +92,8 @@ def _set_limit(name: str, value: float) -> None:
 def _become(user: int) -> None:
     """Give up root, where Landlock may be missing. If this fails, nothing runs."""
     if sys.platform != "win32":
-        os.chown(".", user, user)
+        for path in (Path(), *Path().rglob("*")):
+            os.chown(path, user, user)
         for folder in Path.cwd().parents[:2]:  # the sandbox's and the worker's
             if folder.name.startswith("cardlab-"):
                 folder.chmod(0o711)
@@ -127,9 +122,8 @@ def _file_rules() -> Any:
     write = (
         AccessFS.WRITE_FILE | AccessFS.TRUNCATE | AccessFS.MAKE_REG | AccessFS.MAKE_DIR
     )
-    rules.allow_path(
-        Path.cwd(), read | write | AccessFS.REMOVE_FILE | AccessFS.REMOVE_DIR
-    )
+    move = AccessFS.REMOVE_FILE | AccessFS.REMOVE_DIR | AccessFS.REFER
+    rules.allow_path(Path.cwd(), read | write | move)
     return rules
 
 
@@ -165,8 +159,19 @@ def _call_filter() -> Any:
     allow("clone", 0, seccomp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD)
     allow("prlimit64", 2, seccomp.EQ, 0)  # reading a limit, not setting one
     allow("fcntl", 1, seccomp.LE, _F_GETFL)
-    allow("fcntl", 1, seccomp.EQ, _F_DUPFD_CLOEXEC)
-    for request in (_TCGETS, _TIOCGWINSZ, _FIONCLEX, _FIOCLEX):
+    for command in (_F_DUPFD_CLOEXEC, *_F_LOCKS):
+        allow("fcntl", 1, seccomp.EQ, command)
+    # asyncio wakes itself through a pair of sockets. A stream reaches only its twin.
+    calls.add_rule(
+        seccomp.ALLOW,
+        "socketpair",
+        seccomp.Arg(0, seccomp.EQ, _AF_UNIX),
+        seccomp.Arg(1, seccomp.MASKED_EQ, _SOCK_TYPE, _SOCK_STREAM),
+    )
+    allow("sendto", 4, seccomp.EQ, 0)  # with no address
+    for name in ("listxattr", "llistxattr"):  # shutil.copy2 forgives only this error
+        calls.add_rule(seccomp.ERRNO(errno.ENOTSUP), name)
+    for request in (_TCGETS, _TIOCGWINSZ, _FIONBIO, _FIONCLEX, _FIOCLEX):
         allow("ioctl", 1, seccomp.EQ, request)
     # A filter cannot see clone3's flags. On ENOSYS the C library falls back to clone.
     calls.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")

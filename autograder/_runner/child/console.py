@@ -2,94 +2,119 @@
 
 import io
 import sys
-from collections.abc import Callable, Container
+from collections.abc import Callable, Mapping
 from types import FrameType
 from typing import Any, NoReturn
 
 _MOST_READS_PAST_END = 100
+_LOG_WEIGHT = 1 / 64  # of what goes to stderr, since a log of every move is harmless
+_MOST_ERRORS = 10_000
 
 Write = Callable[[bytes], int]
 
 
 class Console:
-    def __init__(self, stop: Callable[[str], NoReturn]) -> None:
-        self.limit = 0.0  # bytes for one call
-        self.answers: list[str] = []
-        self.importing = False  # then the top-level line is the one to name
-        self._own_files: Container[str] = ()
+    def __init__(self, limit: float, stop: Callable[[str], NoReturn]) -> None:
+        """`limit` is in bytes, for one step."""
+        self.errors = bytearray()  # the start of what this step wrote to stderr
+        self.reads_past_end = 0
+        self._limit = limit
         self._stop = stop
-        self._pieces: list[tuple[str, int, bytearray]] = []
+        self._answers: list[str] = []
+        self._importing = False
+        self._own_files: Mapping[str, str] = {}
+        self._pieces: list[tuple[tuple[str, int, bool], bytearray]] = []
         self._plain = io.BytesIO()
-        self._show: Write = self._record
-        self._size = self._reads_past_end = 0
-        # The same streams serve every check, since `logging` holds on to them.
-        self._streams = (
-            io.TextIOWrapper(_Keyboard(self._type), "utf-8"),
-            _Output(_Screen()),
-            _Output(_Screen()),
-        )
+        self._is_plain = False
+        self._size = 0.0
+        # The same streams serve every check, since libraries hold on to them.
+        self._output, self._log = _Output(_Screen(1)), _Output(_Screen(2))
 
-    def reset(self, own_files: Container[str] | None) -> None:
+    def reset(self, own_files: Mapping[str, str] | None) -> None:
         """Undo whatever the last check did to the streams.
 
         Without `own_files` the output is kept plain, which is several times as quick,
         but is held to its limit only when it is taken.
         """
-        keyboard, output, errors = self._streams
-        self._own_files = own_files or ()
-        self._show = self._plain.write if own_files is None else self._record
-        output.screen.send_to(self._show)
-        errors.screen.send_to(self._count)
-        try:
-            output.reconfigure(encoding="utf-8", errors="replace", newline="\n")
-        except ValueError:  # detached
-            self._streams = keyboard, _Output(output.screen), errors
-        sys.stdin, sys.stdout, sys.stderr = self._streams
-        vars(sys).update(__stdin__=keyboard, __stdout__=sys.stdout, __stderr__=errors)
+        self._own_files, self._is_plain = own_files or {}, own_files is None
+        self._output.screen.send_to(self._plain.write if self._is_plain else self.show)
+        self._log.screen.send_to(self._note_error)
+        self._output, self._log = _mended(self._output), _mended(self._log)
+        keyboard = io.TextIOWrapper(io.BufferedReader(_Keyboard(self._type)), "utf-8")
+        sys.stdin, sys.stdout, sys.stderr = keyboard, self._output, self._log
+        vars(sys).update(
+            __stdin__=keyboard, __stdout__=sys.stdout, __stderr__=self._log
+        )
 
-    def take(self) -> list[tuple[str, int, str]]:
-        """What was printed since the last call, with the file and line that did it."""
+    def begin_step(self, answers: list[str], *, importing: bool) -> None:
+        """While importing, output is put down to the top-level line that led to it."""
+        self._answers, self._importing = answers, importing
+        self._size = self.reads_past_end = 0
+        self.errors.clear()
+
+    def take(self) -> list[tuple[str, int, str, bool]]:
+        """What the step printed or was typed, with the file and line that did it."""
         pieces, self._pieces = self._pieces, []
-        self._size = self._reads_past_end = 0
-        return [(f, line, data.decode(errors="replace")) for f, line, data in pieces]
+        return [
+            (file, line, data.decode(errors="replace"), typed)
+            for (file, line, typed), data in pieces
+        ]
 
     def take_plain(self) -> bytes:
-        data = self._plain.getvalue()
-        self._count(data)
-        self._plain.truncate(self._plain.seek(0))
-        self._size = self._reads_past_end = 0
+        if data := self._plain.getvalue():
+            self._count(len(data))
+            self._plain.truncate(self._plain.seek(0))
         return data
 
-    def _count(self, data: bytes) -> int:
-        self._size += len(data)
-        if self._size > self.limit:
+    def _count(self, size: float) -> None:
+        self._size += size
+        if self._size > self._limit:
             self._stop("output")
+
+    def _note_error(self, data: bytes) -> int:
+        self._count(len(data) * _LOG_WEIGHT)
+        if len(self.errors) < _MOST_ERRORS:
+            self.errors += data[:_MOST_ERRORS]
         return len(data)
 
-    def _record(self, data: bytes) -> int:
-        size = self._count(data)
+    def show(self, data: bytes, typed: bool = False) -> int:
+        if self._is_plain:
+            return self._plain.write(data)
+        self._count(len(data))
         frame: FrameType | None = sys._getframe(1)
-        while frame and (
-            frame.f_code.co_filename not in self._own_files
-            or (self.importing and frame.f_code.co_name != "<module>")
-        ):
+        source = "", 0, typed
+        while frame:
+            code = frame.f_code
+            file = self._own_files.get(code.co_filename)
+            if file and (not self._importing or code.co_name == "<module>"):
+                source = file, frame.f_lineno, typed
+                break
             frame = frame.f_back
-        place = (frame.f_code.co_filename, frame.f_lineno) if frame else ("", 0)
-        if self._pieces and self._pieces[-1][:2] == place:
-            self._pieces[-1][2].extend(data)
+        if self._pieces and self._pieces[-1][0] == source and not typed:
+            self._pieces[-1][1].extend(data)
         else:
-            self._pieces.append((*place, bytearray(data)))
-        return size
+            self._pieces.append((source, bytearray(data)))
+        return len(data)
 
     def _type(self) -> bytes:
-        if not self.answers:
-            self._reads_past_end += 1
-            if self._reads_past_end > _MOST_READS_PAST_END:
+        if not self._answers:
+            self.reads_past_end += 1
+            if self.reads_past_end > _MOST_READS_PAST_END:
                 self._stop("input")  # raising would be swallowed by a bare except
             return b""
-        line = self.answers.pop(0).encode() + b"\n"
-        self._show(line)  # a terminal shows what is typed
+        line = self._answers.pop(0).encode() + b"\n"
+        self.show(line, typed=True)  # as a terminal would
         return line
+
+
+def _mended(stream: "_Output") -> "_Output":
+    try:
+        stream.reconfigure(
+            encoding="utf-8", errors="replace", newline="\n", write_through=True
+        )
+    except ValueError:  # detached
+        return _Output(stream.screen)
+    return stream
 
 
 class _Output(io.TextIOWrapper):
@@ -113,6 +138,12 @@ def _refuse(data: bytes) -> NoReturn:
 class _Stream(io.RawIOBase):
     name = "<console>"
 
+    def __init__(self, descriptor: int) -> None:
+        self._descriptor = descriptor
+
+    def fileno(self) -> int:
+        return self._descriptor
+
     def close(self) -> None:
         """Stay open for the next check."""
 
@@ -127,12 +158,15 @@ class _Screen(_Stream):
 
 class _Keyboard(_Stream):
     def __init__(self, next_line: Callable[[], bytes]) -> None:
+        super().__init__(0)
         self._next_line = next_line
+        self._unread = b""
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        line = self._next_line()
-        buffer[: len(line)] = line
-        return len(line)
+        line = self._unread or self._next_line()
+        size = min(len(line), len(buffer))
+        buffer[:size], self._unread = line[:size], line[size:]
+        return size

@@ -1,26 +1,25 @@
-"""Read a student's source with ast and black. Nothing here runs it."""
+"""List the functions and fields in a student's source."""
 
 import ast
-from itertools import zip_longest
+from collections.abc import Iterator
 from typing import Any
-
-import black
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
-def outline(request: dict[str, Any]) -> dict[str, Any]:
-    source = request["source"]
+def outline(source: str) -> tuple[list[Any], list[Any]] | None:
+    """None if Python cannot read it."""
     try:
         tree = ast.parse(source)
         compile(tree, "", "exec", dont_inherit=True)  # finds a stray `return` too
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return {"value": None}
-    classes = [node for node in ast.walk(tree) if isinstance(node, ast.ClassDef)]
+        return None
+    classes = [node for node in _statements(tree) if isinstance(node, ast.ClassDef)]
+    bodies = [tree.body, *(cls.body for cls in classes)]
     functions = [
         (node.name, node.lineno, bool(ast.get_docstring(node)), _is_written(node))
-        for scope in (tree, *classes)
-        for node in scope.body
+        for body in bodies
+        for node in body
         if isinstance(node, _Function)
     ]
     managed = {name for cls in classes for name in _properties(cls)}
@@ -30,8 +29,15 @@ def outline(request: dict[str, Any]) -> dict[str, Any]:
         for name, line in _fields(cls)
         if name not in managed
     ]
-    change = _first_change_by_black(source) if request["black"] else None
-    return {"value": (functions, fields, change)}
+    return functions, fields
+
+
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """Much quicker than ast.walk, which goes into every expression."""
+    for name in ("body", "orelse", "handlers", "finalbody", "cases"):
+        for child in getattr(node, name, ()):
+            yield child
+            yield from _statements(child)
 
 
 def _is_written(function: _Function) -> bool:
@@ -51,9 +57,14 @@ def _properties(cls: ast.ClassDef) -> list[str]:
     for node in cls.body:
         if isinstance(node, _Function) and node.decorator_list:
             names.append(node.name)
-        elif isinstance(node, ast.Assign) and isinstance(node.value, ast.Call):
-            names += [ast.unparse(target) for target in node.targets]
+        elif isinstance(node, ast.Assign) and _may_make_properties(node.value):
+            targets = (each for target in node.targets for each in ast.walk(target))
+            names += [each.id for each in targets if isinstance(each, ast.Name)]
     return names
+
+
+def _may_make_properties(value: ast.expr) -> bool:
+    return any(isinstance(node, ast.Call) for node in ast.walk(value))
 
 
 def _fields(cls: ast.ClassDef) -> list[tuple[str, int]]:
@@ -76,14 +87,3 @@ def _fields(cls: ast.ClassDef) -> list[tuple[str, int]]:
             )
         ]
     return fields
-
-
-def _first_change_by_black(source: str) -> tuple[int, str, str] | None:
-    formatted = black.format_str(source, mode=black.Mode())
-    pairs = zip_longest(
-        source.splitlines(True), formatted.splitlines(True), fillvalue=""
-    )
-    for number, (theirs, wanted) in enumerate(pairs, 1):
-        if theirs != wanted:
-            return number, theirs[:200], wanted[:200]
-    return None

@@ -1,5 +1,6 @@
 """Start a child, by fork or afresh, and answer requests with a line of JSON each."""
 
+import _thread
 import contextlib
 import faulthandler
 import gc
@@ -7,7 +8,6 @@ import importlib
 import json
 import os
 import sys
-import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -15,22 +15,26 @@ from typing import Any
 
 from .confinement import Confinement
 from .interpreter import Interpreter
+from .names import OUT_OF_TIME, STOP
 
 Message = dict[str, Any]
+Send = Callable[[Message], None]
 # Imported once by the fork server, so that no submission pays for them.
-_COMMON = "__future__ argparse collections.abc copy dataclasses enum math resource string typing"
+_COMMON = """__future__ argparse collections.abc copy dataclasses enum locale math
+resource shutil string threading typing"""
 
 
 def main(role: str, libraries: list[str], limits: dict[str, float]) -> None:
     standard = sys.path[1:]
     sys.path += libraries
-    if role == "outline":
-        from .outline import outline
+    if role == "parse":
+        from . import parsing
 
+        parsing.warm_up()
         gc.freeze()  # or each collection would walk through all of black
         Confinement.limit_memory(limits)
-        threading.Thread(target=_watch, args=(float("inf"), 0.5), daemon=True).start()
-        _serve(*_take_standard_streams(), lambda send: outline, [])
+        _Watchdog(float("inf"), 0.5).start()
+        _serve(*_take_standard_streams(), lambda send: parsing.answer, [])
     confinement = Confinement(limits)
     sys.path[:] = standard
     sys.dont_write_bytecode = True
@@ -42,10 +46,16 @@ def main(role: str, libraries: list[str], limits: dict[str, float]) -> None:
     else:
         reader, writer = _take_standard_streams()
     protections = confinement.apply()
+    watchdog = None
     if role == "spawn":
-        longest = Confinement.lifetime(limits)
-        threading.Thread(target=_watch, args=(longest, 0.01), daemon=True).start()
-    _serve(reader, writer, lambda send: Interpreter(send).run, protections)
+        watchdog = _Watchdog(Confinement.lifetime(limits), 0.01)
+        watchdog.start()
+
+    def interpreter(send: Send) -> Callable[[Message], Message]:
+        is_confined = {"Landlock", "seccomp"} <= set(protections)
+        return Interpreter(send, limits["output_kb"], is_confined=is_confined).run
+
+    _serve(reader, writer, interpreter, protections, watchdog)
 
 
 def _take_standard_streams() -> tuple[int, int]:
@@ -84,20 +94,35 @@ def _fork_on_request() -> int:
     os._exit(0)
 
 
-def _watch(
-    longest: float,
-    pause: float,
-    sleep: Callable[[float], None] = time.sleep,
-    end: Callable[[int], None] = os._exit,
-) -> None:
-    """Without signals, a file is how the grader asks where the program has got to."""
-    request, is_orphan = Path.cwd() / ".stop", _orphan_test()
-    while not is_orphan() and time.process_time() < longest:
-        if os.access(request, os.F_OK):
-            faulthandler.dump_traceback(2)
-            break
-        sleep(pause)
-    end(1)
+class _Watchdog:
+    """Ends a child that cannot be sent signals, and says where it had got to.
+
+    It also keeps the time limit, since some systems misreport another process's CPU time.
+    """
+
+    def __init__(self, lifetime: float, pause: float) -> None:
+        self._lifetime = self._deadline = lifetime
+        self._pause = pause
+        # The program's own versions of these will be different.
+        self._sleep, self._end = time.sleep, os._exit
+        self._stop_request = Path.cwd().with_name(STOP)
+        self._is_orphan = _orphan_test()
+
+    def allow(self, seconds: float) -> None:
+        self._deadline = min(time.process_time() + seconds, self._lifetime)
+
+    def start(self) -> None:
+        _thread.start_new_thread(self._watch, ())  # which `threading` does not list
+
+    def _watch(self) -> None:
+        while not self._is_orphan():
+            is_late = time.process_time() > self._deadline
+            if is_late or os.access(self._stop_request, os.F_OK):
+                os.write(2, f"{OUT_OF_TIME}\n".encode() * is_late)
+                faulthandler.dump_traceback(2)
+                break
+            self._sleep(self._pause)
+        self._end(1)
 
 
 def _orphan_test() -> Callable[[], bool]:
@@ -113,22 +138,38 @@ def _orphan_test() -> Callable[[], bool]:
 def _serve(
     reader: int,
     writer: int,
-    make: Callable[[Callable[[Message], None]], Callable[[Message], Message]],
+    make: Callable[[Send], Callable[[Message], Message]],
     protections: list[str],
+    watchdog: _Watchdog | None = None,
 ) -> None:
     end, encode, decode = os._exit, json.JSONEncoder().encode, json.JSONDecoder().decode
-    faulthandler.enable(2)
+    # The folder's path differs from run to run, and marks and feedback must not.
+    home = f"{Path.cwd()}{os.sep}"
+    spellings = {encode(each)[1:-1] for each in (home, repr(home)[1:-1])}
+    if sys.version_info >= (3, 14):
+        faulthandler.enable(2, c_stack=False)
+    else:
+        faulthandler.enable(2)
     with open(reader, "rb") as requests, open(writer, "wb", closefd=False) as replies:
 
         def send(reply: Message) -> None:
-            replies.write(encode(reply).encode() + b"\n")
+            line = encode(reply)
+            for spelling in spellings:
+                line = line.replace(spelling, "")
+            replies.write(line.encode() + b"\n")
             replies.flush()
 
         try:
             answer = make(send)
             send({"protections": protections})
             for line in requests:
-                send(answer(decode(line.decode())))
+                request = decode(line.decode())
+                if watchdog:
+                    watchdog.allow(request["seconds"])
+                reply = answer(request)
+                if watchdog:
+                    watchdog.allow(float("inf"))
+                send(reply)
         except BaseException as error:
             os.write(2, repr(error).encode())
         finally:

@@ -1,5 +1,6 @@
 """Two ways to get a child: a fork from a clean server, or a new Python."""
 
+import ast
 import contextlib
 import os
 import queue
@@ -8,13 +9,15 @@ import socket
 import subprocess
 import sys
 import threading
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import IO, Any, Protocol
+from typing import IO, Any, Literal, Protocol
 
 import psutil
 
 from autograder._limits import Limits
+from autograder._runner.child.names import STOP
+from autograder._runner.protocol import RunnerError
 
 CAN_FORK = sys.platform == "linux"  # Windows has no fork, and on macOS it is unsafe
 _CHUNK = 2**16
@@ -34,28 +37,54 @@ class Child(Protocol):
     def kill(self) -> None: ...
 
 
-def _python(
-    role: str, limits: Limits, scratch: Path, log: IO[bytes], **streams: Any
-) -> "subprocess.Popen[bytes]":
+@dataclass(frozen=True)
+class ChildSpec:
+    role: Literal["fork", "spawn", "parse"]
+    python: str
+    limits: Limits
+    folder: Path
+    log: IO[bytes]
+
+
+def find_python(wanted: str) -> tuple[str, tuple[int, int]]:
+    """The real program behind a launcher or virtual environment, and its version."""
+    if not wanted:
+        return getattr(sys, "_base_executable", sys.executable), sys.version_info[:2]
+    code = "import sys; print(ascii((sys._base_executable, sys.version_info[:2])))"
+    try:
+        said = subprocess.check_output(
+            [wanted, "-I", "-c", code],
+            stdin=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            timeout=60,
+        )
+        python, version = ast.literal_eval(said.decode())
+        if version >= (3, 11):
+            return python, version
+    except (OSError, subprocess.SubprocessError, ValueError, SyntaxError, TypeError):
+        pass
+    raise RunnerError(f"{wanted} is not a working Python, version 3.11 or newer.")
+
+
+def _start(spec: ChildSpec, **streams: Any) -> "subprocess.Popen[bytes]":
     libraries = [path for path in sys.path if path and Path(path) != Path.cwd()]
+    arguments = spec.role, libraries, asdict(spec.limits)
     program = (
         f"import sys; sys.path.insert(0, {str(Path(__file__).parent)!a}); "
-        f"from child.main import main; main({role!a}, {libraries!a}, {asdict(limits)})"
+        f"from child.server import main; main{arguments!a}"
     )
     kept = ("SYSTEMROOT", "LD_LIBRARY_PATH", "CARDLAB_SANDBOX_UID")
     environment = {name: os.environ[name] for name in kept if name in os.environ}
     # Not -I, which would ignore the hash seed and let sets change order.
     environment |= {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "MALLOC_ARENA_MAX": "1"}
     environment |= dict.fromkeys(
-        ("HOME", "USERPROFILE", "TMPDIR", "TEMP"), str(scratch)
+        ("HOME", "USERPROFILE", "TMPDIR", "TEMP"), str(spec.folder)
     )
-    # A virtual environment's python.exe is a launcher, whose pid is not Python's.
-    python = getattr(sys, "_base_executable", sys.executable)
     return subprocess.Popen(
-        [python, "-s", "-S", "-P", "-c", program],
-        cwd=scratch,
+        [spec.python, "-s", "-S", "-P", "-c", program],
+        cwd=spec.folder,
         env=environment,
-        stderr=log,
+        stderr=spec.log,
         start_new_session=True,
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         **streams,
@@ -65,12 +94,10 @@ def _python(
 class ForkServer:
     """A single-threaded Python that has never seen an answer or a submission."""
 
-    def __init__(self, limits: Limits, scratch: Path, log: IO[bytes]) -> None:
+    def __init__(self, spec: ChildSpec) -> None:
         self.control, theirs = socket.socketpair()
         with theirs:
-            self._process = _python(
-                "fork", limits, scratch, log, stdin=theirs, stdout=subprocess.DEVNULL
-            )
+            self._process = _start(spec, stdin=theirs, stdout=subprocess.DEVNULL)
 
     def close(self) -> None:
         self.control.close()
@@ -127,13 +154,11 @@ class ForkedChild:
 class SpawnedChild:
     """Needs neither fork nor signals. Threads give its pipes a timeout."""
 
-    def __init__(
-        self, role: str, limits: Limits, scratch: Path, log: IO[bytes]
-    ) -> None:
+    def __init__(self, spec: ChildSpec) -> None:
         pipe = subprocess.PIPE
-        self._process = _python(role, limits, scratch, log, stdin=pipe, stdout=pipe)
+        self._process = _start(spec, stdin=pipe, stdout=pipe)
         self.pid = self._process.pid
-        self._scratch = scratch
+        self._stop_request = spec.folder.with_name(STOP)
         self._killed = False
         self._requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._replies: queue.Queue[bytes] = queue.Queue(maxsize=4)
@@ -167,7 +192,7 @@ class SpawnedChild:
 
     def interrupt(self) -> None:
         with contextlib.suppress(OSError):
-            (self._scratch / ".stop").mkdir()
+            self._stop_request.touch()
 
     def kill(self) -> None:
         self._killed = True
@@ -176,6 +201,7 @@ class SpawnedChild:
                 killpg(self.pid, 9)
         self._process.kill()
         self._process.wait()
+        self._stop_request.unlink(missing_ok=True)
         self._requests.put(b"")
         while not self._replies.empty():  # so that the reading thread can finish
             self._replies.get()

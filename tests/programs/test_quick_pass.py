@@ -8,7 +8,7 @@ from autograder._course.schema import load_assignment
 from autograder._limits import Options
 from autograder._records import Submission
 from autograder._scoring.collection import with_scorer
-from autograder._scoring.quick_pass import Precedents
+from autograder._scoring.quick_pass import QuickPass
 
 SETTINGS = '[parts.all]\npoints = 4\nfiles = ["box.py"]\n'
 BOX = '"""A box."""\n\n\ndef full():\n    """Is it?"""\n    return True\n'
@@ -54,13 +54,14 @@ def mark(assignment, works):
 @pytest.fixture
 def followed(monkeypatch):
     """The names of the checks that were passed without being run."""
-    names, follow = [], Precedents.follow
+    names, follow = [], QuickPass.attempt
 
-    def spy(self, checks, program):
-        names.extend(passed := follow(self, checks, program))
+    def spy(self, checks):
+        passed = follow(self, checks)
+        names.extend(passed or ())
         return passed
 
-    monkeypatch.setattr(Precedents, "follow", spy)
+    monkeypatch.setattr(QuickPass, "attempt", spy)
     return names
 
 
@@ -103,7 +104,7 @@ def test_a_near_likeness_is_not_taken_for_the_reference(box, old, new, failed):
     "line",
     [
         "while True: print('x' * 999)",
-        f"{SYS}.stderr.write('x' * 300_000)",
+        f"{SYS}.stderr.write('x' * 20_000_000)",
         f"{SYS}.stdout.close(); print(end='x')",
         "t = __import__('threading'); t.Thread(target=t.Event().wait).start()",
         "open('note', 'w').close()",
@@ -122,5 +123,5 @@ def test_results_are_those_of_running_every_check(name, followed, monkeypatch):
     works = [kit.reference(name) | {m.file: m.source} for m in mistakes[::8]]
     quick = mark(assignment, works)
     assert len(followed) > len(works)
-    monkeypatch.setattr(Precedents, "follow", lambda *_: {})
+    monkeypatch.setattr(QuickPass, "attempt", lambda *_: {})
     assert mark(assignment, works) == quick

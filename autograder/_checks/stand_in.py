@@ -6,7 +6,7 @@ from typing import Any
 _CALLABLES = ("function", "method", "type", "builtin_function_or_method", "ABCMeta")
 
 
-class Remote:
+class StandIn:
     """Each use becomes a line of Python, which is run there and noted in the session.
 
     A stand-in equals only itself, so the student's own __eq__ has no say in a check.
@@ -22,7 +22,7 @@ class Remote:
             raise AttributeError(name)
         source = f"{self._source}.{name}"
         if name in self._methods:
-            return Remote(self._run, source, "method", frozenset())
+            return StandIn(self._run, source, "method", frozenset())
         return self._run(source, lookup=True)
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -60,13 +60,13 @@ class Remote:
         return f"<{self._kind} object>"
 
 
-def is_callable(remote: Remote) -> bool:
-    return remote._kind in _CALLABLES
+def is_callable(stand_in: StandIn) -> bool:
+    return stand_in._kind in _CALLABLES
 
 
 def source_of(value: object) -> str:
     """The Python that gives this value inside the sandbox."""
-    if isinstance(value, Remote):
+    if isinstance(value, StandIn):
         return str(value._source)
     if isinstance(value, dict):
         pairs = (f"{source_of(key)}: {source_of(item)}" for key, item in value.items())

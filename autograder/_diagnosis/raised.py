@@ -1,56 +1,19 @@
-"""Put an exception, or a stopped program, in words that a beginner can act on."""
+"""Put an exception in words that a beginner can act on."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import replace
 
 from autograder._course.assignment import Assignment
-from autograder._diagnosis.misspellings import suggest_name
-from autograder._limits import Limits
+from autograder._diagnosis.definitions import own_frames
+from autograder._diagnosis.misspellings import own_module_like, suggest_name
+from autograder._diagnosis.stops import STOPS
 from autograder._records import Code, Finding, Kind, Place
 from autograder._runner.replies import Raised
-from autograder._runner.sandbox import Stopped
-from autograder._text import number
+from autograder._text import listed
 
-# The stops that an endless loop or wait is slow to reach.
-HANGS = ("cpu", "wall", "memory", "output", "disk")
 UNREADABLE = ("SyntaxError", "IndentationError", "TabError")
-_ENDS = "A function should return to its caller, and never end the whole program."
-_STOPS = {
-    "cpu": (
-        "Your code was still running after {cpu} s of CPU time (--cpu-seconds {cpu_seconds}).",
-        "Look for a loop that never ends: something in it must change its condition.",
-    ),
-    "wall": (
-        "Your code waited without doing anything for {cpu} s (--cpu-seconds {cpu_seconds}).",
-        "Nothing here needs to wait for a lock, a thread or another program.",
-    ),
-    "memory": (
-        "Your code used more than {memory_mb} MB of memory (--memory-mb).",
-        "Look for a loop or recursion that never ends, or links that go round in a circle.",
-    ),
-    "output": (
-        "Your code printed more than {kb} kB (--output-kb {output_kb}).",
-        "Look for a print inside a loop that never ends.",
-    ),
-    "disk": (
-        "Your code wrote more than {disk_mb} MB of files (--disk-mb).",
-        "Look for a write inside a loop that never ends.",
-    ),
-    "input": (
-        "Your code kept asking for input after the input had ended.",
-        "input() raises EOFError at the end of input. A bare `except:` hides that.",
-    ),
-    "exit": ("Your code ended the program.", _ENDS),
-    "crash": (
-        "Your code crashed Python itself.",
-        "Look for recursion that never ends.",
-    ),
-    "garbled": (
-        "Your code interfered with the checker's connection to it.",
-        "Use print() for output, and leave files that you did not open alone.",
-    ),
-}
 # The first pattern to match "Type: message" gives the advice.
 _ADVICE = {
     r"^SyntaxError: '\w+' outside": "This line is not indented far enough to be inside "
@@ -59,6 +22,8 @@ _ADVICE = {
     "block start with the same number of spaces.",
     r"^SyntaxError: invalid (non-printable )?character": "Type this character again. Text "
     "copied from a page or a document can hold curly quotes and other look-alikes.",
+    r"^SyntaxError.*(null bytes|unicode error\) 'utf-8'|Non-UTF-8)": "Python cannot read "
+    "the way that this file was saved. Save it again as UTF-8.",
     r"^SyntaxError.*meant '=='": "One = stores a value, and two compare.",
     r"^SyntaxError": "Python cannot read this file. Look at this line and the one above "
     "for a missing colon, bracket or quote.",
@@ -92,39 +57,6 @@ _ADVICE = {
 }
 
 
-def explain_stop(
-    stopped: Stopped, files: Mapping[str, str], limits: Limits, cpu: float, kb: float
-) -> Finding:
-    """`cpu` and `kb` are what this call was allowed, which may be under the limits."""
-    summary, rule = _STOPS[stopped.reason]
-    values = {name: number(value) for name, value in vars(limits).items()}
-    frames = _own(stopped.frames, files)
-    place = frames[-1] if frames else None
-    if stopped.reason in ("cpu", "memory"):
-        place = _running_loop(frames[::-1], files) or place
-    elif stopped.reason == "output":  # inner loops print too, and end
-        place = _running_loop(frames, files) or place
-    summary = summary.format(cpu=number(cpu), kb=number(kb), **values)
-    return Finding(
-        Kind.LIMIT, summary, rule, place, frames=frames, code=Code(stopped.reason)
-    )
-
-
-def _running_loop(frames: tuple[Place, ...], files: Mapping[str, str]) -> Place | None:
-    """The `while` in the first frame that has one. Its body's line is a matter of chance."""
-    for frame in frames:
-        depth = float("inf")
-        lines = files[frame.file].split("\n")[: frame.line]
-        for index in reversed(range(len(lines))):
-            code = lines[index].lstrip()
-            indent = len(lines[index]) - len(code)
-            if code and not code.startswith("#") and indent < depth:
-                depth = indent
-                if code.startswith("while"):
-                    return replace(frame, line=index + 1)
-    return None
-
-
 def explain_error(error: Raised, files: Mapping[str, str], of: Assignment) -> Finding:
     """`files` are the student's own."""
     return replace(
@@ -133,7 +65,7 @@ def explain_error(error: Raised, files: Mapping[str, str], of: Assignment) -> Fi
 
 
 def _explain(error: Raised, files: Mapping[str, str], of: Assignment) -> Finding:
-    frames = _own(error.frames, files)
+    frames = own_frames(error.frames, files)
     place = frames[-1] if frames else None
     if error.type == "NotImplementedError" and place:
         summary = f"{place.function or place.file} is not written yet."
@@ -146,22 +78,32 @@ def _explain(error: Raised, files: Mapping[str, str], of: Assignment) -> Finding
             "Use exactly this name.",
             Place(file),
         )
+    if error.type == "ModuleNotFoundError" and (
+        meant := own_module_like(error.name, [*of.files, *of.provided, *files])
+    ):
+        summary = f"There is no module called {error.name}: the file is {meant}.py."
+        rule = f"Spell it exactly as the file is spelt: {meant}"
+        return Finding(Kind.ERROR, summary, rule, place, frames=frames)
     if error.type == "SystemExit":
-        return Finding(Kind.LIMIT, *_STOPS["exit"], place, frames=frames)
+        return Finding(Kind.LIMIT, *STOPS[Code.EXIT], place, frames=frames)
     summary = f"{error.type}: {error.message}".removesuffix(": ")
     rule = next((text for key, text in _ADVICE.items() if re.search(key, summary)), "")
+    if place and (
+        unseen := re.search(r"non-printable character U\+(\w{4,5})$", summary)
+    ):
+        rule = _invisible(chr(int(unseen[1], 16)), files[place.file])
     finding = Finding(Kind.ERROR, summary, rule, place, frames=frames)
     return finding if rule else suggest_name(finding, error, files, of.provided)
 
 
-def _own(frames: tuple[Place, ...], files: Mapping[str, str]) -> tuple[Place, ...]:
-    """The student's frames. <module> and <genexpr> mean nothing to a beginner."""
-    return tuple(
-        (
-            replace(frame, function="")
-            if frame.function.startswith("<") and frame.function != "<module>"
-            else frame
-        )
-        for frame in frames
-        if frame.file in files
+def _invisible(character: str, source: str) -> str:
+    """Python names only the first such line, and it looks empty or right."""
+    lines = [
+        str(n) for n, text in enumerate(source.split("\n"), 1) if character in text
+    ]
+    where = f"line{'s' * (len(lines) > 1)} {listed(lines[:40] or ['1'])}"
+    name = unicodedata.name(character, "control character").lower()
+    return (
+        f"There is an invisible {name} (U+{ord(character):04X}) on {where}. It comes of "
+        "pasting from a page or a document. Delete each such line, and type it again."
     )

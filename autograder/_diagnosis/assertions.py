@@ -1,0 +1,67 @@
+"""Put a check's failed assertion in terms of the call that the student's code answered."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from autograder._records import Finding, Kind
+from autograder._text import clip
+
+
+class Call(NamedTuple):
+    code: str = ""
+    value: object = None
+
+
+def mismatch(last: Call, actual: object, expected: object) -> Finding:
+    code, summary = clip(last.code, 80), "The result is wrong."
+    if actual == last.value:
+        summary = f"{code} gave the wrong answer."
+        if actual is None:
+            summary = f"{code} gave None. Is a return missing?"
+        elif repr(actual) == "<method object>" and code.endswith(")"):
+            summary = f"{code} gave a method, not its result. Are brackets missing?"
+        elif repr(actual) == "<method object>":
+            summary = f"{code} is a method, but it should be a property or field."
+    wanted, got = clip(repr(expected), 400), clip(repr(actual), 400)
+    if got == wanted:
+        got += " (another one)"
+    return Finding(Kind.WRONG, summary, expected=wanted, actual=got)
+
+
+def failed_assertion(
+    message: str, compared: tuple[object, object] | None, last: Call, title: str
+) -> Finding:
+    """`compared` has the two sides of an == or `is`, if that is what failed."""
+    if match := re.match(r"DID NOT RAISE (?:<class ')?(\w+)", message):
+        return Finding(
+            Kind.WRONG,
+            f"{clip(last.code, 80)} should raise {match[1]}, but did not.",
+            expected=f"raises {match[1]}",
+            actual=clip(repr(last.value)),
+        )
+    # pytest puts the check's own message, if any, before its "assert ..." line.
+    own_words, *claim = re.split(r"(?:^|\n)assert (.*)", message)
+    if compared:
+        finding = mismatch(last, *compared)
+    else:
+        claimed = clip("".join(claim[:1]) or title)
+        finding = Finding(Kind.WRONG, f"This does not hold: {claimed}")
+    return replace(finding, summary=clip(own_words, 400) or finding.summary)
+
+
+def wrong_type(error: BaseException, calls: Sequence[Call]) -> Finding | None:
+    """The reference passes the check, so a value that it cannot use is the student's."""
+    if not isinstance(error, TypeError | AttributeError):
+        return None
+    # Most calls rightly give None, so only the last can be blamed for that.
+    suspects = [call for call in calls[:-1] if call.value is not None] + [*calls[-1:]]
+    for code, value in reversed(suspects):
+        if re.search(rf"\b{type(value).__name__}\b", str(error)):
+            summary = (
+                f"{clip(code, 80)} gave {clip(repr(value), 80)}, which is not "
+                "the kind of value that the brief asks for."
+            )
+            return Finding(Kind.WRONG, summary)
+    return None

@@ -1,0 +1,45 @@
+"""Choose the place to send a student to, for a finding that names none."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from autograder._course.assignment import Assignment, Part
+from autograder._diagnosis.definitions import find_definition
+from autograder._diagnosis.misspellings import suggest_special
+from autograder._records import Finding, Kind, Place
+
+
+@dataclass(frozen=True)
+class PartSources:
+    """A student's files, as seen from one part of the assignment."""
+
+    assignment: Assignment
+    part: Part
+    sources: Mapping[str, str]
+
+    def find(self, name: str) -> Place | None:
+        if not name:
+            return None
+        # Another part's method may have the name of one that is missing here.
+        own = self.part.files or self.assignment.files
+        others = set(self.assignment.files) - set(own)
+        files = {n: text for n, text in self.sources.items() if n not in others}
+        return find_definition(name, files, own)
+
+    def placed(self, finding: Finding, at: str, last_called: str) -> Finding:
+        """`at` is the function that the check's author suspects."""
+        files, place = self.assignment.files, finding.place
+        if place and place.file not in (*files, *self.sources):
+            place = None  # the child named it, and the child is not trusted
+        if not (place and (place.line or finding.kind is not Kind.WRONG)):
+            names = [at, last_called]
+            first, second = reversed(names) if finding.kind is Kind.ERROR else names
+            place = self.find(first) or self.find(second) or place
+        finding = replace(finding, place=place or Place((self.part.files or files)[-1]))
+        if finding.kind in (Kind.WRONG, Kind.ERROR):
+            for special in (*re.findall(r"^__\w+__$", last_called), "__init__"):
+                for file in self.part.files:
+                    source = self.sources.get(file, "")
+                    finding = suggest_special(finding, special, file, source)
+        return finding

@@ -1,0 +1,58 @@
+"""Describe an exception, and the program's own frames, as plain data."""
+
+import contextlib
+import traceback
+from collections import deque
+from collections.abc import Iterable, Mapping
+from types import FrameType
+from typing import Any
+
+Frames = Iterable[tuple[FrameType, int]]
+
+
+def places(frames: Frames, files: Mapping[str, str]) -> list[Any]:
+    found = (
+        (files[frame.f_code.co_filename], line or 0, frame.f_code.co_name)
+        for frame, line in frames
+        if frame.f_code.co_filename in files
+    )
+    return list(deque(dict.fromkeys(found), 20))
+
+
+def describe_exception(
+    error: BaseException, files: Mapping[str, str]
+) -> dict[str, Any]:
+    steps = list(traceback.walk_tb(error.__traceback__))
+    frames = places(steps, files)
+    message, name, nearby = "", "", []
+    with contextlib.suppress(Exception):  # any of this can run the student's code
+        message = str(error)
+        if isinstance(error, SyntaxError):
+            message = error.msg
+            if error.filename and error.filename in files:
+                frames.append((files[error.filename], error.lineno or 0, ""))
+        elif isinstance(error, AttributeError):
+            name, nearby = error.name or "", dir(error.obj)
+        elif isinstance(error, NameError):
+            frame = steps[-1][0]
+            name = error.name or ""
+            nearby = [*frame.f_locals, *frame.f_globals]
+            if "self" in frame.f_locals:
+                nearby += [f"self.{each}" for each in dir(frame.f_locals["self"])]
+        elif isinstance(error, ImportError):
+            name = error.name or ""
+    kinds = type(error).__mro__
+    return {
+        "type": kinds[0].__name__,
+        "builtin": next(k.__name__ for k in kinds if k.__module__ == "builtins"),
+        "message": message[:500],
+        "frames": frames,
+        "name": name,
+        "nearby": [each for each in nearby if not each.endswith("__")][:300],
+    }
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    if type(error) is SystemError:  # how Python says that it has no room for a frame
+        return "without" in str(error.args) and "exception" in str(error.args)
+    return isinstance(error, MemoryError)

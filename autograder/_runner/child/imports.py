@@ -1,0 +1,112 @@
+"""Python's own import of the files in the folder, made repeatable and quick to repeat."""
+
+import ast
+import sys
+from importlib import machinery
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import Any
+
+from .lending import lend_helpers
+
+# These keep settings that a second import of the student's files would add to.
+_STATEFUL = ("logging",)
+
+
+class Imports:
+    def __init__(self, home: Path, setup: dict[str, Any]) -> None:
+        """`setup` says which files are the student's, and how to mend their import.
+
+        "skip" has the top-level lines to leave out. "lent" has the
+        student's own version of each file that the reference has replaced.
+        """
+        self._home = home
+        self._skip: dict[str, list[int]] = {}
+        for file, line in setup.get("skip", ()):
+            self._skip.setdefault(file, []).append(line)
+        self._lent: dict[str, str] = setup.get("lent", {})
+        self._given: set[str] = set(setup.get("given", ()))
+        self._code: dict[tuple[object, ...], CodeType] = {}
+        self._repairs = True
+        # Each file's name in the folder, by its name in a frame.
+        self.own = {str(home / name): name for name in setup.get("own", ())}
+        self.known = self.own | {name: name for name in self._given}
+        self._stems = {path.name.removesuffix(".py") for path in home.iterdir()}
+        if not self._stems.isdisjoint(sys.modules):
+            _unload_what_can_be_hidden()
+        self._kept = set(sys.modules)
+        self._path = [str(home), *sys.path]
+        sys.path_hooks.insert(0, self._finder_for)
+
+    def forget(self, *, repair: bool) -> None:
+        """Make the next import run each of the program's files afresh."""
+        self._repairs = repair
+        sys.path = self._path.copy()
+        for name in sys.modules.keys() - self._kept:
+            top = name.partition(".")[0]
+            is_standard = top in sys.stdlib_module_names and top not in self._stems
+            if is_standard and top not in _STATEFUL:
+                self._kept.add(name)
+            else:
+                del sys.modules[name]
+
+    def _finder_for(self, folder: str) -> machinery.FileFinder:
+        if not (Path(folder).is_absolute() and Path(folder).is_relative_to(self._home)):
+            raise ImportError  # leave it to Python's usual finders
+        if not Path(folder).is_dir():
+            raise ImportError
+        imports = self
+
+        class CachingLoader(machinery.SourceFileLoader):
+            def get_code(self, fullname: str) -> CodeType:
+                return imports.compiled(self.path, self.get_data(self.path))
+
+            def exec_module(self, module: ModuleType) -> None:
+                exec(self.get_code(module.__name__), vars(module))
+                imports.lend(module)
+
+        return machinery.FileFinder(folder, (CachingLoader, machinery.SOURCE_SUFFIXES))
+
+    def compiled(self, path: str, source: bytes) -> CodeType:
+        key = path, source, self._repairs and bool(self._skip)
+        if key not in self._code:
+            name = Path(path).relative_to(self._home).as_posix()
+            if name in self._given:  # checks' probes tell these apart by bare name
+                self._code[key] = _compile(source, name, None)
+            else:
+                skip = self._skip.get(name) if self._repairs else None
+                self._code[key] = _compile(source, path, skip)
+        return self._code[key]
+
+    def lend(self, module: ModuleType) -> None:
+        if source := self._lent.get(name := f"{module.__name__}.py"):
+            if (name,) not in self._code:
+                self._code[name,] = _compile(source, name, self._skip.get(name))
+            lend_helpers(self._code[name,], module)
+
+
+def _unload_what_can_be_hidden() -> None:
+    """A file named random.py hides the real one, from the standard library too."""
+    for name, module in list(sys.modules.items()):
+        origin = getattr(getattr(module, "__spec__", None), "origin", "frozen")
+        if origin not in ("built-in", "frozen") and not name.startswith("encodings"):
+            del sys.modules[name]
+
+
+def _compile(source: str | bytes, path: str, skip: list[int] | None) -> CodeType:
+    try:
+        program: Any = source
+        if skip:
+            program = ast.parse(source, path)
+            program.body = [s for s in program.body if not _is_skipped(s, skip)]
+        code: CodeType = compile(program, path, "exec", dont_inherit=True)
+    except SyntaxError as error:
+        error.filename = error.filename or path  # a file in UTF-16 is not named
+        raise
+    return code
+
+
+def _is_skipped(statement: ast.stmt, lines: list[int]) -> bool:
+    return not isinstance(statement, ast.FunctionDef | ast.ClassDef) and any(
+        statement.lineno <= line <= (statement.end_lineno or 0) for line in lines
+    )

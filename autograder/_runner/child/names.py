@@ -1,0 +1,5 @@
+"""Names that the grader and its child must agree on."""
+
+FOLDER = "work"  # the program's private folder
+STOP = "stop"  # without signals, a file of this name beside it asks the child to end
+OUT_OF_TIME = "Out of CPU time"  # in the log, from a child that stopped itself

@@ -1,0 +1,50 @@
+"""Run a file as `python FILE ARGUMENTS` would."""
+
+import atexit
+import builtins
+import sys
+from importlib.machinery import SourceFileLoader
+from importlib.util import decode_source
+from pathlib import Path
+from types import CodeType, ModuleType
+
+
+def run_script(code: CodeType, path: Path, argv: list[str]) -> int:
+    """Return its exit status. An exception that it does not catch is passed on."""
+    main = ModuleType("__main__")
+    loader = SourceFileLoader("__main__", str(path))
+    vars(main).update(__file__=str(path), __loader__=loader, __builtins__=builtins)
+    ours, sys.modules["__main__"] = sys.modules["__main__"], main
+    sys.argv, sys.path[0] = argv, str(path.parent)
+    status: object = 0
+    try:
+        exec(code, vars(main))
+    except SystemExit as ending:
+        status = 0 if ending.code is None else ending.code
+    except BaseException:
+        if sys.excepthook is not sys.__excepthook__:
+            sys.excepthook(*sys.exc_info())
+        raise
+    finally:
+        _shut_down()
+        sys.modules["__main__"] = ours
+    if not isinstance(status, int):
+        print(status, file=sys.stderr)
+        status = 1
+    vars(main).clear()  # which closes the files that it left open
+    return status % 256
+
+
+def require_readable(path: Path, source: bytes) -> None:
+    """Python is stricter about a script's encoding than about a module's."""
+    try:
+        decode_source(source)
+    except (SyntaxError, UnicodeError):
+        raise SyntaxError("Non-UTF-8 code", (str(path), 0, 0, "")) from None
+
+
+def _shut_down() -> None:
+    threading = sys.modules.get("threading")
+    if threading and any(not each.daemon for each in threading.enumerate()[1:]):
+        threading._shutdown()
+    atexit._run_exitfuncs()

@@ -1,0 +1,140 @@
+"""The few ways in which the child differs from plain Python, and their repair.
+
+Every check shares one process, so whatever a program may change here is put back.
+"""
+
+import _thread
+import atexit
+import builtins
+import math
+import os
+import random
+import re
+import signal
+import site
+import sys
+import time
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NoReturn
+
+from .console import Console
+from .guard import Guard
+
+_CLOCKS = ("time", "monotonic", "perf_counter")
+_TIDIES_THE_SCREEN = re.compile(
+    r"(cls|clear|color|title|pause|chcp|mode)\b[^;&]*|", re.I
+)
+# They set a mode or a time in passing, and nothing that they do depends on it.
+_COPIERS = ("copymode", "copystat", "touch", "_chmod", "_resetperms")
+
+
+class Surroundings:
+    def __init__(
+        self, console: Console, guard: Guard, exit: Callable[[int], NoReturn]
+    ) -> None:
+        self._console, self._guard = console, guard
+        self._threads = _thread._count()
+        self._slept = 0.0
+        self._real_sleep, self._real_write = time.sleep, os.write
+        site.setquit()
+        site.sethelper()
+        _thread.stack_size(2**21)  # a thread's whole stack counts as memory
+        sys.breakpointhook = _refuse_breakpoint
+        vars(time).update(
+            {name: self._clock(getattr(time, name)) for name in _CLOCKS},
+            sleep=self._sleep,
+        )
+        vars(os).update(
+            system=self._system,
+            write=self._write,
+            chmod=self._skipping(os.chmod),
+            utime=self._skipping(os.utime),
+            get_terminal_size=self._without_terminal(os.get_terminal_size),
+            _exit=exit,
+        )
+        self._home = str(Path.cwd())
+        self._environment = dict(os.environ)
+        self._filters, self._finders = list(warnings.filters), list(sys.meta_path)
+        self._namespaces = [
+            (vars(module), dict(vars(module)))
+            for module in (builtins, math, os, random, time)
+        ]
+
+    @property
+    def has_new_threads(self) -> bool:
+        return _thread._count() > self._threads
+
+    def reset(self) -> None:
+        for namespace, original in self._namespaces:
+            namespace.update(original)
+            if len(namespace) > len(original):
+                for name in namespace.keys() - original.keys():
+                    del namespace[name]
+        if os.environ != self._environment:
+            os.environ.clear()
+            os.environ.update(self._environment)
+        os.chdir(self._home)
+        vars(warnings)["filters"][:] = self._filters
+        sys.argv, sys.meta_path = ["program"], self._finders.copy()
+        sys.excepthook = sys.__excepthook__
+        sys.setrecursionlimit(1000)
+        atexit._clear()
+        if alarm := getattr(signal, "alarm", None):
+            alarm(0)
+        if decimal := sys.modules.get("decimal"):
+            decimal.setcontext(decimal.DefaultContext)
+        if events := sys.modules.get("asyncio.events"):
+            vars(events)["_event_loop_policy"] = None
+        random.seed(0)  # so that even a program which uses `random` has one mark
+
+    def _sleep(self, seconds: float) -> None:
+        """Move the clocks on instead, unless a thread or an alarm is counting on it."""
+        timer = getattr(signal, "getitimer", lambda which: (0, 0))
+        if self.has_new_threads or timer(0)[0] or not seconds >= 0:
+            self._real_sleep(seconds)
+        else:
+            self._slept += seconds
+            if "datetime" in sys.modules:  # whose clock cannot be moved
+                self._guard.note("system", "time.sleep, timed by datetime")
+
+    def _clock(self, real: Callable[[], float]) -> Callable[[], float]:
+        return lambda *_: real() + self._slept
+
+    def _system(self, command: str) -> int:
+        if not _TIDIES_THE_SCREEN.fullmatch(str(command).strip()):
+            self._guard.note("process")
+        return 0
+
+    def _write(self, descriptor: int, data: bytes) -> int:
+        if descriptor == 1:
+            return self._console.show(data)
+        return self._real_write(descriptor, data)
+
+    def _skipping(self, change: Callable[..., None]) -> Callable[..., None]:
+        """The kernel can forbid these only everywhere, but shutil.copy needs them."""
+
+        def skip_if_refused(path: Any, *args: Any, **kwargs: Any) -> None:
+            try:
+                change(path, *args, **kwargs)
+            except PermissionError:
+                if not self._guard.is_inside(path):
+                    raise
+                os.stat(path)  # noqa: PTH116 (a missing file is still an error)
+                if sys._getframe(1).f_code.co_name not in _COPIERS:
+                    self._guard.note("system", f"os.{change.__name__}")
+
+        return skip_if_refused
+
+    def _without_terminal(self, measure: Callable[..., Any]) -> Callable[..., Any]:
+        def noted(*args: int) -> Any:
+            if sys._getframe(1).f_globals.get("__name__") != "shutil":  # which copes
+                self._guard.note("screen", "os.get_terminal_size")
+            return measure(*args)
+
+        return noted
+
+
+def _refuse_breakpoint(*args: object, **kwargs: object) -> NoReturn:
+    raise RuntimeError("breakpoint() waits for a person at a debugger. Remove it")
