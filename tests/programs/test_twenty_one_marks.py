@@ -289,7 +289,7 @@ def test_no_secret_takes_an_honest_mistake_for_a_recital():
         result = with_scorer(
             ASSIGNMENT,
             Options(secret=secret),
-            lambda m: m.record(public=False) or m.mark(Submission("s", "", files)),
+            lambda m: m.record(public=False) and m.mark(Submission("s", "", files)),
         )
         assert marks(result)["game"] > 0
 
