@@ -6,6 +6,16 @@ from autograder._intake.download import (
     Skipped,
     read_submission,
     read_submissions,
+    safe_name,
 )
+from autograder._intake.lms_names import feedback_name
 
-__all__ = ["HandIn", "Skipped", "notebook_files", "read_submission", "read_submissions"]
+__all__ = [
+    "HandIn",
+    "Skipped",
+    "feedback_name",
+    "notebook_files",
+    "read_submission",
+    "read_submissions",
+    "safe_name",
+]

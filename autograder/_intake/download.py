@@ -27,6 +27,7 @@ from autograder._intake.unpack import TIMESTAMP, Refused, Unpacked, unpack
 from autograder._records import Submission
 from autograder._text import did_you_mean, printable
 
+_MOST_OTHERS = 4  # each one has to be graded
 _UNSAFE = re.compile(
     r'[<>:"/\\|?*\x00-\x1f\ud800-\udfff]|^\.|[. ]$|^$'
     r"|^(?=(con|prn|aux|nul|com\d|lpt\d) *(\.|$))",
@@ -38,6 +39,7 @@ _UNSAFE = re.compile(
 class HandIn:
     submission: Submission
     earlier: tuple[str, ...] = ()  # the times of earlier attempts with other work
+    others: tuple[Submission, ...] = ()  # attempts that staff may choose instead
 
 
 @dataclass(frozen=True)
@@ -160,11 +162,15 @@ class Download:
         for found in self._everything():
             if isinstance(found, HandIn):
                 submission = found.submission
-                key = _safe(submission.student)
+                key = safe_name(submission.student)
                 while (mark := (submission.assignment, folded(key))) in taken:
                     key = _tagged(key, submission.source)
                 taken.add(mark)
-                found = replace(found, submission=_listed_as(key, submission))
+                found = replace(
+                    found,
+                    submission=_listed_as(key, submission),
+                    others=tuple(_listed_as(key, other) for other in found.others),
+                )
             yield found
 
     def _everything(self) -> Iterator[HandIn | Skipped]:
@@ -219,9 +225,18 @@ class Download:
         handout = self._course.handouts[name]
         work = choose(contents, handout, self._last)
         same, earlier, elsewhere = [], [], set[str]()
+        different: list[Submission] = []
         for attempt in others:
             other, time = self._work_in(attempt, name), attempt.who.submitted
             elsewhere |= other.files.keys()
+            if other.files and all(
+                (other.files, other.data) != (w.files, w.data)
+                for w in (work, *different)
+            ):
+                label = time.replace("T", " ") or attempt.who.source
+                note = f"Staff chose the attempt of {label}."
+                chosen = replace(attempt.who, student=who.student, notes=(note,))
+                different.append(_with(chosen, name, other))
             if other.files and time and time < who.submitted:
                 if (other.files, other.data) == (work.files, work.data):
                     same.append(time)
@@ -233,11 +248,13 @@ class Download:
         review = only_elsewhere((handout.starters.keys() - work.files) & elsewhere)
         for stamp in contents.timestamps[:1]:
             if stamp.text.strip() and "username" in who.ids and not who.submitted:
-                who = replace(who, submitted=nbgrader_time(stamp.text))
+                who = replace(who, submitted=_stamp_time(stamp.text))
                 if not who.submitted:
                     review.append(f"The time in {stamp.path} is not understood.")
         work = replace(work, review=(*work.review, *review))
-        return HandIn(_with(who, name, work), tuple(earlier))
+        return HandIn(
+            _with(who, name, work), tuple(earlier), tuple(different[-_MOST_OTHERS:])
+        )
 
     def _work_in(self, attempt: Attempt, name: str) -> Submission:
         try:
@@ -246,6 +263,14 @@ class Download:
             return Submission("", "")
         share = self._course.sort(contents, name).get(name, Unpacked())
         return choose(share, self._course.handouts[name], self._last)
+
+
+def _stamp_time(text: str) -> str:
+    """A short name like EDT fits several zones, so it is kept for the policy to read."""
+    short = re.fullmatch(r"(.*\d) +([A-Z]{2,5})", text.strip())
+    if (time := nbgrader_time(text)) or not short:
+        return time
+    return (time := nbgrader_time(short[1])) and f"{time} {short[2]}"
 
 
 def _filed_elsewhere(who: Submission, assignment: str) -> Skipped:
@@ -281,7 +306,7 @@ def _listed_as(key: str, submission: Submission) -> Submission:
     )
 
 
-def _safe(name: str) -> str:
+def safe_name(name: str) -> str:
     """A file name that works on Windows and macOS too."""
     safe = _UNSAFE.sub("_", name).encode()[:200].decode(errors="ignore")
     return name if safe == name else _tagged(safe, name)

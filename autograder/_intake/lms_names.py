@@ -7,10 +7,13 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from math import log
+from statistics import median
 
 from autograder._course.work import MB
 from autograder._dates import brightspace_time
 from autograder._decoding import decode
+from autograder._intake.gradescope_export import METADATA, submitters
 from autograder._intake.source_file import squash
 from autograder._intake.tree import UNREADABLE, TreeEntry
 from autograder._records import Submission
@@ -21,10 +24,16 @@ BLACKBOARD = re.compile(
 _MOODLE = re.compile(
     r"(?P<name>.*?)_(?:(?P<id>\d+)_)?assignsubmission_[a-z]+_?(?P<file>.*)"
 )
-_BRIGHTSPACE = re.compile(
-    r"(?P<id>\d+)-(?P<task>\d+) - (?P<name>.+?) - "
-    r"(?P<time>(?:(?! - ).)*\d{4}(?:(?! - ).)*)(?: - (?P<file>.+))?"
-)
+_MONTH = r"[^\W\d_]{3,9}\.?"
+_BRIGHTSPACE = [
+    re.compile(r"(?P<id>\d+)-(?P<task>\d+) - (?P<name>.+?)" + rest)
+    for rest in (
+        # Sites differ in all that lies between the two numbers and the date.
+        rf"(?: ?- |_)(?P<time>(?:{_MONTH} \d\d?|\d\d? {_MONTH}),? \d{{4}},? "
+        r"\d\d?[:_.]?\d\d(?: ?[AaPp][Mm])?)(?:(?: ?- |_)(?P<file>.+))?",
+        r" - (?P<time>(?:(?! - ).)*\d{4}(?:(?! - ).)*)(?: - (?P<file>.+))?",
+    )
+]
 _CANVAS = [
     re.compile(pattern + r"_(?:(?P<upload>\d+)_|(?=(text|link)\.html$))(?P<file>.+)")
     for pattern in (
@@ -57,6 +66,8 @@ def read_names(
     """Return the LMS's name, its students, and the entries that it did not name."""
     lms = []
     students: dict[tuple[str, str, str], dict[str, Attempt]] = {}
+    if any(entry.name == METADATA for entry in entries):
+        return _gradescope(entries)
     for name, patterns, read in _FORMATS:
         matches = [
             (match, entry)
@@ -64,7 +75,7 @@ def read_names(
             if (match := _first_match(patterns, entry.name))
         ]
         taken = set()
-        for identity, attempt in read(matches):
+        for identity, attempt in read(matches, entries):
             taken.add(attempt.who.source)
             attempts = students.setdefault((name, attempt.task, identity), {})
             first = attempts.setdefault(attempt.who.submitted, attempt)
@@ -74,6 +85,37 @@ def read_names(
         entries = [entry for entry in entries if entry.name not in taken]
         lms += [name] if taken else []
     return " and ".join(lms), [_in_order(each) for each in students.values()], entries
+
+
+def feedback_name(who: Submission) -> tuple[str, str] | None:
+    """The LMS that the work came from, and what it wants a feedback file called."""
+    source = who.source
+    if "moodle" in who.ids and (match := _MOODLE.fullmatch(source)):
+        # Moodle splits the name at underscores, and needs the number second.
+        name = f"{match['name'].replace('_', ' ')}_{match['id']}"
+        return "Moodle", f"{name}_assignsubmission_file/feedback.html"
+    if "brightspace" in who.ids and (match := _first_match(_BRIGHTSPACE, source)):
+        start = match.string[: match.start("file")] if match["file"] else f"{source}/"
+        return "Brightspace", f"{start}feedback.html"
+    if user := who.ids.get("canvas"):
+        # Canvas takes the first two numbers for the user and a file of theirs.
+        match = re.match(rf"(.*?)_{user}_(\d+)_", source)
+        if not match:
+            return "Canvas", ""
+        name = re.sub(r"(?i)[_-]late$|_", "", match[1])
+        return "Canvas", f"{'n' * name.isdigit()}{name}_{user}_{match[2]}_feedback.html"
+    return None
+
+
+def _gradescope(
+    entries: list[TreeEntry],
+) -> tuple[str, list[AttemptList], list[TreeEntry]]:
+    students = [
+        [Attempt(who, [entry if entry.open else replace(entry, name="")])]
+        for who, entry in submitters(entries)
+    ]
+    taken = {METADATA, *(student[0].who.source for student in students)}
+    return "Gradescope", students, [e for e in entries if e.name not in taken]
 
 
 def _first_match(patterns: list[re.Pattern[str]], name: str) -> re.Match[str] | None:
@@ -96,7 +138,7 @@ def _key(name: str, number: str) -> str:
     return "_".join(re.findall(r"[\w-]+", f"{name[:60]} {number}"))
 
 
-def _moodle(matches: _Matches) -> _Attempts:
+def _moodle(matches: _Matches, entries: list[TreeEntry]) -> _Attempts:
     for match, entry in matches:
         name, number = match["name"], match["id"] or ""
         ids = {"moodle": number} if number else {"group": name}
@@ -104,13 +146,16 @@ def _moodle(matches: _Matches) -> _Attempts:
         yield f"{name} {number}", Attempt(who, [replace(entry, name=match["file"])])
 
 
-def _brightspace(matches: _Matches) -> _Attempts:
+def _brightspace(matches: _Matches, entries: list[TreeEntry]) -> _Attempts:
     for match, entry in matches:
+        words = [word for word in re.split("[ _]+", match["name"]) if word != "-"]
+        numbered = [word for word in words if re.search(r"\d", word) and len(word) > 3]
         who = Submission(
             _key(match["name"], match["id"]),
             "",
-            name=match["name"],
-            ids={"brightspace": match["id"]},
+            name=" ".join(word for word in words if word not in numbered),
+            ids={"brightspace": match["id"]}
+            | ({"given id": numbered[0]} if numbered else {}),
             submitted=brightspace_time(match["time"]) or match["time"],
             source=entry.name,
         )
@@ -118,7 +163,37 @@ def _brightspace(matches: _Matches) -> _Attempts:
         yield match["id"], Attempt(who, [upload], match["task"])
 
 
-def _canvas(matches: _Matches) -> _Attempts:
+def _short_ids(matches: _Matches) -> _Matches:
+    """Tell marshcy_57_990021_2026_card.py, of user 57, from team_1_4821_990017_card.py."""
+    readings = [
+        (_CANVAS[-1].fullmatch(match.string) or match, match, entry)
+        for match, entry in matches
+        if match.re is not _CANVAS[0]
+    ]
+    sure = [
+        int(match["upload"])
+        for short, match, _ in readings
+        if match["upload"] and (short["id"] == match["id"] or match["late"])
+    ]
+    usual = log(median(sure) + 1) if sure else 0
+
+    def is_short(short: re.Match[str], long: re.Match[str]) -> bool:
+        if short["upload"] != long["id"] or not long["upload"] or long["late"]:
+            return False
+        if not sure:
+            return not re.search("team|group", short["name"])
+        # The files of one assignment get their numbers at about the same time.
+        one, other = (abs(log(int(m["upload"]) + 1) - usual) for m in (short, long))
+        return one < other
+
+    return [pair for pair in matches if pair[0].re is _CANVAS[0]] + [
+        (short if is_short(short, long) else long, entry)
+        for short, long, entry in readings
+    ]
+
+
+def _canvas(matches: _Matches, entries: list[TreeEntry]) -> _Attempts:
+    matches = _short_ids(matches)
     # Canvas makes no folders, and gives each file its own number. Without these two
     # tests, cs_101_2026_ann and cs_101_2026_bob would be one student.
     uploads = {(m["id"], m["upload"]) for m, entry in matches if not entry.scan}
@@ -139,7 +214,7 @@ def _canvas(matches: _Matches) -> _Attempts:
             yield f"{name} {number}", Attempt(who, [replace(entry, name=match["file"])])
 
 
-def _blackboard(matches: _Matches) -> _Attempts:
+def _blackboard(matches: _Matches, entries: list[TreeEntry]) -> _Attempts:
     """Each name starts <title>_<username>, and either may have underscores itself."""
     receipts = {
         (match["head"], match["time"]): _Receipt(entry)
@@ -147,6 +222,9 @@ def _blackboard(matches: _Matches) -> _Attempts:
         if not match["file"]
     }
     counts = Counter((m["head"], m["time"]) for m, _ in matches if m["file"])
+    named = {entry.name for _, entry in matches}
+    loose = {entry.name: entry for entry in entries if entry.name not in named}
+    claims = Counter(name for receipt in receipts.values() for name in receipt.files)
     people = {
         head: receipt
         for (head, _), receipt in receipts.items()
@@ -170,7 +248,10 @@ def _blackboard(matches: _Matches) -> _Attempts:
             )
         if not (person or head.startswith(tuple(titles))) and head.count("_") > 1:
             review.append(f"No receipt says which part of {head} is the username.")
-        if receipt and len(receipt.files) > counts[head, time]:
+        # Now and then a file is stored without the prefix, and only the receipt has it.
+        listed = receipt.files if receipt else {}
+        unprefixed = [name for name in listed if name in loose and claims[name] == 1]
+        if len(listed) > counts[head, time] + len(unprefixed):
             review.append("The receipt lists a file that is not in the download.")
         who = Submission(
             username,
@@ -184,6 +265,9 @@ def _blackboard(matches: _Matches) -> _Attempts:
         name = receipt and receipt.files.get(entry.name) or match["file"]
         uploads = [replace(entry, name=name)] if name else []
         yield head, Attempt(who, uploads, title[:-1])
+        for stored in () if match["file"] else unprefixed:
+            upload = replace(loose[stored], name=listed[stored])
+            yield head, Attempt(replace(who, source=stored), [upload], title[:-1])
 
 
 class _Receipt:
@@ -205,6 +289,6 @@ class _Receipt:
 _FORMATS = (
     ("Blackboard", [BLACKBOARD], _blackboard),
     ("Moodle", [_MOODLE], _moodle),
-    ("Brightspace", [_BRIGHTSPACE], _brightspace),
+    ("Brightspace", _BRIGHTSPACE, _brightspace),
     ("Canvas", _CANVAS, _canvas),
 )

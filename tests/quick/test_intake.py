@@ -17,7 +17,14 @@ from lms_downloads import LMSS, MESSES, cell, notebook, pack, receipt, write, zi
 from autograder._course.discovery import bundled_course, load_assignments
 from autograder._course.starters import provided_files, starter_files
 from autograder._errors import UserError
-from autograder._intake import HandIn, Skipped, notebook_files, read_submissions, unpack
+from autograder._intake import (
+    HandIn,
+    Skipped,
+    feedback_name,
+    notebook_files,
+    read_submissions,
+    unpack,
+)
 
 COURSE = BLACKJACK, TWENTY_ONE = load_assignments(bundled_course())
 GAME = TWENTY_ONE.read_solution(TWENTY_ONE.files)
@@ -635,3 +642,115 @@ def test_free_form_code_brings_what_it_uses():
 def test_a_notebook_that_cannot_be_shared_out_is_flagged(hand_in):
     ann = hand_in({"a.ipynb": notebook(CARD, "while True:\n    print('Player 1:')")})
     assert list(ann.files) == ["card.py"] and "a.ipynb" in ann.review[0]
+
+
+@pytest.mark.parametrize(
+    ("entry", "name", "given", "time"),
+    [
+        (
+            "aquill7 Ada Quill - Mar 2, 2026 1035 PM/card.py",
+            "Ada Quill",
+            "aquill7",
+            "02T22",
+        ),
+        (
+            "Ada Quill 101234567- Mar 2, 2026 1035 PM/card.py",
+            "Ada Quill",
+            "101234567",
+            "02T22",
+        ),
+        (
+            "N0123457 - Bo Neil- 5 March, 2026 935 PM - card.py",
+            "Bo Neil",
+            "N0123457",
+            "05T21",
+        ),
+        (
+            "A00123456_Ada_Quill_Mar 2, 2026 1035 PM_card.py",
+            "Ada Quill",
+            "A00123456",
+            "02T22",
+        ),
+        (
+            "May March-Li - May 2, 2026 12:35 AM - card.py",
+            "May March-Li",
+            None,
+            "02T00",
+        ),
+    ],
+)
+def test_brightspace_as_sites_name_it(tmp_path, entry, name, given, time):
+    (work,) = read(write(tmp_path, {f"202020-29393 - {entry}": CARD}))
+    assert (work.name, work.ids.get("given id")) == (name, given)
+    assert work.submitted.endswith(f"{time}:35:00") and work.files == {"card.py": CARD}
+    wanted = f"202020-29393 - {entry}".replace("card.py", "feedback.html")
+    assert feedback_name(work) == ("Brightspace", wanted)
+
+
+def test_a_short_canvas_id_is_one_student(tmp_path):
+    files = {"marshcy_57_990021_20261234_card.py": CARD}
+    assert [work.student for work in read(write(tmp_path, files))] == ["marshcy_57"]
+    files = {"marshcy_57_990022_twenty_one.py": PLAY, "red_1_4821_990017_card.py": CARD}
+    found = {work.student: work for work in read(write(tmp_path, files))}
+    assert found.keys() == {"marshcy_57", "red_1_4821"}
+    assert found["marshcy_57"].files == GAME
+
+
+@pytest.mark.parametrize(
+    ("entry", "wanted"),
+    [
+        ("quillada_LATE_4821_990017_card.py", "quillada_4821_990017_feedback.html"),
+        ("team_1_4821_990017_card.py", "team1_4821_990017_feedback.html"),
+        ("quillada_4821_text.html", ""),
+        (
+            "Ada Quill_5512_assignsubmission_file_card.py",
+            "Ada Quill_5512_assignsubmission_file/feedback.html",
+        ),
+    ],
+)
+def test_feedback_is_named_as_the_lms_wants_it(tmp_path, entry, wanted):
+    (work,) = read(write(tmp_path, {entry: CARD}))
+    assert feedback_name(work)[1] == wanted
+
+
+def test_a_file_that_only_the_receipt_names_is_attached(tmp_path):
+    stem = "Lab_aquill7_attempt_2026-03-02-21-05-07"
+    stored = {"card.py": f"{stem}_card.py", "twenty_one.py": "twenty_one(1).py"}
+    files = {stored[name]: GAME[name] for name in stored}
+    files[f"{stem}.txt"] = receipt({"name": "Ada Quill", "username": "aquill7"}, stored)
+    (work,) = read(write(tmp_path, files))
+    assert (work.files, work.review, warnings(tmp_path)) == (GAME, (), [])
+
+
+def test_nbgraders_short_zone_name_is_kept(tmp_path):
+    files = GAME | {"timestamp.txt": "2026-04-02 21:05:07.123456 EDT"}
+    (work,) = read(write(tmp_path / "submitted", under("ada/twenty_one", files)))
+    assert (work.submitted, work.review) == ("2026-04-02T21:05:07.123456 EDT", ())
+
+
+def test_gradescopes_export(tmp_path):
+    metadata = """---
+submission_11:
+  :submitters:
+  - {":name": Zoë Li, ":sid": '00412', ":email": zoe@example.edu}
+  :created_at: 2026-03-03 02:05:07.123456000 Z
+  :score: 0.0
+submission_12:
+  :submitters:
+  - :name: Bo Neil
+    :sid:
+    :email: bo@example.edu
+  - :name: Cy Marsh
+    :email: cy@example.edu
+  :created_at: 2026-03-02 21:05:07.000000000 -05:00
+"""
+    files = under("submission_11", GAME) | under("submission_12", GAME)
+    files = under("assignment_7_export", files | {"submission_metadata.yml": metadata})
+    zoe, pair = read(write(tmp_path, {"all.zip": zipped(files)}) / "all.zip")
+    assert (zoe.name, zoe.ids["number"], zoe.files) == ("Zoë Li", "00412", GAME)
+    assert zoe.submitted == "2026-03-03T02:05:07+00:00"
+    assert pair.ids == {"members": "bo@example.edu; cy@example.edu"}
+    assert pair.submitted == "2026-03-02T21:05:07-05:00"
+    files["assignment_7_export/submission_metadata.yml"] = metadata[:60]
+    with pytest.raises(UserError, match="is damaged"):
+        read(write(tmp_path / "cut", files))
