@@ -1,5 +1,6 @@
 """Progress and summaries for the instructor's terminal."""
 
+import shlex
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -60,7 +61,10 @@ def show_published(
     shown = (
         marks
         if len(marks) <= _MOST_ROWS
-        else [m for m in marks if m.status is not Status.GRADED or m.reason]
+        else sorted(
+            (m for m in marks if m.status is not Status.GRADED or m.reason),
+            key=lambda mark: not mark.held,
+        )
     )
     if shown:
         console.print("", _students(shown[:_MOST_ROWS]), sep="\n")
@@ -76,8 +80,10 @@ def show_published(
         f"  Marks         {out / 'grades.csv'}",
         f"  For students  {out / 'feedback'}",
         f"  For staff     {out / 'report.html'}",
-        *([f"  To upload     {out / published.upload}"] if published.upload else []),
+        *(f"  To upload     {out / name}" for name in published.uploads),
     ]
+    if any(mark.status is Status.REVIEW for mark in marks):
+        lines.append(f"  To review     grade review {shlex.quote(str(out))}")
     console.print(printable("\n".join(lines)), soft_wrap=True)
 
 
@@ -111,7 +117,7 @@ def _totals(marks: list[Mark]) -> Table:
     for title in ("Graded", "Needs review", "Missing", "Mean", "Median"):
         table.add_column(title, justify="right")
     for name in sorted({mark.assignment for mark in marks}):
-        own = [mark for mark in marks if mark.assignment == name]
+        own = [mark for mark in marks if mark.assignment == name and not mark.members]
         counts = Counter(mark.status for mark in own)
         scores = [
             m.score for m in own if m.status is Status.GRADED and m.score is not None

@@ -46,7 +46,7 @@ def write_marks(course: Path, results: Path) -> Iterator[str]:
     yield f"Wrote {plural(written, 'final mark')} to {database}. Manual grades were kept."
 
 
-def _rows(table: Path) -> list[tuple[str, str, bool, float | None, float]]:
+def _rows(table: Path) -> list[tuple[str, str, bool, float | None, float, bool]]:
     try:
         return [
             (
@@ -55,6 +55,7 @@ def _rows(table: Path) -> list[tuple[str, str, bool, float | None, float]]:
                 Status(row["status"]) is Status.REVIEW,
                 float(row["score"]) if row["score"] else None,
                 float(row["adjustment"] or 0),
+                bool(row.get("by_hand")),
             )
             for row in csv.DictReader(io.StringIO(decode(table.read_bytes())))
             if row["status"] != Status.MISSING
@@ -72,6 +73,7 @@ def _write(
     in_doubt: bool,
     score: float | None,
     adjustment: float,
+    has_rubric: bool,
 ) -> str:
     if not (name and (stored := store.read(store.path(Submission(student, name))))):
         return "not written, since it has no result. Mark it in nbgrader."
@@ -95,6 +97,12 @@ def _write(
     if score is not None and (score or not in_doubt):
         total = min((result.score or 0) + adjustment, result.max_score)
         notebook.late_submission_penalty = round(max(total - score, 0), 2) or None
+        if has_rubric:  # the notebook has no cell for those parts
+            first = min(
+                (g for g in notebook.grades if g.name.startswith(check_id(""))),
+                key=lambda grade: grade.name,
+            )
+            first.extra_credit = round(max(score - total, 0), 2) or None
         book.db.commit()
     return "needs review, and is flagged for manual grading." if in_doubt else ""
 

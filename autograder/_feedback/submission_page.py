@@ -34,7 +34,13 @@ class _Check(NamedTuple):
     problem: int  # the number of the cause that explains it, or 0
 
 
-def submission_page(result: Result, mark: Mark, reader: Reader, page: str) -> str:
+def submission_page(
+    result: Result,
+    mark: Mark,
+    reader: Reader,
+    page: str,
+    documents: Sequence[tuple[str, str]] = (),
+) -> str:
     """A student's template is given no outcome, so it cannot show one's findings."""
     found = causes(result, reader)
     problems = {o.check: n for n, cause in enumerate(found, 1) for o in cause.outcomes}
@@ -45,7 +51,11 @@ def submission_page(result: Result, mark: Mark, reader: Reader, page: str) -> st
             _Check(o.title, _verdict(o), o.score, o.points, o.hidden, problem)
         )
     work = result.submission
-    staff = {"result": result, "causes": found} if reader == "staff" else {}
+    staff = (
+        {"result": result, "causes": found, "documents": documents}
+        if reader == "staff"
+        else {}
+    )
     return render(
         "staff.html" if staff else "student.html",
         title=result.title or "Submission",

@@ -9,7 +9,7 @@ from autograder._gradebook.gradebook import Gradebook
 from autograder._gradebook.grades import grades_csv
 from autograder._gradebook.history import DecisionHistory, work_key
 from autograder._gradebook.lms_exports import read_gradebook
-from autograder._gradebook.policy import settle
+from autograder._gradebook.policy import Policy
 from autograder._gradebook.raw_marks import raw_mark
 from autograder._gradebook.settings import Settings, load_settings
 
@@ -18,12 +18,12 @@ __all__ = [
     "Adjustments",
     "DecisionHistory",
     "Gradebook",
+    "Policy",
     "Settings",
     "raw_mark",
     "grades_csv",
     "load_settings",
     "read_adjustments",
     "read_gradebook",
-    "settle",
     "work_key",
 ]

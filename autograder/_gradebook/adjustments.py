@@ -78,6 +78,15 @@ _COLUMNS: dict[str, tuple[Callable[[str], Any], str]] = {
 ADJUSTMENTS_TEMPLATE = ",".join(_COLUMNS).encode() + b"\r\n"
 
 
+def parse_cell(column: str, text: str) -> Any:
+    """ValueError says what is wrong, and what to write."""
+    parse, advice = _COLUMNS[column]
+    try:
+        return parse(text)
+    except ValueError as error:
+        raise ValueError(f"{error}. {advice}") from None
+
+
 def read_adjustments(path: Path) -> Adjustments:
     if not path.exists() or path.stat().st_size == 0:
         return Adjustments()
@@ -106,12 +115,11 @@ def read_adjustments(path: Path) -> Adjustments:
 def _adjustment(sheet: Sheet, row: SheetRow, columns: dict[str, int]) -> Adjustment:
     values = {}
     for name, at in columns.items():
-        parse, advice = _COLUMNS[name]
         try:
             if row[at]:
-                values[name] = parse(row[at])
+                values[name] = parse_cell(name, row[at])
         except ValueError as error:
-            raise sheet.error(row, at, f"{error}. {advice}") from None
+            raise sheet.error(row, at, str(error)) from None
     if "student" not in values:
         raise sheet.error(row, columns["student"], "is empty. Name the student.")
     if "mark" in values and values.get("adjustment"):

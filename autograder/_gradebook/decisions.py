@@ -9,7 +9,7 @@ from autograder._gradebook.gradebook import ROW
 from autograder._gradebook.people import PeopleIndex, words
 from autograder._gradebook.raw_marks import RawMark
 
-_ONCE = ("assignment", "roster_id", "submitted", "extension", "adjustment", "mark")
+_ONCE = ("assignment", "roster_id", "submitted", "extension", "mark")
 
 
 @dataclass
@@ -18,15 +18,23 @@ class Decision:
 
     row: Adjustment = Adjustment()
     doubts: list[str] = field(default_factory=list)
+    adjustments: list[Adjustment] = field(default_factory=list)  # `row` has their sum
 
     def add(self, row: Adjustment) -> None:
         new = {key: getattr(row, key) for key in _ONCE}
         new = {key: value for key, value in new.items() if value not in (None, "")}
         for key, value in new.items():
-            old = getattr(self.row, key)
-            # Two equal adjustments may be a row pasted twice, or meant to add up.
-            if old not in (None, "") and (old != value or key == "adjustment"):
+            if getattr(self.row, key) not in (None, "", value):
                 self.doubts.append(f"{row.place}: a second {key}. Keep one.")
+        if row.adjustment is not None:
+            said = [(each.adjustment, each.comment) for each in self.adjustments]
+            if (row.adjustment, row.comment) in said:
+                self.doubts.append(
+                    f"{row.place}: a second adjustment, just like an earlier one. "
+                    "Keep one, or give each its own comment."
+                )
+            self.adjustments.append(row)
+            new["adjustment"] = (self.row.adjustment or 0.0) + row.adjustment
         comment = f"{self.row.comment} {row.comment}".strip()
         if "mark" in new or "adjustment" in new:
             new |= {"student": row.student, "place": row.place}
@@ -37,6 +45,8 @@ def decide(
     rows: tuple[Adjustment, ...], entries: list[RawMark], assignments: list[Assignment]
 ) -> tuple[list[Decision], list[str]]:
     """A decision for each entry, and a warning for each row that was not used."""
+    if not rows:
+        return [Decision() for _ in entries], []
     names = {_squash(n): a.name for a in assignments for n in (a.title, a.name)}
     keys = {(entry.assignment, entry.student): at for at, entry in enumerate(entries)}
     people: dict[str, PeopleIndex] = defaultdict(PeopleIndex)

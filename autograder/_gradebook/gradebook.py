@@ -2,18 +2,20 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
 from autograder._course.assignment import Assignment
 from autograder._errors import UserError
+from autograder._gradebook.comments import with_comment
 from autograder._gradebook.people import words
 from autograder._gradebook.sheet import Sheet, SheetRow, parse_number
 from autograder._records import Mark, Status
 from autograder._text import clip, number, plural, printable
 
 ROW = "gradebook row"  # the key in Mark.ids under which settle() leaves its match
+_HAS_MARKS = re.compile(r"(?i)grade|total|\(real\)|bewertung|\bnot[ae]\b|calificaci")
 _EXCUSED = ("ex", "excused", "exempt", "n/a")
 
 
@@ -22,8 +24,12 @@ class Enrolment:
     row: SheetRow
     ids: dict[str, str]  # by kind, the most readable first
     name: str = ""
-    submitted: str = ""  # only Moodle's worksheet has these two
+    submitted: str = ""
     group: str = ""
+    section: str = ""
+    due: str = ""  # only Moodle's worksheet has these three
+    is_draft: bool = False
+    is_locked: bool = False
 
     @property
     def key(self) -> str:
@@ -43,6 +49,17 @@ class Gradebook:
     sheet: Sheet
     students: dict[int, Enrolment]  # by row number
     columns: tuple[GradeColumn, ...]  # none in a roster
+
+    def taken_for_a_roster(self, is_lms_download: bool) -> Iterator[str]:
+        """A warning, if this roster may have been meant as a gradebook."""
+        headings = " ".join(self.sheet.header.cells)
+        if is_lms_download or _HAS_MARKS.search(headings):
+            yield (
+                f"{self.sheet.path} was taken for a plain roster, so there is no "
+                "gradebook to upload. For one, set the LMS's language to English and "
+                "export: from Moodle, the assignment's grading worksheet (not the "
+                "course's gradebook); from the others, the gradebook."
+            )
 
     def column_for(self, assignment: Assignment, wanted: str | None) -> GradeColumn:
         names = [wanted] if wanted else [assignment.title, assignment.name]
@@ -87,7 +104,10 @@ class Gradebook:
         )
 
     def filled(
-        self, marks: Iterable[Mark], columns: Mapping[str, GradeColumn]
+        self,
+        marks: Iterable[Mark],
+        columns: Mapping[str, GradeColumn],
+        comment: Callable[[Mark], str] | None = None,
     ) -> tuple[bytes, list[str]]:
         """The file to upload, and what to tell the instructor about it.
 
@@ -103,26 +123,39 @@ class Gradebook:
         lines = []
         for name, column in columns.items():
             own = [mark for mark in marks if mark.assignment in (name, "")]
-            lines += self._fill(rows, own, column)
+            lines += self._fill(rows, own, column, comment)
         if self.sheet.delimiter == ";" and self.format != "Canvas":
             lines.append(f"If {self.format} refuses semicolons, use a fresh export.")
         return self.sheet.encode(rows.values()), [printable(line) for line in lines]
 
     def _fill(
-        self, rows: dict[int, SheetRow], marks: list[Mark], column: GradeColumn
+        self,
+        rows: dict[int, SheetRow],
+        marks: list[Mark],
+        column: GradeColumn,
+        comment: Callable[[Mark], str] | None,
     ) -> list[str]:
         points, point = self._points(column), self._decimal_mark()
         told: dict[str, list[str]] = defaultdict(list)
         count = 0
         for mark in marks:
             row = rows.get(int(mark.ids.get(ROW, 0)))
+            if mark.members:
+                continue  # each member has a mark of their own
             if row is None:
                 told["Left out, not matched to a row"].append(mark.student)
             elif mark.status is not Status.GRADED or mark.score is None:
                 told[f"Left out, {mark.status}"].append(mark.student)
             elif (old := row[column.at]).casefold() in _EXCUSED:
                 told["Left out, excused in the gradebook"].append(mark.student)
+            elif self.students[row.number].is_locked:
+                told["Left out, as the grade cannot be changed"].append(mark.student)
             else:
+                if self.students[row.number].is_draft:
+                    told["Marked, though only a draft"].append(mark.student)
+                if comment:
+                    row = with_comment(self.sheet, row, column.at, comment(mark))
+                    rows[row.number] = row
                 scale = points / mark.max_score if points and mark.max_score else 1
                 new = number(mark.score * scale).replace(".", point)
                 count += 1

@@ -13,18 +13,22 @@ _COLUMNS = (
     *("raw", "penalty", "adjustment", "submitted", "comment", "reason"),
 )
 # In much of the world a spreadsheet also starts a new cell at a semicolon.
-_FORMULA = re.compile(r'(^|;)(?=[ "]*[=+\-@])')
+FORMULA = re.compile(r'(^|;)(?=[ "]*[=+\-@])')
 
 
 def grades_csv(marks: Iterable[Mark]) -> bytes:
-    out = io.StringIO()
-    writer = csv.writer(out)
-    writer.writerow(_COLUMNS)
-    writer.writerows([_cell(getattr(mark, key)) for key in _COLUMNS] for mark in marks)
+    marks, out = list(marks), io.StringIO()
+    writer, has_rubric = csv.writer(out), any(mark.by_hand for mark in marks)
+    writer.writerow([*_COLUMNS, *["by_hand"] * has_rubric])
+    for mark in marks:
+        scores = [part.score for part in mark.by_hand if part.score is not None]
+        values = [getattr(mark, key) for key in _COLUMNS]
+        values += [sum(scores) if scores else None] * has_rubric
+        writer.writerow(map(_cell, values))
     return out.getvalue().encode("utf-8")
 
 
 def _cell(value: str | float | None) -> str:
     if isinstance(value, str):
-        return _FORMULA.sub(r"\1'", printable(re.sub(r"[\t\r\n]+", " ", value)))
+        return FORMULA.sub(r"\1'", printable(re.sub(r"[\t\r\n]+", " ", value)))
     return "" if value is None else number(value)

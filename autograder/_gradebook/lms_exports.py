@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from autograder._dates import parse_time
@@ -17,9 +18,19 @@ _IDS = {
     "number": ("studentid", "orgdefinedid", "sisuserid", "idnumber", "studentnumber"),
     "email": ("email", "emailaddress"),
     "id": ("id", "userid"),
+    "github": ("githubusername", "github"),
     "moodle": ("identifier",),
 }
 _NAMES = ("name", "fullname", "studentname")
+_FACTS = {
+    "submitted": ("lastmodifiedsubmission",),
+    "group": ("group", "groupname", "team"),
+    "section": ("section", "sections", "childcourseid", "tutorial", "group"),
+    "status": ("status",),
+    "due": ("duedate",),
+    "can change": ("gradecanbechanged",),
+}
+_EXTENSION = re.compile(r"Extension granted until:\s*(.*?)(?: - |\n|$)", re.IGNORECASE)
 _KNOWN = {*_NAMES, *(key for keys in _IDS.values() for key in keys)}
 _BLACKBOARD = re.compile(r"(.*?)\s*(?:\[[^\[\]:]*:\s*([^\[\]]*)\])?\s*\|\d+")
 _BRIGHTSPACE = re.compile(
@@ -84,8 +95,9 @@ def _students(sheet: Sheet, lms: str) -> Iterator[Enrolment]:
     if lms == "Canvas":
         places["canvas"] = places.pop("id")
         names = [places.pop("student")] if "student" in places else names
-    times, groups = sheet.find("lastmodifiedsubmission"), sheet.find("group")
+    facts = {fact: sheet.find(*headings)[:1] for fact, headings in _FACTS.items()}
     for row in sheet.rows:
+        cells = {fact: "".join(row[at] for at in ats) for fact, ats in facts.items()}
         ids = {kind: _id(sheet, row, at) for kind, at in places.items()}
         name = " ".join(row[at] for at in names).strip()
         if lms == "Moodle":
@@ -95,9 +107,25 @@ def _students(sheet: Sheet, lms: str) -> Iterator[Enrolment]:
         if lms == "Canvas" and (not ids or name in ("Student, Test", "Test Student")):
             continue
         if who not in ("", "total", "average"):
-            submitted = _iso(row[times[0]]) if times else ""
-            group = row[groups[0]] if groups and lms == "Moodle" else ""
-            yield Enrolment(row, ids, name, submitted, group)
+            student = Enrolment(
+                row,
+                ids,
+                name,
+                _iso(cells["submitted"]),
+                cells["group"],
+                cells["section"],
+            )
+            yield _with_status(student, cells) if lms == "Moodle" else student
+
+
+def _with_status(student: Enrolment, cells: dict[str, str]) -> Enrolment:
+    extension = _EXTENSION.search(cells["status"])
+    return replace(
+        student,
+        due=_iso(extension[1] if extension else cells["due"]),
+        is_draft="draft (not submitted)" in cells["status"].casefold(),
+        is_locked=cells["can change"].casefold() == "no",
+    )
 
 
 def _id(sheet: Sheet, row: SheetRow, at: int) -> str:

@@ -1,162 +1,187 @@
 """From raw marks to final ones."""
 
-import shlex
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
 from autograder._course.assignment import Assignment
-from autograder._gradebook.adjustments import Adjustment, Adjustments
+from autograder._course.rubric import Rubric
+from autograder._gradebook.adjustments import Adjustments
 from autograder._gradebook.decisions import Decision, decide
+from autograder._gradebook.final_mark import final_mark, member_mark, timed
 from autograder._gradebook.gradebook import Gradebook
+from autograder._gradebook.hand_marks import edited
 from autograder._gradebook.history import DecisionHistory
-from autograder._gradebook.lateness import UnknownLateness, late_penalty
+from autograder._gradebook.journal import Journal, Topic
+from autograder._gradebook.lateness import UnknownLateness, lateness
+from autograder._gradebook.people import words
 from autograder._gradebook.raw_marks import RawMark
 from autograder._gradebook.roster import Roster
 from autograder._gradebook.settings import Settings
+from autograder._gradebook.verdict import StaffVerdict, staff_verdict
 from autograder._records import Mark, Status
-from autograder._text import number, plural, printable
+from autograder._text import plural, printable
+
+# Unlike Moodle's number, these are the same in every assignment.
+_LASTING_IDS = ("email", "username", "number", "canvas", "brightspace")
 
 
 class Settled(NamedTuple):
-    marks: list[Mark]  # for each entry, in order, then for each missing student
+    marks: list[Mark]  # for each entry, in order, then for each who has no work
     warnings: list[str]
     history: DecisionHistory
 
 
-def settle(
-    entries: Iterable[RawMark],
-    assignments: Iterable[Assignment],
-    settings: Settings,
-    adjustments: Adjustments,
-    gradebook: Gradebook | None,
-    history: DecisionHistory | None = None,
-) -> Settled:
-    history = history or DecisionHistory()
-    entries, assignments = list(entries), list(assignments)
-    # Staff's rows are matched twice: first for what they say of whose work is what,
-    # then again once the roster has added its ids and its missing students.
-    first, _ = decide(adjustments.rows, entries, assignments)
-    entries = [
-        _adopted(*pair, assignments) for pair in zip(entries, first, strict=True)
-    ]
-    seen = {entry.assignment for entry in entries}
-    graded = [each for each in assignments if each.name in seen] or assignments
-    warnings = [*adjustments.warnings]
-    if gradebook:
-        links = [decision.row.roster_id for decision in first]
-        entries, doubts = Roster(gradebook).enrol(entries, links, graded)
-        warnings += doubts
-    decisions, unused = decide(adjustments.rows, entries, assignments)
-    marks = [
-        _mark(entry, _still_holding(entry, decision, history), settings)
-        for entry, decision in zip(entries, decisions, strict=True)
-    ]
-    warnings += [*unused, *_deadline_warnings(marks, graded, settings)]
-    history = history.after(entries, [decision.row for decision in decisions])
-    return Settled(marks, [printable(warning) for warning in warnings], history)
+class Policy:
+    """Who is who is worked out once, so that one student's mark is quick to work out."""
 
+    def __init__(
+        self,
+        entries: Iterable[RawMark],
+        assignments: Iterable[Assignment],
+        settings: Settings,
+        adjustments: Adjustments,
+        gradebook: Gradebook | None,
+        history: DecisionHistory | None = None,
+        journal: Journal | None = None,
+        rubrics: Mapping[str, Rubric] | None = None,
+        worksheets: Mapping[str, Gradebook] | None = None,  # of other assignments
+    ) -> None:
+        self.settings, self.journal = settings, journal or Journal()
+        self.written_rubrics = rubrics or {}
+        self._history = history or DecisionHistory()
+        self._gradebook, self._worksheets = gradebook, worksheets or {}
+        entries, assignments = list(entries), list(assignments)
+        # Staff's rows are matched twice: first for what they say of whose work is what,
+        # then again once the roster has added its ids and its missing students.
+        first, _ = decide(adjustments.rows, entries, assignments)
+        self.entries = [
+            self._adopted(*pair, assignments)
+            for pair in zip(entries, first, strict=True)
+        ]
+        seen = {entry.assignment for entry in self.entries}
+        self._graded = [a for a in assignments if a.name in seen] or assignments
+        self._warnings = [*adjustments.warnings, *self._enrol(first)]
+        self._written, unused = decide(adjustments.rows, self.entries, assignments)
+        self._warnings += unused
+        self._at = {(e.assignment, e.student): at for at, e in enumerate(self.entries)}
+        self._people: dict[str, list[int]] = defaultdict(list)
+        for at, entry in enumerate(self.entries if settings.free_days else ()):
+            self._people[_person(entry)].append(at)
 
-def _still_holding(
-    entry: RawMark, decision: Decision, history: DecisionHistory
-) -> Decision:
-    """A mark or an adjustment that was given for other work becomes a doubt."""
-    row = decision.row
-    if not history.is_outdated(entry, row):
-        return decision
-    given = "adjustment" if row.mark is None else "mark"
-    doubt = (
-        f"The work changed after staff gave the {given} {number(getattr(row, given))}. "
-        f"Keep it with: grade confirm {shlex.quote(entry.student)} "
-        "(or change it in adjustments.csv)."
-    )
-    without = replace(row, mark=None, adjustment=None)
-    return Decision(without, [*decision.doubts, doubt])
+    def gradebook(self, assignment: str) -> Gradebook | None:
+        return self._worksheets.get(assignment, self._gradebook)
 
+    def rubric(self, assignment: str) -> Rubric:
+        rubric = self.written_rubrics.get(assignment)
+        return edited(rubric, assignment, self.journal) if rubric else {}
 
-def _better_attempt(
-    entry: RawMark, staff: Adjustment, settings: Settings, penalty: float
-) -> list[str]:
-    """A doubt, if an earlier attempt could earn more by being less late."""
-    if not penalty or staff.submitted:
-        return []
-    for time in entry.earlier:
-        less, _ = late_penalty(
-            replace(entry, submitted=time), staff.extension, settings
+    def verdict(self, at: int) -> StaffVerdict:
+        entry, written = self.entries[at], self._written[at]
+        return staff_verdict(entry, written, self._history, self.journal)
+
+    def work_of(self, at: int) -> int:
+        """The entry that has the work: for a member, the group's."""
+        entry = self.entries[at]
+        return self._at[entry.assignment, entry.group] if entry.group else at
+
+    def mark(self, at: int) -> Mark:
+        entry, verdict = self.entries[at], self.verdict(at)
+        if entry.group:
+            return member_mark(entry, verdict, self.mark(self.work_of(at)))
+        rubric, free = self.rubric(entry.assignment), self._free_days(at)
+        return final_mark(entry, verdict, rubric, self.settings, free)
+
+    def affected_by(self, at: int) -> set[int]:
+        """The entries whose marks a decision about this one can change."""
+        entry = self.entries[at]
+        members = (self._at[entry.assignment, each] for each in entry.members)
+        return {at, *members, *self._people.get(_person(entry), ())}
+
+    def settle(self) -> Settled:
+        marks = [self.mark(at) for at in range(len(self.entries))]
+        rows = [decision.row for decision in self._written]
+        warnings = [*self._warnings, *self._deadline_warnings(marks)]
+        return Settled(
+            marks,
+            list(map(printable, warnings)),
+            self._history.after(self.entries, rows),
         )
-        if less < penalty and entry.max_score - less > (entry.raw or 0) - penalty:
-            return [
-                f"The attempt of {time.replace('T', ' ')} would lose less for lateness, "
-                "and may earn more. See --attempt. Then give a mark in adjustments.csv, "
-                "or fill in submitted to keep this attempt."
-            ]
-    return []
 
-
-def _adopted(
-    entry: RawMark, decision: Decision, assignments: list[Assignment]
-) -> RawMark:
-    """Unrecognised work joins the assignment that staff marked it for."""
-    if entry.assignment or decision.row.mark is None:
+    def _adopted(
+        self, entry: RawMark, decision: Decision, assignments: list[Assignment]
+    ) -> RawMark:
+        """Unrecognised work joins the assignment that staff marked it for."""
+        if entry.assignment:
+            return entry
+        name = self.journal.value(entry, Topic.ASSIGNMENT)
+        if not name and decision.row.mark is not None:
+            name = (
+                assignments[0].name
+                if len(assignments) == 1
+                else decision.row.assignment
+            )
+        for each in assignments:
+            if each.name == name:
+                return replace(entry, assignment=each.name, max_score=each.points)
         return entry
-    for each in assignments:
-        if each.name == decision.row.assignment or len(assignments) == 1:
-            return replace(entry, assignment=each.name, max_score=each.points)
-    return entry
+
+    def _enrol(self, decisions: list[Decision]) -> Iterator[str]:
+        links = [
+            self.journal.value(entry, Topic.MATCH)
+            or [id.strip() for id in decision.row.roster_id.split(";") if id.strip()]
+            for entry, decision in zip(self.entries, decisions, strict=True)
+        ]
+        work = self.entries[:]
+        for book in filter(None, (self._gradebook, *self._worksheets.values())):
+            own = [
+                i for i, e in enumerate(work) if self.gradebook(e.assignment) is book
+            ]
+            enrolled, warnings = Roster(book).enrol(
+                [work[at] for at in own],
+                [links[at] for at in own],
+                [each for each in self._graded if self.gradebook(each.name) is book],
+            )
+            for at, entry in zip(own, enrolled, strict=False):
+                self.entries[at] = entry
+            self.entries += enrolled[len(own) :]
+            yield from warnings
+
+    def _free_days(self, at: int) -> int:
+        """Free late days are spent in the order of the deadlines."""
+
+        def turn(at: int) -> tuple[float, int]:
+            deadline = self.settings.deadline(self.entries[at].assignment)
+            return deadline.timestamp() if deadline else 0, at
+
+        left = self.settings.free_days
+        own = self._people[_person(self.entries[at])] if left else []
+        for other in sorted(own, key=turn):
+            if other == at:
+                break
+            if self.entries[other].assignment != self.entries[at].assignment:
+                entry, row = self.entries[other], self.verdict(other).row
+                with suppress(UnknownLateness):  # that one is held
+                    late = lateness(
+                        timed(entry, row), row.extension, self.settings, left
+                    )
+                    left -= late.free_days
+        return left
+
+    def _deadline_warnings(self, marks: list[Mark]) -> Iterator[str]:
+        for name in (each.name for each in self._graded if self.settings.penalises):
+            own = [m for m in marks if m.assignment == name and not m.held]
+            own = [m for m in own if m.status is not Status.MISSING and not m.group]
+            if not self.settings.deadline(name):
+                yield f"[deadline] does not list {name}, so nobody was late for it."
+            elif untimed := sum(m.raw is not None and not m.submitted for m in own):
+                yield f"Taken as on time, having no time: {plural(untimed, 'submission')}."
+            elif len(own) > 1 and all(mark.lateness for mark in own):
+                yield f"Everyone was late for {name}. Check the deadline."
 
 
-def _mark(entry: RawMark, decision: Decision, settings: Settings) -> Mark:
-    staff, doubts, review = decision.row, [*decision.doubts], [*entry.review]
-    if staff.submitted:
-        entry = replace(entry, submitted=staff.submitted.isoformat())
-    penalty, lateness = 0.0, ""
-    try:
-        if not entry.missing:
-            penalty, lateness = late_penalty(entry, staff.extension, settings)
-            review += _better_attempt(entry, staff, settings, penalty)
-    except UnknownLateness as unknown:
-        review.append(str(unknown))
-    if entry.raw is None and not entry.missing and not review:
-        review.append(entry.trouble or "Nothing could be marked.")
-
-    adjustment = staff.adjustment or 0
-    score = None if entry.raw is None else entry.raw - penalty + adjustment
-    if staff.mark is not None:
-        if not entry.assignment:
-            doubts.append(f"Name {entry.student} and the assignment beside the mark.")
-        elif staff.mark > entry.max_score:
-            doubts.append(f"The manual mark is over {number(entry.max_score)}.")
-        else:
-            score, review = staff.mark, []
-            adjustment = score - (entry.raw or 0) + penalty
-
-    status = Status.MISSING if score is None else Status.GRADED
-    return Mark(
-        student=entry.student,
-        assignment=entry.assignment,
-        status=Status.REVIEW if review or doubts else status,
-        max_score=entry.max_score,
-        raw=entry.raw,
-        penalty=penalty,
-        adjustment=round(adjustment, 2),
-        score=None if score is None else round(min(max(score, 0), entry.max_score), 2),
-        name=entry.name,
-        ids=entry.ids,
-        submitted=entry.submitted,
-        lateness=lateness,
-        comment=staff.comment,
-        reason=" ".join(review + doubts) or entry.trouble,
-    )
-
-
-def _deadline_warnings(
-    marks: list[Mark], assignments: list[Assignment], settings: Settings
-) -> Iterator[str]:
-    for name in (each.name for each in assignments if settings.percent_per_day):
-        own = [m for m in marks if m.assignment == name and m.status is Status.GRADED]
-        if not settings.deadline(name):
-            yield f"[deadline] does not list {name}, so nobody was late for it."
-        elif untimed := sum(m.raw is not None and not m.submitted for m in own):
-            yield f"Taken as on time, having no time: {plural(untimed, 'submission')}."
-        elif len(own) > 1 and all(mark.penalty for mark in own):
-            yield f"Everyone was late for {name}. Check the deadline."
+def _person(entry: RawMark) -> str:
+    ids = (entry.ids[kind] for kind in _LASTING_IDS if kind in entry.ids)
+    return next(ids, "").casefold() or " ".join(words(entry.name or entry.student))

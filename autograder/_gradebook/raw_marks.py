@@ -1,8 +1,10 @@
 """The little that the policy needs to know of each result."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 
-from autograder._records import Result
+from autograder._diagnosis.causes import causes
+from autograder._records import Kind, Result
 
 NO_WORK = "nothing"  # the fingerprint of a student who is missing
 
@@ -22,6 +24,16 @@ class RawMark:
     missing: bool = False  # on the roster, with nothing handed in
     work: str = NO_WORK  # a fingerprint of what was handed in
     earlier: tuple[str, ...] = ()  # the times of earlier attempts with other work
+    latest: str = (
+        ""  # the fingerprint of the attempt that is graded unless staff choose
+    )
+    scores: tuple[tuple[str, str, float], ...] = ()  # each check's id, title and score
+    # The rest come from the gradebook.
+    roster_key: str = ""  # what the student would be listed as, were they missing
+    due: str = ""  # a deadline of their own
+    section: str = ""
+    members: tuple[str, ...] = ()  # as in Mark
+    group: str = ""
 
 
 def raw_mark(
@@ -38,7 +50,33 @@ def raw_mark(
         submitted=work.submitted,
         late=work.late,
         review=(*work.review, *result.review),
-        trouble=result.trouble,
+        trouble=_trouble(result),
         work=fingerprint,
         earlier=earlier,
+        latest=fingerprint,
+        scores=_shared(tuple((o.check, o.title, o.score) for o in result.outcomes)),
     )
+
+
+@lru_cache(maxsize=256)  # most of a class has the same few tables
+def _shared(
+    scores: tuple[tuple[str, str, float], ...],
+) -> tuple[tuple[str, str, float], ...]:
+    return scores
+
+
+def _trouble(result: Result) -> str:
+    """If some of the work could not run, the first cause that the student is shown."""
+    findings = [o.finding for o in result.outcomes if o.finding]
+    stopped = any(finding.kind is Kind.LIMIT for finding in findings)
+    unwritten = not result.score and any(f.kind is Kind.UNFINISHED for f in findings)
+    if not (findings and (result.trouble or stopped or unwritten)):
+        return result.trouble
+    first = causes(result, "revealed")[0].finding
+    where = f"{first.place}: " if first.place else ""
+    if first.exception in ("SyntaxError", "IndentationError", "TabError"):
+        where = f"{first.place} does not parse. "
+    reason = where + first.summary.replace("Your code", "The code")
+    if stopped and first.kind is not Kind.LIMIT:
+        return f"{reason} A later check had to be stopped."
+    return f"No check earned a mark. {reason}" if unwritten else reason

@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from msgspec import Meta, defstruct
 from msgspec.structs import asdict
 
+from autograder._course.rubric import Rubric, parse_rubric
 from autograder._dates import parse_time
 from autograder._errors import UserError
 from autograder._limits import Limits, Options
@@ -30,10 +31,13 @@ class _SettingsTable(TomlTable):
     python: Annotated[str, like('"python3.14"')] = ""
     late: Annotated[dict[str, Any], like("{ percent_per_day = 10 }")] = {}
     limits: Annotated[dict[str, Any], like("{ cpu_seconds = 2 }")] = {}
+    rubric: Annotated[dict[str, Any], like("{ twenty_one = { design = ... } }")] = {}
 
 
 class _LateTable(TomlTable):
-    percent_per_day: Annotated[_Percent, like("10 (from 0 to 100)")]
+    percent_per_day: Annotated[_Percent, like("10 (from 0 to 100)")] = 0
+    percent_per_hour: Annotated[_Percent, like("0.5 (from 0 to 100)")] = 0
+    free_days: Annotated[int, Meta(ge=0, le=366), like("3 (whole days)")] = 0
     grace_minutes: Annotated[Number, like("15")] = 0
     max_percent: Annotated[_Percent, like("50 (from 0 to 100)")] = 100
 
@@ -60,6 +64,13 @@ class Settings:
     limits: Limits = Limits()
     python: str = ""  # a path, or a name to find on PATH
     path: Path | None = field(default=None, compare=False)  # the file that said this
+    percent_per_hour: float = 0
+    free_days: int = 0  # for each student, over all the assignments
+    rubrics: dict[str, Rubric] = field(default_factory=dict)  # by assignment
+
+    @property
+    def penalises(self) -> bool:
+        return bool(self.percent_per_day or self.percent_per_hour)
 
     def options(self, portable: bool = False) -> Options:
         found = shutil.which(os.path.expanduser(self.python))  # noqa: PTH111
@@ -89,6 +100,13 @@ def _settings(table: _SettingsTable, path: Path) -> Settings:
     zone = None if table.timezone is None else _zone(table.timezone)
     named = table.deadline if isinstance(table.deadline, dict) else {"": table.deadline}
     deadlines = {name: _deadline(name, value, zone) for name, value in named.items()}
+    if late and not {"percent_per_day", "percent_per_hour"} & table.late.keys():
+        raise UserError(
+            "percent_per_day is missing in [late]. It needs a line like: "
+            "percent_per_day = 10 (or percent_per_hour = 0.5)"
+        )
+    if late and late["percent_per_day"] and late["percent_per_hour"]:
+        raise UserError("[late] has a rate per day and a rate per hour. Keep one.")
     if late and not deadlines:
         raise UserError(f"[late] needs a line above it like: deadline = {_DEADLINE}")
     python = table.python
@@ -101,8 +119,17 @@ def _settings(table: _SettingsTable, path: Path) -> Settings:
         limits=limits,
         python=python,
         path=path,
+        rubrics={name: _rubric(name, each) for name, each in table.rubric.items()},
         **late,
     )
+
+
+def _rubric(name: str, table: object) -> Rubric:
+    if isinstance(table, dict) and "points" in table:
+        raise UserError(
+            f"[rubric.{name}] must name its assignment, like [rubric.twenty_one.{name}]."
+        )
+    return parse_rubric(table, f"rubric.{name}")
 
 
 def _zone(name: str) -> ZoneInfo:

@@ -41,7 +41,9 @@ def mark_download(
     seen: set[Path] = set()
     superseded: set[Path] = set()
     waiting: Counter[str] = Counter()
-    skipped, earlier = [], {}
+    skipped, attempts = [], store.attempts()
+    places: dict[tuple[str, str, str], tuple[Path, tuple[str, ...]]] = {}
+    marked = 0
     with ExitStack() as stack:
         # Queued on disk, so that memory does not grow with the class.
         queues = {
@@ -54,33 +56,43 @@ def mark_download(
             submission, name = found.submission, found.submission.assignment
             seen.add(store.path(submission))
             superseded.add(store.path(replace(submission, assignment="")))
-            if not (name and submission.files):
-                title, points = (
-                    (by_name[name].title, by_name[name].points) if name else ("", 0)
-                )
-                store.save(Result(submission, title, points), "", found.earlier)
-            elif not _reuse(found, store, checks[name]):
-                _enqueue(submission, queues[name])
-                earlier[name, submission.student] = found.earlier
-                waiting[name] += 1
-                continue
-            progress(next(done))
+            own = store.path(submission)
+            works = {own: found} | {
+                store.attempt_path(w): HandIn(w) for w in found.others
+            }
+            for path in set(attempts.get(store.name(own), ())) - works.keys():
+                path.unlink(missing_ok=True)
+            for path, each in works.items():
+                work = each.submission
+                if not (name and work.files):
+                    title, points = (
+                        (by_name[name].title, by_name[name].points) if name else ("", 0)
+                    )
+                    store.save(Result(work, title, points), "", each.earlier, path)
+                elif not _reuse(each, path, store, checks[name]):
+                    _enqueue(work, queues[name])
+                    places[name, work.student, work.source] = path, each.earlier
+                    waiting[name] += 1
+            if (name, submission.student, submission.source) not in places:
+                progress(next(done))
         for name, count in waiting.items():
             queues[name].seek(0)
             queued: Iterator[Submission] = map(pickle.load, [queues[name]] * count)
             with closing(mark_all(by_name[name], queued, options, jobs)) as results:
                 for result in results:
-                    store.save(
-                        result, checks[name], earlier[name, result.submission.student]
-                    )
-                    progress(next(done))
+                    work = result.submission
+                    path, earlier = places[name, work.student, work.source]
+                    store.save(result, checks[name], earlier, path)
+                    if path in seen:
+                        marked += 1
+                        progress(next(done))
     for path in superseded - seen:  # unrecognised before, but not now
         path.unlink(missing_ok=True)
     folders = {UNKNOWN, *(path.parent.name for path in seen)}
     present = {folded(store.name(path)) for path in seen}
     names = [store.name(path) for path in store.paths() if path.parent.name in folders]
     absent = tuple(name for name in names if folded(name) not in present)
-    return MarkingTally(len(seen), waiting.total(), tuple(skipped), absent)
+    return MarkingTally(len(seen), marked, tuple(skipped), absent)
 
 
 def _enqueue(submission: Submission, queue: IO[bytes]) -> None:
@@ -93,9 +105,9 @@ def _enqueue(submission: Submission, queue: IO[bytes]) -> None:
         raise machine_fault(error) from None
 
 
-def _reuse(found: HandIn, store: Store, checks: str) -> bool:
+def _reuse(found: HandIn, path: Path, store: Store, checks: str) -> bool:
     new = found.submission
-    if not (stored := store.read(store.path(new))):
+    if not (stored := store.read(path)):
         return False
     result, old = stored.result, stored.result.submission
     # A result that the engine flagged may have been the machine's fault.
@@ -107,5 +119,5 @@ def _reuse(found: HandIn, store: Store, checks: str) -> bool:
     ):
         return False
     if (old, stored.earlier) != (replace(new, data={}), found.earlier):
-        store.save(replace(result, submission=new), checks, found.earlier)
+        store.save(replace(result, submission=new), checks, found.earlier, path)
     return True

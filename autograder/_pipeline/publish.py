@@ -1,124 +1,76 @@
 """The second half of a run: from the stored results alone to marks and reports."""
 
-import shlex
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder._course.assignment import Assignment
 from autograder._course.discovery import load_assignments
-from autograder._course.work import listing
 from autograder._diagnosis.causes import Reader
 from autograder._errors import UserError
-from autograder._feedback.class_report import ClassReport
+from autograder._feedback.class_report import class_report
 from autograder._feedback.plain_text import feedback_file
+from autograder._feedback.report_row import ReportRow
 from autograder._feedback.submission_page import submission_page
 from autograder._files import Files
-from autograder._gradebook import (
-    DecisionHistory,
-    Gradebook,
-    Settings,
-    grades_csv,
-    raw_mark,
-    read_adjustments,
-    read_gradebook,
-    settle,
-    work_key,
-)
+from autograder._gradebook import DecisionHistory, Settings, grades_csv, work_key
+from autograder._intake import safe_name
 from autograder._pipeline.fingerprints import digest, engine_digest
+from autograder._pipeline.journal_file import JournalFile
+from autograder._pipeline.ledger import (
+    ADJUSTMENTS,
+    HISTORY,
+    LAST_RUN,
+    Ledger,
+    Publication,
+)
 from autograder._pipeline.outputs import Outputs
-from autograder._pipeline.store import Store
-from autograder._pipeline.stored_result import StoredResult
+from autograder._pipeline.store import UNKNOWN, Store
+from autograder._pipeline.summaries import Summaries, fingerprint
+from autograder._pipeline.uploads import feedback_zips, filled_gradebook
 from autograder._records import Mark
-from autograder._text import plural
 
-ADJUSTMENTS = "adjustments.csv"
-HISTORY = "decisions"
-LAST_RUN = "last_run"
-
-
-@dataclass(frozen=True)
-class Publication:
-    """How to publish. It is stored, so that publishing again gives the same marks."""
-
-    course: str  # paths are absolute, or empty
-    settings: str = ""
-    gradebook: str = ""
-    column: str | None = None
-    assignment: str | None = None
-    reveal: bool = False
-    checks: dict[str, str] = field(
-        default_factory=dict
-    )  # what results should be marked with
-    skipped: tuple[str, ...] = ()  # warnings about the last download
-    absent: tuple[str, ...] = ()  # results, like blackjack/ada, that were not in it
-    version: int = 1
+__all__ = ["Publication", "Published", "open_history", "publish"]
 
 
 @dataclass(frozen=True)
 class Published:
     marks: list[Mark]
     warnings: list[str]
-    upload: str | None  # within the results folder
+    uploads: tuple[str, ...]  # within the results folder, the gradebook first
 
 
 def publish(store: Store, plan: Publication, settings: Settings) -> Published:
-    """Write grades.csv, the feedback, the reports and the upload. Hold the lock."""
-    course = load_assignments(Path(plan.course))
-    chosen = [each for each in course if plan.assignment in (None, each.name)]
-    # Results of the course's other assignments stay, and keep their rows.
-    known = [each for each in course if each in chosen or store.has(each.name)]
-    adjustments = read_adjustments(store.folder / ADJUSTMENTS)
-    gradebook = read_gradebook(Path(plan.gradebook)) if plan.gradebook else None
-    history = open_history(store, course)
-
-    paths, entries, warnings, report = [], [], [*plan.skipped], ClassReport()
-    stale, data_files = 0, set[str]()
-    for path in store.paths():
-        if not (stored := store.read(path)):
-            warnings.append(
-                f"{path} is damaged, so it has no row. Grade that student again."
-            )
-            continue
-        data_files.update((stored.data or {}).values())
-        if store.is_copy(path, stored):
-            warnings.append(f"{path} is a copy or was renamed, so it was not used.")
-            continue
-        paths.append(path)
-        work = _fingerprint(stored, course)
-        entries.append(raw_mark(stored.result, work, stored.earlier))
-        report.add(stored.result, store.name(path))
-        current = plan.checks.get(entries[-1].assignment, stored.marked_with)
-        stale += stored.marked_with not in ("", current)
-    if stale:
-        warnings.append(
-            f"{plural(stale, 'earlier result')} came from other checks or settings. "
-            "Grade the whole class again."
-        )
-    warnings += _absent(plan, {store.name(path) for path in paths})
-    marks, doubts, history = settle(
-        entries, known, settings, adjustments, gradebook, history
-    )
-    warnings += doubts
+    """Write grades.csv, the feedback, the reports and the uploads. Hold the lock."""
+    open_history(store, load_assignments(Path(plan.course)))
+    journal, summaries = JournalFile(store.folder).read(), Summaries(store)
+    ledger = Ledger(store, plan, settings, journal, summaries)
+    marks, doubts, history = ledger.policy.settle()
+    warnings = ledger.warnings + doubts
+    plan = replace(plan, worksheets=_worksheets(ledger, plan), uploads=(), told=())
     store.save_record(HISTORY, history)
     store.save_record(LAST_RUN, plan)
-    store.drop_data_files(keep=data_files)
+    store.drop_data_files(keep=summaries.data_files)
 
-    outputs, upload = Outputs(store), None
+    outputs, uploads, told = Outputs(store), [], []
     try:
         warnings += _write(outputs, "grades", {"grades.csv": grades_csv(marks)})
-        # The marks past the last path are those of missing students, who have no files.
-        students = dict(zip(paths, marks, strict=False))
-        warnings += _write_students(store, outputs, students, plan)
-        page = report.page(marks, warnings)
+        rows = [_report_row(ledger, at, mark) for at, mark in enumerate(marks)]
+        warnings += _write_students(store, outputs, ledger, marks, rows, plan)
+        page = class_report(list(zip(marks, rows, strict=True)), warnings)
         warnings += _write(outputs, "report", {"report.html": page})
-        if gradebook and gradebook.format != "roster":
-            upload = f"upload/{Path(plan.gradebook).name}"
-            data, lines = _filled(gradebook, chosen, marks, plan.column)
-            warnings += lines + _write(outputs, upload, {upload: data})
+        for name, data, lines in filled_gradebook(ledger, marks, plan):
+            uploads.append(name)
+            told += lines + _write(outputs, name, {name: data})
+        for each in ledger.chosen:
+            zips, lines = feedback_zips(ledger, marks, each.name, store.folder)
+            uploads += zips
+            told += lines + _write(outputs, f"zips/{each.name}", zips)
     finally:
         outputs.save()
-    return Published(marks, warnings, upload)
+    done = replace(plan, last_edit=journal.last, uploads=(*uploads,), told=(*told,))
+    store.save_record(LAST_RUN, done)
+    return Published(marks, warnings + told, done.uploads)
 
 
 def open_history(store: Store, course: Sequence[Assignment]) -> DecisionHistory:
@@ -130,9 +82,7 @@ def open_history(store: Store, course: Sequence[Assignment]) -> DecisionHistory:
     for path in store.paths():
         if (stored := store.read(path)) and not store.is_copy(path, stored):
             work, name = stored.result.submission, store.name(path)
-            shown[work_key(work.assignment, work.student)] = _fingerprint(
-                stored, course
-            )
+            shown[work_key(work.assignment, work.student)] = fingerprint(stored, course)
             outputs.adopt(f"pages/{name}", _page_names(name))
             outputs.adopt(
                 f"sources/{name}", (f"sources/{name}/{f}" for f in work.files)
@@ -142,22 +92,21 @@ def open_history(store: Store, course: Sequence[Assignment]) -> DecisionHistory:
     return history
 
 
-def _fingerprint(stored: StoredResult, course: Sequence[Assignment]) -> str:
-    name = stored.result.submission.assignment
-    return stored.fingerprint([f for a in course if a.name == name for f in a.files])
+def _worksheets(ledger: Ledger, plan: Publication) -> dict[str, str]:
+    graded = {result.entry.assignment for result in ledger.results}
+    names = [each.name for each in ledger.chosen if each.name in graded]
+    if ledger.gradebook and ledger.gradebook.format == "Moodle" and len(names) == 1:
+        return plan.worksheets | {names[0]: plan.gradebook}
+    return plan.worksheets
 
 
-def _absent(plan: Publication, names: set[str]) -> Iterator[str]:
-    students: dict[str, list[str]] = {}
-    for name in sorted(names.intersection(plan.absent)):
-        folder, _, student = name.partition("/")
-        students.setdefault(folder, []).append(student)
-    for folder, who in students.items():
-        yield (
-            f"Not in this download, but still listed under {folder}: {listing(who)}. "
-            f"If they have left or were renamed, run: grade remove --assignment {folder} "
-            + (shlex.join(who) if len(who) <= 10 else "STUDENT...")
-        )
+def _report_row(ledger: Ledger, at: int, mark: Mark) -> ReportRow:
+    if not (result := ledger.result(at)):
+        return ReportRow()
+    if mark.group:  # the group's mistakes are counted once, but each member has pages
+        page = f"{mark.assignment or UNKNOWN}/{safe_name(mark.student)}"
+        return ReportRow(page, result.row.title)
+    return result.row
 
 
 def _write(outputs: Outputs, group: str, files: Files, stamp: str = "") -> list[str]:
@@ -169,29 +118,42 @@ def _write(outputs: Outputs, group: str, files: Files, stamp: str = "") -> list[
 
 
 def _write_students(
-    store: Store, outputs: Outputs, marks: dict[Path, Mark], plan: Publication
+    store: Store,
+    outputs: Outputs,
+    ledger: Ledger,
+    marks: Sequence[Mark],
+    rows: Sequence[ReportRow],
+    plan: Publication,
 ) -> Iterator[str]:
     """Write each student's files, unless they and what goes into them are unchanged."""
     reader: Reader = "revealed" if plan.reveal else "student"
     gone = {g for g in outputs.groups() if g.startswith(("pages/", "sources/"))}
-    for path, mark in marks.items():
-        name, stat = store.name(path), path.stat()
+    for at, (mark, row) in enumerate(zip(marks, rows, strict=True)):
+        if not (summary := ledger.result(at)):
+            continue
+        name = row.page
         groups = pages, sources = f"pages/{name}", f"sources/{name}"
         gone -= {pages, sources}
-        stamp = digest(engine_digest(), reader, mark, stat.st_mtime_ns, stat.st_size)
+        stamp = digest(engine_digest(), reader, mark, summary.stamp)
         if all(outputs.is_current(group, stamp) for group in groups):
             continue
-        if not (stored := store.read(path)):
+        if not (stored := store.read(summary.path)):
             continue
         result = stored.result
         contents = (
             feedback_file(result, mark, reader),
             submission_page(result, mark, reader, name),
-            submission_page(result, mark, "staff", name),
+            submission_page(result, mark, "staff", name, row.documents),
         )
-        files = dict(zip(_page_names(name), contents, strict=True))
+        files: dict[str, str | bytes] = dict(
+            zip(_page_names(name), contents, strict=True)
+        )
         yield from _write(outputs, pages, files, stamp)
-        files = {f"{sources}/{n}": text for n, text in result.submission.files.items()}
+        code = {} if mark.group else result.submission.files
+        files = {f"{sources}/{n}": text for n, text in code.items()}
+        for document, path in row.documents:
+            if (data := store.data_file(stored, document)) is not None:
+                files[f"staff/{path}"] = data
         try:
             yield from _write(outputs, sources, files, stamp)
         except UserError as error:  # a student chose these names
@@ -202,16 +164,3 @@ def _write_students(
 
 def _page_names(name: str) -> tuple[str, ...]:
     return f"feedback/{name}.txt", f"feedback/{name}.html", f"staff/{name}.html"
-
-
-def _filled(
-    gradebook: Gradebook,
-    chosen: list[Assignment],
-    marks: list[Mark],
-    column: str | None,
-) -> tuple[bytes, list[str]]:
-    graded = {mark.assignment for mark in marks}
-    columns = {
-        a.name: gradebook.column_for(a, column) for a in chosen if a.name in graded
-    }
-    return gradebook.filled(marks, columns)

@@ -14,13 +14,13 @@ from autograder._gradebook import (
     read_adjustments,
     read_gradebook,
 )
+from autograder._gradebook.hand_marks import written_rubrics
 from autograder._intake import read_submissions
 from autograder._limits import Options
 from autograder._pipeline.fingerprints import marked_with
+from autograder._pipeline.ledger import ADJUSTMENTS, LAST_RUN, Publication
 from autograder._pipeline.marking import mark_download
 from autograder._pipeline.publish import (
-    ADJUSTMENTS,
-    Publication,
     Published,
     open_history,
     publish,
@@ -73,6 +73,7 @@ def grade(
         )
     adjustments_file = store.folder / ADJUSTMENTS
     read_adjustments(adjustments_file)
+    written_rubrics(course, request.settings)
     gradebook = read_gradebook(request.gradebook) if request.gradebook else None
     if gradebook and gradebook.columns and (request.column or len(chosen) == 1):
         gradebook.column_for(chosen[0], request.column)  # refuse a bad one early
@@ -84,6 +85,7 @@ def grade(
         if not adjustments_file.exists():
             store.write(adjustments_file, ADJUSTMENTS_TEMPLATE)
         open_history(store, course)
+        last = store.read_record(LAST_RUN, Publication)
         total = len(download)
         tally = mark_download(
             download,
@@ -104,6 +106,7 @@ def grade(
             checks=checks,
             skipped=tally.skipped,
             absent=() if download.format == "one submission" else tally.absent,
+            worksheets=last.worksheets if last else {},
         )
         published = publish(store, plan, request.settings)
     return RunSummary(download.format, tally.submissions, tally.marked, published)

@@ -15,11 +15,12 @@ import msgspec
 
 from autograder._errors import UserError
 from autograder._files import is_in_use, write_file
-from autograder._pipeline.fingerprints import digest_of_bytes
+from autograder._pipeline.fingerprints import digest, digest_of_bytes
 from autograder._pipeline.stored_result import VERSION, StoredResult, to_json, upgraded
 from autograder._records import Result, Submission
 
 UNKNOWN = "unknown"  # the folder for work whose assignment could not be told
+_ATTEMPTS = "attempts"
 _WRITTEN = (
     "data",
     "grades.csv",
@@ -104,7 +105,26 @@ class Store:
     def paths(self) -> list[Path]:
         return sorted(self._data.glob("*/*.json"))
 
-    def save(self, result: Result, checks: str, earlier: tuple[str, ...] = ()) -> None:
+    def attempt_path(self, submission: Submission) -> Path:
+        """Where an attempt goes that counts only if staff choose it."""
+        own, name = self.path(submission), digest(submission.source)[:8]
+        return own.parent / _ATTEMPTS / f"{own.stem}.{name}.json"
+
+    def attempts(self) -> dict[str, list[Path]]:
+        """Those, by the name of the student's result."""
+        found: dict[str, list[Path]] = {}
+        for path in sorted(self._data.glob(f"*/{_ATTEMPTS}/*.json")):
+            name = f"{path.parent.parent.name}/{path.stem.rpartition('.')[0]}"
+            found.setdefault(name, []).append(path)
+        return found
+
+    def save(
+        self,
+        result: Result,
+        checks: str,
+        earlier: tuple[str, ...] = (),
+        path: Path | None = None,
+    ) -> None:
         work = result.submission
         digests = data_digests(work)
         for name, content in work.data.items():
@@ -112,7 +132,7 @@ class Store:
                 self.write(self._data_files / digests[name], content)
         slim = replace(result, submission=replace(work, data={}))
         stored = StoredResult(VERSION, checks, slim, digests, earlier)
-        write_file(self.path(work), to_json(stored), self._drafts)
+        write_file(path or self.path(work), to_json(stored), self._drafts)
 
     def read(self, path: Path) -> StoredResult | None:
         """None if the file is absent or damaged."""
@@ -133,13 +153,20 @@ class Store:
             return None
         try:
             data = {
-                name: (self._data_files / Path(digest).name).read_bytes()
-                for name, digest in (stored.data or {}).items()
+                name: (self._data_files / Path(key).name).read_bytes()
+                for name, key in (stored.data or {}).items()
             }
         except OSError:
             return None
         work = replace(stored.result.submission, data=data)
         return replace(stored.result, submission=work), stored.marked_with
+
+    def data_file(self, stored: StoredResult, name: str) -> bytes | None:
+        with contextlib.suppress(KeyError, OSError):
+            return (
+                self._data_files / Path((stored.data or {})[name]).name
+            ).read_bytes()
+        return None
 
     def drop_data_files(self, keep: Collection[str]) -> None:
         for path in self._data_files.glob("[0-9a-f]" * 32):

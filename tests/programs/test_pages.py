@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from autograder._feedback.class_report import ClassReport
+from autograder._feedback.class_report import class_report
+from autograder._feedback.report_row import report_row
 from autograder._feedback.submission_page import submission_page
 from autograder._gradebook import Settings
 from autograder._pipeline.publish import Publication, publish
@@ -87,9 +88,8 @@ def saying(text):
 def test_only_staff_see_the_secrets(tmp_path, reader):
     hidden = outcome("unseen", saying("HIDDEN"), hidden=True)
     retried = outcome("retried", STALE, second_try=saying("REFERENCE"))
-    work = replace(result("ada", hidden, retried), trouble="TROUBLE")
-    published(tmp_path, work, reader=reader)
-    secrets = re.compile("HIDDEN|REFERENCE|TROUBLE")
+    published(tmp_path, result("ada", hidden, retried, source="SOURCE"), reader=reader)
+    secrets = re.compile("HIDDEN|REFERENCE|SOURCE")
     assert set(secrets.findall(read(tmp_path / "feedback/blackjack/ada.html"))) == (
         {"HIDDEN"} if reader == "revealed" else set()
     )
@@ -162,11 +162,11 @@ def test_an_endless_file_is_cut_short(tmp_path):
 
 
 def test_the_overview_keeps_little_of_a_result():
-    overview = ClassReport()
+    rows = []
     tracemalloc.start()
     for n in range(200):
         finding = replace(STALE, summary=str(n) * 5000, picture=str(n) * 5000)
-        overview.add(result(f"s{n}", outcome("first", finding)), f"blackjack/s{n}")
+        rows.append(report_row(result(f"s{n}", outcome("first", finding)), f"b/s{n}"))
     kept, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert kept < 200 * 10_000 / 2
@@ -300,7 +300,7 @@ def test_the_report_sums_up_the_class(page, report):
     assert texts(page, ".spread b") == list("2000010001")
     assert texts(page, ".rates .figure") == ["40%", "75%"]
     stale, crash = texts(page, "details.mistake summary")
-    assert stale.startswith(f"3 students: {STALE.summary} (2 like this, 1 in other")
+    assert stale.startswith(f"3 students: A rule is broken: {STALE.rule}")
     assert crash.startswith("1 student: NameError: x")
     page.click("text=3 students")
     assert texts(page, "details[open] a") == ["ada", "bo #1%", "ed"]
@@ -325,11 +325,92 @@ def test_search(page, report):
         "004217": ["Zoë Çelik cy"],
         "stale": ["ada", "bo #1%"],
         "needs review": ["di"],
+        "çelik, Zoe": ["Zoë Çelik cy"],
+        "NameError blackjack": ["bo #1%"],  # not that student's first problem
+        "bo 1": ["bo #1%"],
+        "100": [],  # a mark is not an id
         "(.*": [],
     }.items():
         page.fill("#search", words)
         assert column(page, 1) == found
         assert page.inner_text("#count") == f"{len(found)} of 6"
+
+
+def test_back_finds_the_table_as_it_was(page, report):
+    page.goto(report)
+    page.fill("#search", "stale")
+    page.dblclick("button:text-is('Student')")
+    page.click("#students a")
+    page.go_back()
+    assert column(page, 1) == ["bo #1%", "ada"]
+    assert page.input_value("#search") == "stale"
+
+
+def test_a_parts_checks_agree_with_its_mark(page):
+    slip = Finding(Kind.LAYOUT, "Capitals differ.")
+    work = result("ada", replace(outcome("a", slip), score=47), outcome("b"))
+    mark = Mark("ada", "blackjack", Status.GRADED, 100, 97, score=97)
+    page.set_content(submission_page(work, mark, "student", "blackjack/ada"))
+    assert texts(page, "summary")[-1].startswith(
+        "LinkedList: 97 of 100 marks (2 of 2 checks passed, 1 of them with a slip"
+    )
+
+
+def test_what_needs_a_look_is_listed_by_its_first_cause(tmp_path, page):
+    hang = Finding(Kind.LIMIT, "Your code hangs.", place=Place("deck.py", 9))
+    stub = Finding(Kind.UNFINISHED, "add is not written yet.")
+    pdf = Submission(
+        "pdf", "blackjack", review=("A PDF.",), data={"My work.PDF": b"%PDF"}
+    )
+    published(
+        tmp_path,
+        result("hidden", outcome("first"), outcome("unseen", hang, hidden=True)),
+        replace(
+            result("stale", outcome("a", STALE), outcome("b", hang)), trouble="deck.py"
+        ),
+        result("starter", outcome("first", stub)),
+        Result(pdf, "Blackjack", 100),
+    )
+    page.goto((tmp_path / "report.html").as_uri())
+    pdf, hidden, stale, starter = texts(page, "#attention .mistake")
+    assert "The code hangs" in hidden and "not written yet" in starter
+    assert STALE.summary in stale and "deck.py" not in stale
+    link = page.get_attribute("#attention a:text('My work.PDF')", "href")
+    assert (tmp_path / link).read_bytes() == b"%PDF"
+
+
+def test_a_group_is_headed_by_what_it_shares(tmp_path, page):
+    def error(name, function):
+        place, hint = Place("card.py", 1, function), "Did you mean self.face?"
+        found = Finding(Kind.ERROR, f"{name}: face", hint, place, exception=name)
+        return outcome(function, found)
+
+    def stub(name):
+        return outcome(name, Finding(Kind.UNFINISHED, f"{name} is not written yet."))
+
+    published(
+        tmp_path,
+        result("ada", error("NameError", "get"), error("AttributeError", "show")),
+        result("bo", stub("__len__")),
+        result("cy", stub("add")),
+    )
+    page.goto((tmp_path / "report.html").as_uri())
+    unfinished, no_self = texts(page, "details.mistake summary")
+    assert unfinished == "2 students: Unfinished work"
+    assert no_self.startswith("1 student: NameError")
+
+
+def test_copies_are_pointed_out_but_starters_are_not(tmp_path, page):
+    stub = outcome("first", Finding(Kind.UNFINISHED, "Not written yet."))
+    published(
+        tmp_path,
+        result("ada", files={"a.py": "def f(x):\n    return g(x, 'a')\n"}),
+        result("bo", files={"a.py": '# Mine\ndef f( x ):\n\treturn g(\nx, "a",\n)'}),
+        result("cy", files={"a.py": "def f(x):\n    return g(x, 'b')\n"}),
+        *(result(name, stub) for name in ("di", "ed")),
+    )
+    page.goto((tmp_path / "report.html").as_uri())
+    assert texts(page, ".twins") == ["2 submissions: ada · bo"]
 
 
 def test_an_empty_class_has_a_report(tmp_path, page):
@@ -339,11 +420,11 @@ def test_an_empty_class_has_a_report(tmp_path, page):
 
 
 def test_five_thousand_students(tmp_path, page):
-    overview, marks = ClassReport(), []
+    students, work = [], result("s", outcome("first", STALE))
     for n in range(5000):
-        overview.add(result(f"s{n}", outcome("first", STALE)), f"blackjack/s{n}")
-        marks.append(Mark(f"s{n}", "blackjack", Status.GRADED, 100, score=n / 100))
-    (tmp_path / "report.html").write_text(overview.page(marks, []), "utf-8")
+        mark = Mark(f"s{n}", "blackjack", Status.GRADED, 100, score=n / 100)
+        students.append((mark, report_row(work, f"blackjack/s{n}")))
+    (tmp_path / "report.html").write_text(class_report(students, []), "utf-8")
     page.goto((tmp_path / "report.html").as_uri())
     assert len(column(page, 1)) == 200
     page.dblclick("button:text-is('Mark')")

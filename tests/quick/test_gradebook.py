@@ -1,4 +1,5 @@
 import csv
+import html
 import io
 from dataclasses import replace
 from types import SimpleNamespace
@@ -11,11 +12,12 @@ from lms_gradebooks import EXPORTS, Person, marks_in
 
 from autograder._errors import UserError
 from autograder._gradebook import (
+    Policy,
     load_settings,
     read_adjustments,
     read_gradebook,
-    settle,
 )
+from autograder._gradebook.comments import short_feedback
 from autograder._gradebook.raw_marks import RawMark
 from autograder._records import Status
 
@@ -59,7 +61,7 @@ def run(tmp_path, read):
         (tmp_path / "grading.toml").write_text(toml, encoding="utf-8")
         book, adjustments = read(data), read_adjustments(tmp_path / "staff.csv")
         policy = load_settings(tmp_path / "grading.toml")
-        marks, lines, _ = settle(entries, [GAME], policy, adjustments, book)
+        marks, lines, _ = Policy(entries, [GAME], policy, adjustments, book).settle()
         if book.format != "roster":
             data, more = book.filled(marks, {GAME.name: book.column_for(GAME, None)})
             lines += more
@@ -185,10 +187,120 @@ def test_two_submissions_never_share_a_row(run):
     assert marks_in(done.upload, [ADA]) == {"aquill7": "10"}
 
 
-def test_a_moodle_groups_number_is_not_a_participants(run):
-    export = b"Identifier,Full name,Group,Grade\nParticipant 77,Ada Quill,Red,\n"
-    group = replace(folder("red"), name="Red", ids={"moodle": "77"})
-    assert run(export, group).upload == export
+def test_a_moodle_groups_mark_goes_to_its_members_and_not_to_its_number(run):
+    export = (
+        b"Identifier,Full name,Group,Grade\nParticipant 5513,Ada Quill,Red,\n"
+        b"Participant 8,Bo Neil,Team 1/2,\nParticipant 9,Cy Marsh,Team 1/2,\n"
+    )
+    group = replace(folder("Team_12_5513"), name="Team 12", ids={"moodle": "5513"})
+    done = run(export, group, staff="student,adjustment\nCy Marsh,-10")
+    assert done.upload.split(b"\n")[1:4] == [
+        b"Participant 5513,Ada Quill,Red,",
+        b"Participant 8,Bo Neil,Team 1/2,92.5",
+        b"Participant 9,Cy Marsh,Team 1/2,82.5",
+    ]
+    assert done.missing == ["5513"] and "not matched" not in done.told
+    for other in (export.replace(b"1/2", b"9"), export.replace(b"Red", b"Team 1:2")):
+        done = run(other, group)
+        assert done.upload == other and "No row" in done.told
+
+
+@pytest.mark.parametrize(
+    ("entry", "staff"),
+    [
+        (folder("red"), "student,roster_id\nred,aquill7; boneil"),
+        (replace(folder("red"), ids={"members": f"{ADA.email}; {BO.email}"}), ""),
+    ],
+)
+def test_a_group_can_be_listed(run, entry, staff):
+    done = run(lms.moodle([ADA, BO, CY]), entry, staff=staff)
+    assert list(marks_in(done.upload, [ADA, BO, CY]).values()) == [
+        "18.5",
+        "18.5",
+        "3.00",
+    ]
+
+
+LATE = 'timezone = "UTC"\ndeadline = 2026-03-02\n[late]\npercent_per_day = 10'
+EXTENDED = "Submitted for grading - Extension granted until: "
+
+
+def worksheet(**cells):
+    row = {"Identifier": "Participant 4821", "Full name": "Ada Quill", "Grade": ""}
+    row["Last modified (submission)"] = "Thursday, 5 March 2026, 9:00 AM"
+    row |= {name.replace("_", " "): text for name, text in cells.items()}
+    return lms.to_csv([row, row.values()])
+
+
+@pytest.mark.parametrize(
+    ("cells", "penalty"),
+    [
+        ({"Status": "Submitted for grading - 2 days late"}, 30),
+        ({"Status": f"{EXTENDED}Friday, 6 March 2026, 11:59 PM"}, 0),
+        ({"Status": f"{EXTENDED}Wednesday, 4 March 2026, 11:59 PM - Graded"}, 10),
+        ({"Due_date": "Friday, 6 March 2026, 11:59 PM"}, 0),
+        ({"Due_date": "-"}, 30),
+        ({"Status": f"{EXTENDED}soon"}, None),
+    ],
+)
+def test_moodles_extensions_count(run, cells, penalty):
+    (mark,) = run(worksheet(**cells), handed_in(ADA, "Moodle"), toml=LATE).marks
+    assert (None if mark.held else mark.penalty) == penalty
+
+
+def test_a_draft_and_a_locked_grade_are_said(run):
+    done = run(worksheet(Status="Draft (not submitted)"), handed_in(ADA, "Moodle"))
+    assert "only a draft (1): s4821" in done.told and b"92.5" in done.upload
+    done = run(worksheet(Grade_can_be_changed="No"), handed_in(ADA, "Moodle"))
+    assert "cannot be changed (1): s4821" in done.told and b"92.5" not in done.upload
+
+
+@pytest.mark.parametrize(
+    "headings",
+    ["ID,Vollständiger Name,Bewertung", "First name,Email address,Course total (Real)"],
+)
+def test_an_export_that_is_taken_for_a_roster_says_so(read, headings):
+    (warning,) = read(f"{headings}\n1,b,3".encode()).taken_for_a_roster(False)
+    assert "plain roster" in warning and "grading worksheet" in warning
+    assert not list(read(lms.roster(CLASS)).taken_for_a_roster(False))
+
+
+def test_clones_are_matched_without_their_prefix(run):
+    assert run(lms.roster([ADA]), folder("lab-3-aquill7")).missing == []
+    others = folder("cmarsh"), folder("00412"), folder("mary-boneil")
+    assert run(lms.roster([ZOE, BO, CY]), *others).missing == ["boneil"]
+
+
+@pytest.mark.parametrize(
+    ("name", "ids"),
+    [("A. Quill", {"given id": ADA.student_id}), ("boneil Bo O'Neil", {})],
+)
+def test_brightspace_is_matched_by_id_and_then_by_name(run, name, ids):
+    entry = replace(folder("x"), name=name, ids={"brightspace": "202020"} | ids)
+    assert len(run(lms.brightspace([ADA, TWIN, BO]), entry).missing) == 2
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252"])
+@pytest.mark.parametrize(
+    "export",
+    [
+        "Identifier,Full name,Grade,Feedback comments\nParticipant 1,Zoë,,Typed\n",
+        "Username,Quiz |1,Grading Notes,Notes Format,Feedback to Learner,Feedback Format,"
+        "Twenty-One |2,Grading Notes,Notes Format,Feedback to Learner,Feedback Format\n"
+        "Zoë,,,,Quiz words,,,,,Typed,\n",
+    ],
+)
+def test_the_comment_column_keeps_what_staff_typed(run, read, export, encoding):
+    data = export.encode(encoding)
+    (mark,) = run(data, folder("Zoë")).marks
+    for text in ("First", "<b>♠;=1"):
+        book, said = read(data), replace(mark, comment=text)
+        columns = {GAME.name: book.column_for(GAME, None)}
+        data, _ = book.filled([said], columns, lambda m: short_feedback(m, ""))
+    row = list(csv.reader(io.StringIO(data.decode(encoding))))[1]
+    comment = html.unescape(next(cell for cell in row if "Mark:" in cell))
+    assert comment == "Typed Mark: 92.5 of 100. <b>♠;'=1" and b"<b>" not in data
+    assert ("Quiz words" in row) == ("SMART_TEXT" in row) == ("Quiz" in export)
 
 
 def test_unrecognised_work_is_not_missing(run):

@@ -9,11 +9,11 @@ from autograder._errors import UserError
 from autograder._gradebook import (
     ADJUSTMENTS_TEMPLATE,
     Adjustments,
+    Policy,
     grades_csv,
     load_settings,
     raw_mark,
     read_adjustments,
-    settle,
 )
 from autograder._gradebook.raw_marks import RawMark
 from autograder._records import Mark, PartMark, Result, Status, Submission
@@ -34,7 +34,9 @@ def run(tmp_path):
         (tmp_path / "adjustments.csv").write_bytes(staff.encode(encoding))
         settings = load_settings(tmp_path / "grading.toml")
         adjustments = read_adjustments(tmp_path / "adjustments.csv")
-        marks, run.warnings, _ = settle(entries, BOTH, settings, adjustments, None)
+        marks, run.warnings, _ = Policy(
+            entries, BOTH, settings, adjustments, None
+        ).settle()
         return marks if len(marks) > 1 else marks[0]
 
     return run
@@ -259,3 +261,41 @@ def test_grades_csv_keeps_numbers_and_disarms_formulas():
         *("ok;'=1+1 more", "'-2\\x1b"),
     ]
     assert (second["status"], second["score"]) == ("missing", "")
+
+
+def test_two_adjustments_both_count_and_are_listed(run):
+    mark = run(ADA, staff="student,adjustment\naquill7,-4\nAda Quill,3")
+    assert (mark.status, mark.score) == (Status.GRADED, 79)
+    assert [change.points for change in mark.changes] == [-4, 3]
+
+
+@pytest.mark.parametrize(
+    ("deadline", "submitted", "penalty"),
+    [
+        ("2026-03-02", "2026-03-03T00:00:00", 0.5),
+        ("2026-03-02", "2026-03-03T03:00:00", 2),
+        ("2026-03-07", "2026-03-08T03:59:00", 1.5),  # an hour is skipped that night
+    ],
+)
+def test_a_rate_per_hour(run, deadline, submitted, penalty):
+    toml = due(deadline).replace("day = 10", "hour = 0.5")
+    assert run(at(submitted), toml=toml).penalty == penalty
+
+
+def test_free_late_days_are_spent_in_the_order_of_the_deadlines(run):
+    toml = due("{ twenty_one = 2026-03-02, blackjack = 2026-04-02 }") + "free_days = 3"
+    first = at("2026-03-04T09:00:00")
+    second = replace(at("2026-04-05T09:00:00"), assignment="blackjack", student="a_q")
+    other = replace(second, student="bo", ids={"canvas": "9"})
+    marks = run(second, first, other, toml=toml)
+    assert [mark.penalty for mark in marks] == [20, 0, 0]
+    assert "2 free late days used, with 1 left." in marks[1].lateness
+    staff = "student,assignment,extension\naquill7,twenty_one,2"
+    assert [m.penalty for m in run(second, first, toml=toml, staff=staff)] == [0, 0]
+
+
+def test_a_zones_short_name_is_read_in_the_courses_zone(run):
+    entry, toml = at("2026-04-02T21:05:07.123456 EDT"), due("2026-04-02 21:00:00")
+    assert "21:05 EDT" in run(entry, toml=toml).lateness
+    elsewhere = run(entry, toml=toml.replace("America/New_York", "Europe/London"))
+    assert elsewhere.held and "is in EDT" in elsewhere.reason

@@ -164,7 +164,7 @@ def test_publishing_needs_no_download_and_remembers_the_gradebook():
     run(gradebook=Path("export.csv"))
     shutil.rmtree("in")
     staff("student,mark\nbo,50")
-    upload = OUT / amend.republish(OUT).upload
+    upload = OUT / amend.republish(OUT).uploads[0]
     assert upload.read_text("utf-8").endswith("ada,10\nbo,5\n")
 
 
