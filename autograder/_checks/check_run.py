@@ -80,8 +80,8 @@ class CheckRun:
         if isinstance(error, Failure):
             finding = error.finding
         elif is_assertion:
-            last, title = self.session.last_call, self.check.title
-            finding = failed_assertion(str(error), self.compared, last, title)
+            calls, title = self.session.calls, self.check.title
+            finding = failed_assertion(str(error), self.compared, calls, title)
         else:
             finding = wrong_type(error, self.session.calls)
         if finding is None:
@@ -100,7 +100,8 @@ class CheckRun:
             session=() if finding.replay else self.session.lines(),
             refusal=next(filter(None, refusals), None),
         )
-        return self.sources.placed(finding, self.check.at, self.session.last_called)
+        called, calls = self.session.last_called, self.session.calls
+        return self.sources.placed(finding, self.check.at, called, calls)
 
 
 def _is_harmless(crash: Finding, finding: Finding | None, topic: str) -> bool:

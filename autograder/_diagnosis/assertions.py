@@ -14,6 +14,11 @@ class Call(NamedTuple):
     value: object = None
 
 
+def last_method_call(calls: Sequence[Call]) -> str:
+    codes = (call.code for call in reversed(calls))
+    return next((code for code in codes if re.match(r"\w+(\.\w+)+\(", code)), "")
+
+
 def mismatch(last: Call, actual: object, expected: object) -> Finding:
     code, summary = clip(last.code, 80), "The result is wrong."
     if actual == last.value:
@@ -31,9 +36,13 @@ def mismatch(last: Call, actual: object, expected: object) -> Finding:
 
 
 def failed_assertion(
-    message: str, compared: tuple[object, object] | None, last: Call, title: str
+    message: str,
+    compared: tuple[object, object] | None,
+    calls: Sequence[Call],
+    title: str,
 ) -> Finding:
     """`compared` has the two sides of an == or `is`, if that is what failed."""
+    last = calls[-1] if calls else Call()
     if match := re.match(r"DID NOT RAISE (?:<class ')?(\w+)", message):
         return Finding(
             Kind.WRONG,
@@ -45,6 +54,19 @@ def failed_assertion(
     own_words, *claim = re.split(r"(?:^|\n)assert (.*)", message)
     if compared:
         finding = mismatch(last, *compared)
+        is_field = re.fullmatch(r"\w+(\.\w+)+", last.code) and compared[0] == last.value
+        before = last_method_call(calls)
+        if is_field and before and "method" not in finding.actual:
+            summary = f"After {clip(before, 80)}, {last.code} is wrong."
+            finding = replace(finding, summary=summary)
+    elif last.code and claim[:1] in ([repr(last.value)], [f"not {last.value!r}"]):
+        wanted = claim[0] == repr(last.value)
+        finding = Finding(
+            Kind.WRONG,
+            f"{clip(last.code, 80)} gave {clip(repr(last.value), 80)}.",
+            expected=str(wanted),
+            actual=clip(repr(last.value), 400),
+        )
     else:
         claimed = clip("".join(claim[:1]) or title)
         finding = Finding(Kind.WRONG, f"This does not hold: {claimed}")

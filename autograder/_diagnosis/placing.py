@@ -1,10 +1,11 @@
 """Choose the place to send a student to, for a finding that names none."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from autograder._course.assignment import Assignment, Part
+from autograder._diagnosis.assertions import Call, last_method_call
 from autograder._diagnosis.definitions import find_definition
 from autograder._diagnosis.misspellings import suggest_special
 from autograder._records import Finding, Kind, Place
@@ -27,7 +28,9 @@ class PartSources:
         files = {n: text for n, text in self.sources.items() if n not in others}
         return find_definition(name, files, own)
 
-    def placed(self, finding: Finding, at: str, last_called: str) -> Finding:
+    def placed(
+        self, finding: Finding, at: str, last_called: str, calls: Sequence[Call]
+    ) -> Finding:
         """`at` is the function that the check's author suspects."""
         files, place = self.assignment.files, finding.place
         if place and place.file not in (*files, *self.sources):
@@ -35,7 +38,9 @@ class PartSources:
         if not (place and (place.line or finding.kind is not Kind.WRONG)):
             names = [at, last_called]
             first, second = reversed(names) if finding.kind is Kind.ERROR else names
-            place = self.find(first) or self.find(second) or place
+            # A field has no def, so it is put down to the call before it was read.
+            before = "".join(re.findall(r"^[\w.]*?(\w+)\(", last_method_call(calls)))
+            place = self.find(first) or self.find(second) or place or self.find(before)
         finding = replace(finding, place=place or Place((self.part.files or files)[-1]))
         if finding.kind in (Kind.WRONG, Kind.ERROR):
             for special in (*re.findall(r"^__\w+__$", last_called), "__init__"):

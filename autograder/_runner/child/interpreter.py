@@ -15,9 +15,10 @@ from types import CodeType
 from typing import Any, NoReturn
 
 from .console import Console
+from .edited_imports import EditedImports
 from .exceptions import Frames, describe_exception, is_out_of_memory, places
 from .guard import Guard
-from .imports import Imports
+from .reruns import rerun
 from .scripts import require_readable, run_script
 from .surroundings import Surroundings
 from .values import Variables
@@ -38,7 +39,7 @@ class Interpreter:
         self._spare = bytes(4 * 2**20)  # given up to report that memory has run out
 
     def _set_up(self, setup: Message) -> None:
-        self._imports = Imports(self._home, setup)
+        self._imports = EditedImports(self._home, setup)
         self._guard = Guard(
             self._home, self._imports.own, refuses=not self._is_confined
         )
@@ -50,6 +51,9 @@ class Interpreter:
         if "setup" in request:
             self._set_up(request["setup"])
         self._in_script = "script" in request
+        self._imports.edit = request.get("edit")
+        if "rerun" in request:
+            return rerun(request["rerun"], self._step, self._console, self._imports.own)
         if "checks" in request:
             return {"answers": [self._run_all(steps) for steps in request["checks"]]}
         reply = self._step(request, brief=False)

@@ -1,8 +1,9 @@
 """List the functions and fields in a student's source."""
 
 import ast
-from collections.abc import Iterator
 from typing import Any
+
+from .trees import statements
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -14,7 +15,7 @@ def outline(source: str) -> tuple[list[Any], list[Any]] | None:
         compile(tree, "", "exec", dont_inherit=True)  # finds a stray `return` too
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
-    classes = [node for node in _statements(tree) if isinstance(node, ast.ClassDef)]
+    classes = [node for node in statements(tree) if isinstance(node, ast.ClassDef)]
     bodies = [tree.body, *(cls.body for cls in classes)]
     functions = [
         (node.name, node.lineno, bool(ast.get_docstring(node)), _is_written(node))
@@ -30,14 +31,6 @@ def outline(source: str) -> tuple[list[Any], list[Any]] | None:
         if name not in managed
     ]
     return functions, fields
-
-
-def _statements(node: ast.AST) -> Iterator[ast.AST]:
-    """Much quicker than ast.walk, which goes into every expression."""
-    for name in ("body", "orelse", "handlers", "finalbody", "cases"):
-        for child in getattr(node, name, ()):
-            yield child
-            yield from _statements(child)
 
 
 def _is_written(function: _Function) -> bool:
