@@ -1,12 +1,14 @@
 """Fill in a template, so that whatever a student wrote stays text."""
 
+from collections.abc import Callable
 from functools import lru_cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from autograder._text import clip, number, plural, printable
 
-_TEMPLATES = Environment(
+TEMPLATES = Environment(
     loader=PackageLoader("autograder._feedback"),
     autoescape=True,
     undefined=StrictUndefined,
@@ -14,9 +16,16 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.filters.update(clip=clip, number=lru_cache(number), plural=lru_cache(plural))
-_TEMPLATES.filters["signed"] = lambda n: "+" * (n > 0) + number(n).replace("-", "−")
+TEMPLATES.filters.update(clip=clip, number=lru_cache(number), plural=lru_cache(plural))
+TEMPLATES.filters["signed"] = lambda n: "+" * (n > 0) + number(n).replace("-", "−")
 
 
 def render(template: str, **values: object) -> str:
-    return printable(_TEMPLATES.get_template(template).render(values))
+    return printable(TEMPLATES.get_template(template).render(values))
+
+
+def macro(template: str, name: str) -> Callable[..., Markup]:
+    found: Callable[..., Markup] = getattr(
+        TEMPLATES.get_template(template).module, name
+    )
+    return found

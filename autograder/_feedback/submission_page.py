@@ -16,7 +16,7 @@ from autograder._feedback.plain_text import (
     notes,
     was_printed_there,
 )
-from autograder._feedback.render import render
+from autograder._feedback.render import macro, render
 from autograder._records import Diff, Finding, Kind, Mark, Outcome, Result
 
 _MOST_LINES = 3000
@@ -74,6 +74,12 @@ def submission_page(
         was_printed_there=was_printed_there,
         **staff,
     )
+
+
+def finding_html(finding: Finding, files: Mapping[str, str]) -> Markup:
+    """One finding in full, for a page that has student.html's styles."""
+    explain = macro("finding.html", "explain")
+    return explain(finding, files, _excerpt, _side_by_side, was_printed_there, callers)
 
 
 @lru_cache(maxsize=256)  # most of a class has the same few tables
