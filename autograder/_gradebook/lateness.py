@@ -35,7 +35,7 @@ def lateness(
         return Lateness()
     # Python adds to and subtracts times in one zone by the clock on the wall, so a day
     # ends at the deadline's hour even if the clocks have changed.
-    deadline = _extended(deadline, extension)
+    deadline = extended(deadline, extension)
     if not entry.submitted and not entry.late:
         return Lateness()
     written = _time_handed_in(entry, settings)
@@ -91,7 +91,7 @@ def lateness(
     return Lateness(round(entry.max_score * percent / 100, 2), story, used)
 
 
-def _extended(deadline: datetime, extension: Extension) -> datetime:
+def extended(deadline: datetime, extension: Extension) -> datetime:
     if not isinstance(extension, datetime):
         return deadline + (extension or timedelta())
     extension = extension.replace(tzinfo=extension.tzinfo or deadline.tzinfo)

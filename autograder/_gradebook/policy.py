@@ -63,9 +63,9 @@ class Policy:
         ]
         seen = {entry.assignment for entry in self.entries}
         self._graded = [a for a in assignments if a.name in seen] or assignments
-        self._warnings = [*adjustments.warnings, *self._enrol(first)]
+        self.warnings = [*adjustments.warnings, *self._enrol(first)]
         self._written, unused = decide(adjustments.rows, self.entries, assignments)
-        self._warnings += unused
+        self.warnings += unused
         self._at = {(e.assignment, e.student): at for at, e in enumerate(self.entries)}
         self._people: dict[str, list[int]] = defaultdict(list)
         for at, entry in enumerate(self.entries if settings.free_days else ()):
@@ -103,7 +103,7 @@ class Policy:
     def settle(self) -> Settled:
         marks = [self.mark(at) for at in range(len(self.entries))]
         rows = [decision.row for decision in self._written]
-        warnings = [*self._warnings, *self._deadline_warnings(marks)]
+        warnings = [*self.warnings, *self._deadline_warnings(marks)]
         return Settled(
             marks,
             list(map(printable, warnings)),

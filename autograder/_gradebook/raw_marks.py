@@ -2,11 +2,19 @@
 
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import NamedTuple
 
 from autograder._diagnosis.causes import causes
 from autograder._records import Kind, Result
 
 NO_WORK = "nothing"  # the fingerprint of a student who is missing
+
+
+class CheckScore(NamedTuple):
+    check: str
+    title: str
+    score: float
+    points: float
 
 
 @dataclass(frozen=True)
@@ -27,7 +35,7 @@ class RawMark:
     latest: str = (
         ""  # the fingerprint of the attempt that is graded unless staff choose
     )
-    scores: tuple[tuple[str, str, float], ...] = ()  # each check's id, title and score
+    scores: tuple[CheckScore, ...] = ()
     # The rest come from the gradebook.
     roster_key: str = ""  # what the student would be listed as, were they missing
     due: str = ""  # a deadline of their own
@@ -54,14 +62,18 @@ def raw_mark(
         work=fingerprint,
         earlier=earlier,
         latest=fingerprint,
-        scores=_shared(tuple((o.check, o.title, o.score) for o in result.outcomes)),
+        scores=_shared(
+            tuple(
+                CheckScore(o.check, o.title, o.score, o.points) for o in result.outcomes
+            )
+        ),
     )
 
 
 @lru_cache(maxsize=256)  # most of a class has the same few tables
 def _shared(
-    scores: tuple[tuple[str, str, float], ...],
-) -> tuple[tuple[str, str, float], ...]:
+    scores: tuple[CheckScore, ...],
+) -> tuple[CheckScore, ...]:
     return scores
 
 

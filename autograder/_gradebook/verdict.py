@@ -21,7 +21,7 @@ class StaffVerdict:
     line_comments: list[LineComment] = field(default_factory=list)
     is_accepted: bool = False
     chose_attempt: bool = False
-    has_lapsed: bool = False  # something was decided about other work than this
+    csv_has_lapsed: bool = False  # its mark or adjustment was for other work
 
 
 def staff_verdict(
@@ -31,7 +31,7 @@ def staff_verdict(
     lapsed = [edit for edit in edits if edit.is_outdated(entry)]
     kept = any(edit.topic is Topic.KEEP and edit.fits(entry) for edit in edits)
     both = Decision(written.row, [*written.doubts])
-    verdict = StaffVerdict(both.row, both.doubts, has_lapsed=bool(lapsed))
+    verdict = StaffVerdict(both.row, both.doubts)
     if not kept and history.is_outdated(entry, both.row):
         given = "adjustment" if both.row.mark is None else "mark"
         both.doubts.append(
@@ -39,7 +39,7 @@ def staff_verdict(
             f"{number(getattr(both.row, given))}. Keep it with: {_confirm(entry)} "
             "(or change it in adjustments.csv)."
         )
-        both.row, verdict.has_lapsed = replace(both.row, mark=None), True
+        both.row, verdict.csv_has_lapsed = replace(both.row, mark=None), True
     elif written.adjustments:
         verdict.changes += (
             Award(row.adjustment, "Adjustment")
@@ -73,10 +73,10 @@ def _apply(edit: Edit, entry: RawMark, both: Decision, verdict: StaffVerdict) ->
             place = Place(value["file"], value["line"])
             verdict.line_comments.append(LineComment(place, value["text"]))
         case Topic.CHECK:
-            found = [each for each in entry.scores if each[0] == edit.key]
-            for _, title, score in found:
+            found = [each for each in entry.scores if each.check == edit.key]
+            for _, title, score, _ in found:
                 text = f"{title}: {number(value)} in place of {number(score)}"
-                verdict.changes.append(Award(round(value - score, 2), text))
+                verdict.changes.append(Award(value - score, text))
             if not found:
                 both.doubts.append(f"The overridden check {edit.key} no longer exists.")
         case Topic.ADJUSTMENT:

@@ -115,3 +115,10 @@ def login_name() -> str:
     with suppress(OSError, KeyError, ImportError):
         return getpass.getuser()
     return "instructor"
+
+
+def marker_name(text: str) -> str:
+    name = " ".join(text.split())
+    if not (0 < len(name) <= 60 and name.isprintable()):
+        raise UserError("A marker's name must be from 1 to 60 ordinary characters.")
+    return name
