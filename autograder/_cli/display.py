@@ -10,6 +10,7 @@ from statistics import mean, median
 from rich.console import Console
 from rich.table import Table
 
+from autograder._gradebook.final_mark import UNMARKED
 from autograder._pipeline.publish import Published
 from autograder._pipeline.run import RunRequest, RunSummary
 from autograder._records import Mark, Status
@@ -58,14 +59,14 @@ def show_published(
     # Students choose these names, so nothing is read as markup.
     console = Console(markup=False, highlight=False, emoji=False)
     marks = published.marks
-    shown = (
-        marks
-        if len(marks) <= _MOST_ROWS
-        else sorted(
-            (m for m in marks if m.status is not Status.GRADED or m.reason),
-            key=lambda mark: not mark.held,
-        )
+    # A whole class may be waiting for the rubric, and the totals say so.
+    notable = [m for m in marks if m.held or m.status is Status.MISSING]
+    notable += (
+        m
+        for m in marks
+        if m.reason and not m.held and not m.reason.startswith(UNMARKED)
     )
+    shown = marks if len(marks) <= _MOST_ROWS else notable
     if shown:
         console.print("", _students(shown[:_MOST_ROWS]), sep="\n")
     if len(shown) > _MOST_ROWS:

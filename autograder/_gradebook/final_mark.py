@@ -8,9 +8,11 @@ from autograder._gradebook.hand_marks import hand_marks, item_keys
 from autograder._gradebook.lateness import Lateness, UnknownLateness, lateness
 from autograder._gradebook.raw_marks import RawMark
 from autograder._gradebook.settings import Settings
-from autograder._gradebook.verdict import StaffVerdict
+from autograder._gradebook.verdict import ADJUSTMENT, StaffVerdict
 from autograder._records import Mark, Status
 from autograder._text import listed, number
+
+UNMARKED = "Not marked by hand yet"
 
 
 def timed(entry: RawMark, staff: Adjustment) -> RawMark:
@@ -28,7 +30,7 @@ def final_mark(
 ) -> Mark:
     staff, doubts = verdict.row, [*verdict.doubts]
     review = [] if verdict.is_accepted and entry.raw is not None else [*entry.review]
-    by_hand = hand_marks(rubric, verdict.items) if not entry.missing else ()
+    by_hand = hand_marks(rubric, verdict.items) if entry.raw is not None else ()
     most = entry.max_score + sum(part.points for part in rubric.values())
     entry, late = replace(timed(entry, staff), max_score=most), Lateness()
     try:
@@ -46,7 +48,8 @@ def final_mark(
     adjustment = sum(change.points for change in verdict.changes)
     score = None if entry.raw is None else earned + adjustment
     unmarked = [part.title for part in by_hand if part.score is None]
-    changes = tuple(verdict.changes)
+    is_only_a_total = [change.text for change in verdict.changes] == [ADJUSTMENT]
+    changes = () if is_only_a_total else tuple(verdict.changes)
     if staff.mark is not None:
         if not entry.assignment:
             doubts.append(f"Name {entry.student} and the assignment beside the mark.")
@@ -58,7 +61,7 @@ def final_mark(
             by_hand = tuple(part for part in by_hand if part.score is not None)
 
     reasons = review + doubts
-    waiting = f"Not marked by hand yet: {listed(unmarked)}." if unmarked else ""
+    waiting = f"{UNMARKED}: {listed(unmarked)}." if unmarked else ""
     status = Status.MISSING if score is None else Status.GRADED
     return Mark(
         student=entry.student,

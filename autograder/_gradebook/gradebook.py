@@ -137,13 +137,15 @@ class Gradebook:
     ) -> list[str]:
         points, point = self._points(column), self._decimal_mark()
         told: dict[str, list[str]] = defaultdict(list)
-        count = 0
+        count = unmarked = 0
         for mark in marks:
             row = rows.get(int(mark.ids.get(ROW, 0)))
             if mark.members:
                 continue  # each member has a mark of their own
             if row is None:
                 told["Left out, not matched to a row"].append(mark.student)
+            elif mark.status is Status.REVIEW and not mark.held:
+                unmarked += 1
             elif mark.status is not Status.GRADED or mark.score is None:
                 told[f"Left out, {mark.status}"].append(mark.student)
             elif (old := row[column.at]).casefold() in _EXCUSED:
@@ -169,8 +171,10 @@ class Gradebook:
             if points
             else "NOT scaled, as the file does not give its points"
         )
-        return [f'Put {plural(count, "mark")} in "{column.title}", {scaled}.'] + [
-            f"{what} ({len(who)}): {', '.join(who)}" for what, who in told.items()
+        return [
+            f'Put {plural(count, "mark")} in "{column.title}", {scaled}.',
+            *([f"Left out, not marked by hand yet: {unmarked}"] if unmarked else []),
+            *(f"{what} ({len(who)}): {', '.join(who)}" for what, who in told.items()),
         ]
 
     def _decimal_mark(self) -> str:

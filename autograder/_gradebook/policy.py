@@ -64,7 +64,7 @@ class Policy:
         seen = {entry.assignment for entry in self.entries}
         self._graded = [a for a in assignments if a.name in seen] or assignments
         self.warnings = [*adjustments.warnings, *self._enrol(first)]
-        self._written, unused = decide(adjustments.rows, self.entries, assignments)
+        self.written, unused = decide(adjustments.rows, self.entries, assignments)
         self.warnings += unused
         self._at = {(e.assignment, e.student): at for at, e in enumerate(self.entries)}
         self._people: dict[str, list[int]] = defaultdict(list)
@@ -79,7 +79,7 @@ class Policy:
         return edited(rubric, assignment, self.journal) if rubric else {}
 
     def verdict(self, at: int) -> StaffVerdict:
-        entry, written = self.entries[at], self._written[at]
+        entry, written = self.entries[at], self.written[at]
         return staff_verdict(entry, written, self._history, self.journal)
 
     def work_of(self, at: int) -> int:
@@ -102,7 +102,7 @@ class Policy:
 
     def settle(self) -> Settled:
         marks = [self.mark(at) for at in range(len(self.entries))]
-        rows = [decision.row for decision in self._written]
+        rows = [decision.row for decision in self.written]
         warnings = [*self.warnings, *self._deadline_warnings(marks)]
         return Settled(
             marks,

@@ -11,6 +11,8 @@ from autograder._gradebook.raw_marks import RawMark
 from autograder._records import Award, LineComment, Place
 from autograder._text import number, plural
 
+ADJUSTMENT = "Adjustment"  # all that the student is told: the reason is for staff
+
 
 @dataclass
 class StaffVerdict:
@@ -42,7 +44,7 @@ def staff_verdict(
         both.row, verdict.csv_has_lapsed = replace(both.row, mark=None), True
     elif written.adjustments:
         verdict.changes += (
-            Award(row.adjustment, "Adjustment")
+            Award(row.adjustment, ADJUSTMENT)
             for row in written.adjustments
             if row.adjustment
         )
@@ -80,7 +82,7 @@ def _apply(edit: Edit, entry: RawMark, both: Decision, verdict: StaffVerdict) ->
             if not found:
                 both.doubts.append(f"The overridden check {edit.key} no longer exists.")
         case Topic.ADJUSTMENT:
-            verdict.changes.append(Award(value, "Adjustment"))
+            verdict.changes.append(Award(value, ADJUSTMENT))
         case Topic.MARK:
             both.add(replace(row, mark=float(value)))
         case Topic.COMMENT:

@@ -61,7 +61,7 @@ def free_rows(desk: Desk, seat: Seat) -> list[Enrolment]:
 
 def _item(desk: Desk, seat: Seat) -> list[Edit]:
     key = typed("key")
-    if seat.entry.missing or key not in item_keys(
+    if seat.entry.raw is None or key not in item_keys(
         desk.policy.rubric(seat.entry.assignment)
     ):
         raise Conflict(_GONE)

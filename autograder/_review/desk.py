@@ -23,6 +23,7 @@ from autograder._pipeline.stored_result import StoredResult
 from autograder._pipeline.summaries import Summaries
 from autograder._records import Mark, Status
 
+_UNDOING = "Undoing change"
 _CHANGES_WHO_IS_WHO = {Topic.MATCH, Topic.ASSIGNMENT, Topic.ATTEMPT}
 
 
@@ -102,7 +103,17 @@ class Desk:
     def can_undo(self, edit: Edit) -> bool:
         """Not while a later edit of the same slot stands."""
         now = self._current(edit)
+        if now is not edit and not now.why.startswith(_UNDOING):
+            return False
         return (now.value, now.work) == (edit.value, edit.work)
+
+    def last_to_undo(self, seat: Seat, who: str) -> Edit | None:
+        """Undoing again and again goes back through a marker's own edits."""
+        for edit in reversed(self.changes_since(seat, 0)):
+            is_own = edit.who == who and not edit.why.startswith(_UNDOING)
+            if is_own and self.can_undo(edit):
+                return edit
+        return None
 
     def undo(self, edits: Sequence[Edit], who: str) -> int:
         undoing = []
@@ -113,7 +124,7 @@ class Desk:
             undoing.append(Edit(edit.about, edit.topic, edit.key, value, work, now))
         if not undoing:
             raise Conflict("That has been changed since. Undo the later change first.")
-        return self.save(undoing, who, f"Undoing change {edits[0].batch}.")
+        return self.save(undoing, who, f"{_UNDOING} {edits[0].batch}.")
 
     def _current(self, edit: Edit) -> Edit:
         keys = [key for seat in self.by_key.get(edit.about, ()) for key in seat.keys]

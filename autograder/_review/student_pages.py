@@ -10,6 +10,7 @@ from werkzeug import Response as AnyResponse
 from autograder._diagnosis.causes import Reader, causes
 from autograder._feedback.plain_text import notes
 from autograder._feedback.submission_page import finding_html, submission_page
+from autograder._gradebook.hand_marks import item_keys
 from autograder._gradebook.journal import Edit, Topic
 from autograder._records import Result
 from autograder._review.actions import edits_for, free_rows, lapsed
@@ -51,9 +52,16 @@ def student(id: str) -> str:
         finding_html=finding_html,
         listings=_listings(result, standing) if result else [],
         documents=sorted(stored.data or {}) if stored else [],
-        rubric=desk.policy.rubric(seat.entry.assignment) if has_own_work else {},
+        rubric=(
+            desk.policy.rubric(seat.entry.assignment)
+            if seat.entry.raw is not None
+            else {}
+        ),
         keys=iter(_KEYS),
+        item_keys=item_keys,
         standing=standing,
+        written=desk.policy.written[seat.at].row,
+        last_own=desk.last_to_undo(seat, visit.marker.name),
         slots={(edit.topic.value, edit.key): edit.value for edit in standing},
         lapsed=lapsed(desk, seat),
         verdict=verdict,

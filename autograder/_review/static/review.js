@@ -149,6 +149,9 @@ document.addEventListener("click", (event) => {
   if (target.matches("input[readonly]")) target.select();
 });
 
+// "Saved" must not seem to be about what is being typed.
+document.addEventListener("input", () => $("#status").className || say(""));
+
 document.addEventListener("change", ({ target }) => {
   if (target.matches("#filters select")) target.form.submit();
 });
