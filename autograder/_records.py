@@ -21,6 +21,7 @@ class Submission:
     # Put in the program's folder byte for byte, over any of `files` with that name.
     data: dict[str, bytes] = field(default_factory=dict)
     left_out: tuple[str, ...] = ()  # data files that were past a limit
+    marks_only: bool = False  # nobody will read its feedback, so look for no line
 
 
 class Kind(StrEnum):
@@ -97,6 +98,46 @@ class Diff:
     actual_at: int
 
 
+class Evidence(StrEnum):
+    SLIP = "slip"  # read in the code
+    EDIT = "edit"  # a small change makes checks pass
+    TRACE = "trace"  # the wrong value came this way
+
+
+@dataclass(frozen=True)
+class Box:
+    """An object's type and fields. A number stands for another box of the same moment."""
+
+    title: str
+    rows: tuple[tuple[str, str | int], ...]
+
+
+@dataclass(frozen=True)
+class Moment:
+    """One step of a failing run: a line about to run, or a function that has ended."""
+
+    place: Place
+    call: str  # what the check had asked for
+    returned: str  # empty unless the function ended here
+    boxes: tuple[Box, ...]  # the first has the function's variables
+    output: str  # the last lines printed so far
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """The line to fix. It is found after marking, and has no say in a mark."""
+
+    place: Place
+    evidence: Evidence
+    says: str = ""  # about that line
+    column: int = 0  # from 1, for a caret
+    edit: str = ""  # the changed lines that passed, for staff only
+    mends: tuple[str, ...] = ()  # the checks that passed with that change
+    follows: str = ""  # an earlier check whose fault this run goes through
+    moments: tuple[Moment, ...] = ()
+    opens_at: int = 0
+
+
 @dataclass(frozen=True)
 class Finding:
     """Why a check failed. Any text in it may have come from the student."""
@@ -115,6 +156,7 @@ class Finding:
     code: Code = Code.NONE
     exception: str = ""  # such as "NameError"
     refusal: Refusal | None = None  # met on the way, so the failure may be our doing
+    diagnosis: Diagnosis | None = None
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Read mistakes.toml: faults to plant in the reference, and mutants that are none."""
 
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from typing import Annotated, Any
 
 from autograder._course.assignment import Assignment
@@ -35,6 +36,7 @@ class Mistake:
     part: str  # the one that must lose marks
     says: str  # text in the first cause
     most: float | None  # the largest fair loss
+    lines: frozenset[int]  # of `source`, that differ from the reference's
 
 
 Change = tuple[str, str, str]  # a file, a line's text, and what a mutant makes of it
@@ -71,7 +73,7 @@ def _require(value: str, choices: tuple[str, ...], key: str) -> None:
 
 
 def _plant(entry: _MistakeTable, source: str) -> Mistake:
-    name, file = entry.name, entry.file
+    name, file, reference = entry.name, entry.file, source
     for edit in entry.edits:
         match edit:
             case [str(old), str(new)] if source.count(old) == 1:
@@ -83,4 +85,16 @@ def _plant(entry: _MistakeTable, source: str) -> Mistake:
                 )
             case _:
                 raise UserError(f'write each edit of "{name}" as ["old", "new"].')
-    return Mistake(name, file, source, entry.part, entry.says, entry.most)
+    lines = changed_lines(reference, source)
+    return Mistake(name, file, source, entry.part, entry.says, entry.most, lines)
+
+
+def changed_lines(right: str, wrong: str) -> frozenset[int]:
+    """Where a line is missing, those on either side of the gap count."""
+    matcher = SequenceMatcher(None, right.split("\n"), wrong.split("\n"), False)
+    return frozenset(
+        line
+        for kind, _, _, start, end in matcher.get_opcodes()
+        if kind != "equal"
+        for line in range(start + 1, end + 1) or (start, start + 1)
+    )

@@ -1,9 +1,9 @@
 """Grade the checks: mark programs whose faults are known, and judge the results."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 
-from autograder._authoring.mistakes import FILE, Mistake, read_mistakes
+from autograder._authoring.mistakes import FILE, Mistake, changed_lines, read_mistakes
 from autograder._authoring.mutants import Mutant, mutants
 from autograder._course.assignment import Assignment
 from autograder._course.starters import starter_files
@@ -23,6 +23,15 @@ class Verification:
     expectations: list[tuple[str, list[str]]] = field(default_factory=list)
     losses: dict[Mutant, float] = field(default_factory=dict)
     survivors: dict[Mutant, str] = field(default_factory=dict)  # with any reason
+    # For "mistakes" and "mutants": whether the first line named was the one changed.
+    right_lines: dict[str, list[bool]] = field(default_factory=dict)
+
+    def note_line(
+        self, kind: str, result: Result, file: str, lines: Collection[int]
+    ) -> None:
+        place = next((cause.finding.place for cause in causes(result)), None)
+        is_right = place is not None and place.file == file and place.line in lines
+        self.right_lines.setdefault(kind, []).append(is_right)
 
 
 def verify(
@@ -30,6 +39,7 @@ def verify(
     jobs: int,
     *,
     mutate: bool,
+    mutant_lines: bool = False,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Verification:
     mistakes, reasons = read_mistakes(assignment)
@@ -41,8 +51,9 @@ def verify(
         )
     tried = every if mutate else []
     edits = [{}, starter_files(assignment), *({m.file: m.source} for m in mistakes)]
+    explained = len(edits) + len(tried) * mutant_lines
     edits += [{m.change[0]: m.source} for m in tried]
-    results = iter(_mark(assignment, edits, jobs, progress))
+    results = iter(_mark(assignment, edits, explained, jobs, progress))
     report = Verification()
     for name, wanted in (("reference", assignment.points), ("starter", 0)):
         result = next(results)
@@ -53,10 +64,16 @@ def verify(
         lost = plural(result.max_score - (result.score or 0), "mark")
         problems = [*_unmet(mistake, result, assignment), *_faults(result)]
         report.expectations.append((f"{mistake.name}: loses {lost}", problems))
+        report.note_line("mistakes", result, mistake.file, mistake.lines)
+    reference = assignment.read_solution(assignment.files)
     for mutant, result in zip(tried, results, strict=True):
         report.losses[mutant] = _lost(result)
         if not _lost(result):
             report.survivors[mutant] = reasons.get(mutant.change, "")
+        elif mutant_lines:
+            file = mutant.change[0]
+            lines = changed_lines(reference[file], mutant.source)
+            report.note_line("mutants", result, file, lines)
         if faults := _faults(result):
             report.expectations.append((str(mutant), faults))
     caught = {m.change for m in tried} - {m.change for m in report.survivors}
@@ -69,12 +86,19 @@ def verify(
 def _mark(
     assignment: Assignment,
     edits: list[dict[str, str]],
+    explained: int,
     jobs: int,
     progress: Callable[[int, int], None],
 ) -> list[Result]:
+    """A line to fix is looked for in only the first `explained` of them."""
     reference = assignment.read_solution(assignment.files)
     submissions = (
-        Submission(str(index), assignment.name, reference | files)
+        Submission(
+            str(index),
+            assignment.name,
+            reference | files,
+            marks_only=index >= explained,
+        )
         for index, files in enumerate(edits)
     )
     results = []

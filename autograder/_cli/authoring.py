@@ -47,7 +47,12 @@ def build(name: str | None, check: bool) -> int:
     help="[default: all cores]",
 )
 @click.option("--no-mutants", is_flag=True, help="Leave out the slow last step.")
-def verify(name: str | None, jobs: int, no_mutants: bool) -> int:
+@click.option(
+    "--mutant-lines",
+    is_flag=True,
+    help="Also test the line named for each mutant (slow).",
+)
+def verify(name: str | None, jobs: int, no_mutants: bool, mutant_lines: bool) -> int:
     """Test the checks on known mistakes and automatic mutants."""
     from autograder._authoring.verify import verify
 
@@ -55,11 +60,22 @@ def verify(name: str | None, jobs: int, no_mutants: bool) -> int:
     for assignment in assignments_named(name):
         click.secho(assignment.title, bold=True)
         with display.progress_bar("Verifying") as progress:
-            report = verify(assignment, jobs, mutate=not no_mutants, progress=progress)
+            report = verify(
+                assignment,
+                jobs,
+                mutate=not no_mutants,
+                mutant_lines=mutant_lines,
+                progress=progress,
+            )
         for title, problems in report.expectations:
             failed += bool(problems)
             _show(f"{'FAILED' if problems else 'ok':6}  {title}")
             _show(*(f"          {problem}" for problem in problems))
+        for kind, right in report.right_lines.items():
+            _show(
+                f"The first line named is the line to fix for {sum(right)} of "
+                f"{len(right)} {kind} ({sum(right) / len(right):.0%})."
+            )
         if losses := report.losses:
             caught = len(losses) - len(report.survivors)
             share = f"{caught / len(losses):.1%}"

@@ -13,6 +13,7 @@ from autograder._course.assignment import Assignment
 from autograder._text import clip
 
 ENGINE = "_engine"
+REPLAY_PAGE = "cardlab_replay.html"
 MB = 2**20
 MAX_SOURCE = 1 * MB
 MAX_DATA_FILE = 20 * MB
@@ -26,6 +27,7 @@ _LITTER = re.compile(
 )
 _IN_VENV = {"bin", "etc", "include", "lib", "lib64", "scripts", "share"}
 _HANDED_OUT = {
+    REPLAY_PAGE,
     *("README.md", "requirements.txt", "pytest.ini", "pack.py", "cardlab_cells.py"),
     *("conftest.py", "timestamp.txt"),  # these two belong to pytest and nbgrader
 }

@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from autograder._diagnosis.definitions import find_definition
 from autograder._records import Finding, Place
 from autograder._runner.replies import Raised
+from autograder._text import listed
 
 _COMMON_MODULES = ("argparse.py", "math.py", "os.py", "random.py", "sys.py", "time.py")
 _PLAIN_VALUES = ("str", "int", "float", "bool", "tuple", "list", "dict", "set")
@@ -27,6 +28,11 @@ def suggest_name(
     if f"self.{name}" in nearby:
         rule = f"Did you mean self.{name}? Fields and methods need `self.`"
         return replace(finding, rule=rule)
+    if dotted := next((each for each in nearby if each.endswith(f".{name}")), ""):
+        rule = (
+            f"Did you mean {dotted}? A name from a module needs the module's in front."
+        )
+        return replace(finding, rule=rule)
     if error.builtin == "NameError" and (
         line := _import(finding, name, files, provided)
     ):
@@ -41,9 +47,12 @@ def suggest_name(
             not finding.frames or (name.islower() and not near.islower())
         ):
             return _rename(finding, definition, name)
+        if not finding.frames and (field := _find_field(near, error.message, files)):
+            rule = f"You wrote {near}, but the name must be exactly {name}. Rename it."
+            return replace(finding, rule=rule, place=field)
         return replace(finding, rule=f"Did you mean {near}?")
     if error.builtin == "AttributeError" and finding.frames:
-        return replace(finding, rule=_missing_attribute(name, error.message, files))
+        return replace(finding, rule=_missing_attribute(name, error, files))
     return finding
 
 
@@ -53,8 +62,22 @@ def own_module_like(name: str, files: Iterable[str]) -> str:
     return "" if name in stems else _nearest(name, stems)
 
 
-def _missing_attribute(name: str, message: str, files: Mapping[str, str]) -> str:
-    kind = "".join(re.findall(r"^'(\w+)' object has no", message))
+def _kind_in(message: str) -> str:
+    return "".join(re.findall(r"^'(\w+)' object has no", message))
+
+
+def _find_field(name: str, message: str, files: Mapping[str, str]) -> Place | None:
+    """Where the class that the message names first sets this field."""
+    if cls := find_definition(_kind_in(message) or "?", files):
+        lines = files[cls.file].split("\n")
+        for number, line in enumerate(lines[cls.line :], cls.line + 1):
+            if re.search(rf"\bself\.{re.escape(name)}\b *[:=]", line):
+                return Place(cls.file, number)
+    return None
+
+
+def _missing_attribute(name: str, error: Raised, files: Mapping[str, str]) -> str:
+    kind, frame = _kind_in(error.message), error.frames[-1]
     if kind in _PLAIN_VALUES:
         return (
             f"This line expects an object, but has a plain {kind}. "
@@ -62,6 +85,10 @@ def _missing_attribute(name: str, message: str, files: Mapping[str, str]) -> str
         )
     if kind and not find_definition(kind, files):
         return f"{kind} is not your class. Use only what the brief says that it has."
+    line = "".join(files.get(frame.file, "").split("\n")[frame.line - 1 : frame.line])
+    offers = [each for each in error.nearby if not each.startswith("_")]
+    if kind and offers and not re.search(rf"\bself\.{re.escape(name)}\b(?!\()", line):
+        return f"Your {kind} has no {name}. It has {listed(offers[:12])}."
     return f"Is {name} spelt right, and does __init__ set self.{name}?"
 
 

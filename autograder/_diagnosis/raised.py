@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from autograder._course.assignment import Assignment
-from autograder._diagnosis.definitions import own_frames
+from autograder._diagnosis.definitions import find_definition, own_frames
 from autograder._diagnosis.misspellings import own_module_like, suggest_name
 from autograder._diagnosis.stops import STOPS
 from autograder._records import Code, Finding, Kind, Place
@@ -27,8 +27,8 @@ _ADVICE = {
     r"^SyntaxError.*meant '=='": "One = stores a value, and two compare.",
     r"^SyntaxError": "Python cannot read this file. Look at this line and the one above "
     "for a missing colon, bracket or quote.",
-    r"takes (\d+) positional arguments? but \d+ (was|were) given": "Compare the def line "
-    "with the brief. A method's first parameter must be self.",
+    r"'module' object is not callable": "This name is a module, which is a file. To use "
+    "a class from it, write `from file import Class`.",
     r"missing 1 required positional argument: 'self'": "A class is being used in place of "
     "an object. Brackets after a class's name make an object of it.",
     r"missing \d+ required positional": "This call gives fewer values than the def asks "
@@ -83,7 +83,15 @@ def _explain(error: Raised, files: Mapping[str, str], of: Assignment) -> Finding
     ):
         summary = f"There is no module called {error.name}: the file is {meant}.py."
         rule = f"Spell it exactly as the file is spelt: {meant}"
+        if re.search(
+            rf"^class {re.escape(error.name)}\b", files.get(f"{meant}.py", ""), re.M
+        ):
+            rule += f". To use the class in it: `from {meant} import {error.name}`"
         return Finding(Kind.ERROR, summary, rule, place, frames=frames)
+    if "circular import" in error.message and (circle := _circle(frames)):
+        summary = f"{listed(frame.file for frame in circle)} import each other."
+        rule = "Neither can finish loading first. Remove the import that is not needed."
+        return Finding(Kind.ERROR, summary, rule, _upward(circle, of), frames=frames)
     if error.type == "SystemExit":
         return Finding(Kind.LIMIT, *STOPS[Code.EXIT], place, frames=frames)
     summary = f"{error.type}: {error.message}".removesuffix(": ")
@@ -92,8 +100,38 @@ def _explain(error: Raised, files: Mapping[str, str], of: Assignment) -> Finding
         unseen := re.search(r"non-printable character U\+(\w{4,5})$", summary)
     ):
         rule = _invisible(chr(int(unseen[1], 16)), files[place.file])
+    if match := re.search(r"([\w.]+)\(\) takes .* positional arguments? but", summary):
+        rule, definition = _too_few_parameters(match[1], files)
+        place = place or definition
     finding = Finding(Kind.ERROR, summary, rule, place, frames=frames)
     return finding if rule else suggest_name(finding, error, files, of.provided)
+
+
+def _circle(frames: tuple[Place, ...]) -> list[Place]:
+    """The import lines that were running, if they are in more than one file."""
+    lines = {frame.file: frame for frame in frames if frame.function == "<module>"}
+    return list(lines.values()) if len(lines) > 1 else []
+
+
+def _upward(circle: list[Place], of: Assignment) -> Place:
+    """The import in the earliest file, which should need none of the later ones."""
+    order = {file: index for index, file in enumerate(of.files)}
+    first = min(circle, key=lambda frame: order.get(frame.file, len(order)))
+    return Place(first.file, first.line)
+
+
+def _too_few_parameters(
+    name: str, files: Mapping[str, str]
+) -> tuple[str, Place | None]:
+    place = find_definition(name, files)
+    line = files[place.file].split("\n")[place.line - 1] if place else ""
+    if "." in name and "def " in line and not re.search(r"\(\s*(self\b|$)", line):
+        return "A method's first parameter must be self.", place
+    counted = ", and self counts as one" * ("." in name)
+    return (
+        f"The call gives more values than the def has parameters{counted}. "
+        "Compare both with the brief: is a parameter missing from the def?"
+    ), place
 
 
 def _invisible(character: str, source: str) -> str:

@@ -12,23 +12,23 @@ from autograder._text import number
 _ENDS = "A function should return to its caller, and never end the whole program."
 STOPS = {
     Code.CPU: (
-        "Your code was still running after {cpu} s of CPU time (--cpu-seconds {cpu_seconds}).",
+        "Your code was still running when its time ran out.",
         "Look for a loop that never ends: something in it must change its condition.",
     ),
     Code.WALL: (
-        "Your code waited without doing anything for {cpu} s (--cpu-seconds {cpu_seconds}).",
+        "Your code waited without doing anything until its time ran out.",
         "Nothing here needs to wait for a lock, a thread or another program.",
     ),
     Code.MEMORY: (
-        "Your code used more than {memory_mb} MB of memory (--memory-mb).",
+        "Your code used more than {memory_mb} MB of memory.",
         "Look for a loop or recursion that never ends, or links that go round in a circle.",
     ),
     Code.OUTPUT: (
-        "Your code printed more than {output_kb} kB (--output-kb {output_kb}).",
+        "Your code printed more than {output_kb} kB.",
         "Look for a print inside a loop that never ends.",
     ),
     Code.DISK: (
-        "Your code wrote more than {disk_mb} MB of files (--disk-mb).",
+        "Your code wrote more than {disk_mb} MB of files.",
         "Look for a write inside a loop that never ends.",
     ),
     Code.INPUT: (
@@ -45,6 +45,19 @@ STOPS = {
         "Use print() for output, and leave files that you did not open alone.",
     ),
 }
+_SETTINGS = {
+    Code.CPU: "cpu_seconds",
+    Code.WALL: "cpu_seconds",
+    Code.MEMORY: "memory_mb",
+    Code.OUTPUT: "output_kb",
+    Code.DISK: "disk_mb",
+}
+
+
+def option_for(code: Code, limits: Limits) -> str:
+    """For staff: the option of `grade` that set the limit behind a stop, if any."""
+    name = _SETTINGS.get(code)
+    return f" (--{name.replace('_', '-')} {number(vars(limits)[name])})" if name else ""
 
 
 def explain_stop(stopped: Stopped, files: Mapping[str, str], limits: Limits) -> Finding:
@@ -53,7 +66,7 @@ def explain_stop(stopped: Stopped, files: Mapping[str, str], limits: Limits) -> 
     place = locate_stop(stopped, files)
     return Finding(
         Kind.LIMIT,
-        summary.format(cpu=number(stopped.seconds), **values),
+        summary.format(**values),
         rule,
         place,
         frames=own_frames(stopped.frames, files),

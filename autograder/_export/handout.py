@@ -14,12 +14,14 @@ from autograder._student.folder import assignment_json
 _ENGINE_FOLDERS = (
     "_checks",
     "_diagnosis",
+    "_locating",
     "_runner",
     "_scoring",
     "_student",
 )
 _ENGINE_MODULES = (
     "__init__ _errors _files _limits _records _text _feedback/plain_text "
+    "_feedback/stepper _feedback/boxes "
     "_course/__init__ _course/assignment _course/starters _course/work"
 )
 _PACK = '''"""Zip the files to hand in. Run it with: python pack.py"""

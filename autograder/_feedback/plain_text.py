@@ -4,7 +4,17 @@ import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 
 from autograder._diagnosis.causes import Cause, Reader, causes
-from autograder._records import Award, Diff, Finding, Kind, Mark, Place, Result, Status
+from autograder._records import (
+    Award,
+    Diff,
+    Evidence,
+    Finding,
+    Kind,
+    Mark,
+    Place,
+    Result,
+    Status,
+)
 from autograder._text import clip, differing_span, number, plural, printable
 
 _WIDTH = 88
@@ -85,18 +95,14 @@ def progress(result: Result) -> Iterator[str]:
 
 
 def heading(cause: Cause, first: bool) -> tuple[str, str]:
-    """What to do about a cause, and what it costs."""
+    """What to do about a cause, and the marks that fixing it brings."""
     advice = "Fix this first" if first else "Then this"
     if cause.finding.kind is Kind.OURS:
         advice = "Our fault, not yours: please tell your instructor"
     elif first and cause.finding.exception == "NotImplementedError":
         advice = "Write this next"
-    direct = [o for o in cause.outcomes if not o.waits_for] or cause.outcomes
-    lost = sum(o.points - o.score for o in direct)
-    cost = f"{plural(len(direct), 'check')}, {plural(lost, 'mark')}"
-    if waiting := len(cause.outcomes) - len(direct):
-        cost += f"; it holds up {waiting} more"
-    return advice, cost
+    marks = "up to " * (not cause.is_all_one_fault) + plural(cause.lost, "mark")
+    return advice, f"{plural(len(cause.outcomes), 'check')}, {marks}"
 
 
 def cause_in_full(
@@ -110,7 +116,9 @@ def cause_in_a_line(cause: Cause) -> str:
     finding, place = cause.finding, cause.finding.place
     where = f"{Place(place.file, place.line)}: " if place else ""
     summary = finding.summary
-    if finding.diff and not finding.replay and finding.kind is Kind.WRONG:
+    if finding.diagnosis and finding.diagnosis.evidence is Evidence.SLIP:
+        summary = finding.diagnosis.says.partition(". ")[0] or summary
+    elif finding.diff and not finding.replay and finding.kind is Kind.WRONG:
         summary += f" Expected: {''.join(differing_lines(finding.diff)[0]).strip()}"
     return f"  - {where}{clip(summary, 120)}"
 
@@ -121,8 +129,10 @@ def finding_lines(finding: Finding, files: Mapping[str, str]) -> Iterator[str]:
     if place := finding.place:
         lead = "Printed by" if was_printed_there(finding) else "Look at"
         yield from ("", f"{lead} {place}:" if place.line else f"{lead} {place}")
-        yield from _source_line(place, files)
-        yield from (f"  called from {caller}" for caller in callers(finding))
+        diagnosis = finding.diagnosis
+        yield from _source_line(place, files, diagnosis.column if diagnosis else 0)
+        yield from _wrap(diagnosis.says if diagnosis else "")
+        yield from (f"  {line}" for line in callers(finding))
     if finding.session and finding.kind is not Kind.UNFINISHED:
         yield from ("", "To see it, run python in your folder and type:")
         yield from (f"    {line}" for line in finding.session)
@@ -144,15 +154,20 @@ def finding_lines(finding: Finding, files: Mapping[str, str]) -> Iterator[str]:
         )
 
 
-def callers(finding: Finding) -> list[Place]:
-    """The few calls that led to a finding's place, the nearest first."""
+def callers(finding: Finding) -> list[str]:
+    """The few calls that led to a finding's place, or where it failed, if elsewhere."""
     here = finding.place and (finding.place.file, finding.place.line)
-    return [f for f in reversed(finding.frames[:-1]) if (f.file, f.line) != here][:4]
+    others = [f for f in reversed(finding.frames) if (f.file, f.line) != here]
+    if finding.diagnosis and others[:1] == [*finding.frames[-1:]]:
+        return [f"Python stopped at {place}" for place in others[:1]]
+    return [f"called from {f}" for f in others if f != finding.frames[-1]][:4]
 
 
 def was_printed_there(finding: Finding) -> bool:
     """A def line has a function's name; the line that printed something has none."""
-    place = finding.place
+    place, diagnosis = finding.place, finding.diagnosis
+    if diagnosis:
+        return bool(finding.diff and not diagnosis.says and not finding.frames)
     return bool(
         finding.diff
         and (finding.replay or finding.session)
@@ -162,10 +177,16 @@ def was_printed_there(finding: Finding) -> bool:
     )
 
 
-def _source_line(place: Place, files: Mapping[str, str]) -> Iterator[str]:
+def _source_line(place: Place, files: Mapping[str, str], column: int) -> Iterator[str]:
     if place.line > 0:
         for line in files.get(place.file, "").split("\n")[place.line - 1 : place.line]:
-            yield f"    {place.line} | {clip(line.strip(), 120)}"
+            yield f"    {place.line} | {clip(line.rstrip().expandtabs(4), 120)}"
+            if 0 < column <= 120:
+                yield f"    {' ' * len(str(place.line))} | {caret(line, column)}"
+
+
+def caret(line: str, column: int) -> str:
+    return " " * len(printable(line[: column - 1].expandtabs(4))) + "^"
 
 
 def _diff_lines(diff: Diff) -> Iterator[str]:

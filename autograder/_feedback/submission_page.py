@@ -11,12 +11,14 @@ from markupsafe import Markup, escape
 from autograder._diagnosis.causes import Cause, Reader, causes
 from autograder._feedback.plain_text import (
     callers,
+    caret,
     differing_lines,
     heading,
     notes,
     was_printed_there,
 )
 from autograder._feedback.render import macro, render
+from autograder._feedback.stepper import stepper
 from autograder._records import Diff, Finding, Kind, Mark, Outcome, Result
 
 _MOST_LINES = 3000
@@ -72,6 +74,7 @@ def submission_page(
         excerpt=_excerpt,
         callers=callers,
         was_printed_there=was_printed_there,
+        stepper=_stepper(found, work.files),
         **staff,
     )
 
@@ -80,6 +83,11 @@ def finding_html(finding: Finding, files: Mapping[str, str]) -> Markup:
     """One finding in full, for a page that has student.html's styles."""
     explain = macro("finding.html", "explain")
     return explain(finding, files, _excerpt, _side_by_side, was_printed_there, callers)
+
+
+def _stepper(found: Sequence[Cause], files: Mapping[str, str]) -> Markup:
+    diagnosis = found[0].finding.diagnosis if found else None
+    return Markup(stepper(diagnosis, files) if diagnosis and diagnosis.moments else "")
 
 
 @lru_cache(maxsize=256)  # most of a class has the same few tables
@@ -134,7 +142,10 @@ def _excerpt(finding: Finding, files: Mapping[str, str]) -> list[tuple[int, str]
     is_def = lines[at - 1].lstrip().startswith("def ")
     first = at if is_def else max(1, at - 2)
     later = takewhile(str.strip, lines[at : at + (7 if is_def else 2)])
-    return list(enumerate([*lines[first - 1 : at], *later], first))
+    shown = [line.expandtabs(4) for line in (*lines[first - 1 : at], *later)]
+    if finding.diagnosis and (column := finding.diagnosis.column):
+        shown[at - first] += f"\n{caret(lines[at - 1], column)}"
+    return list(enumerate(shown, first))
 
 
 def _side_by_side(diff: Diff) -> tuple[object, object, object]:

@@ -1,6 +1,6 @@
 """Mark submissions, one after another, with checks that pytest has collected once."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -12,8 +12,11 @@ from autograder._checks.loading import LoadedWork, Loader
 from autograder._checks.style import Style
 from autograder._course.assignment import Assignment
 from autograder._course.starters import provided_bytes
+from autograder._diagnosis.stops import option_for
 from autograder._errors import UserError
-from autograder._records import Finding, Outcome, Result, Submission
+from autograder._limits import Limits
+from autograder._locating.locate import Locator
+from autograder._records import Finding, Result, Submission
 from autograder._runner.protocol import Runner
 from autograder._scoring.holds import needs_newer_python, reasons_to_hold, trouble
 from autograder._scoring.points import score, waits_for
@@ -79,9 +82,10 @@ class Scorer:
         ) -> Outcomes:
             reference = {file: self._reference[file] for file in files}
             swapped = self._loader.load_beside(work, reference, lends_helpers=lends)
-            return self._run_all(names, swapped, style)
+            return _outcomes(self._run_all(names, swapped, style))
 
-        first = self._run_all(self._items, work, style)
+        records = self._run_all(self._items, work, style)
+        first = _outcomes(records)
         best = list(with_second_tries(assignment, first, run_beside).values())
         parts, outcomes = score(
             assignment,
@@ -96,7 +100,7 @@ class Scorer:
         )
         review = needs_newer_python(work, outcomes, self._runner)
         public = [o.finding for o in first.values() if o.finding and not o.hidden]
-        return Result(
+        result = Result(
             submission,
             assignment.title,
             assignment.points,
@@ -104,16 +108,25 @@ class Scorer:
             outcomes,
             notes=work.notes,
             review=(*review, *reasons_to_hold(work, outcomes)),
-            trouble=trouble(public),
+            trouble=_trouble(public, work.limits),
         )
+        if public and not submission.marks_only:
+            result = Locator(
+                work,
+                records,
+                self._loader,
+                self._runner,
+                lambda name, edited: self._run(name, edited, style),
+            ).diagnosed(result)
+        return result
 
     def _style(self, work: LoadedWork) -> Style:
         return Style(self._assignment, work.sources, self._runner, self._goldens)
 
     def _run_all(
         self, names: Iterable[str], work: LoadedWork, style: Style
-    ) -> Outcomes:
-        outcomes: dict[str, Outcome] = {}
+    ) -> dict[str, CheckRecord]:
+        records: dict[str, CheckRecord] = {}
         is_orderly = not work.on_import
         for _, group in groupby(names, lambda n: self._items[n].stash[CHECK].part):
             batch, passed = list(group), None
@@ -121,9 +134,11 @@ class Scorer:
                 passed = self._quick_pass.attempt(batch)
                 is_orderly = passed is not None
             for name in batch:
-                outcome = (passed or {}).get(name)
-                outcomes[name] = outcome or self._run(name, work, style).outcome
-        return outcomes
+                if outcome := (passed or {}).get(name):
+                    records[name] = CheckRecord(outcome, (), read_source=False)
+                else:
+                    records[name] = self._run(name, work, style)
+        return records
 
     def _run(self, name: str, work: LoadedWork, style: Style) -> CheckRecord:
         item = self._items[name]
@@ -131,6 +146,16 @@ class Scorer:
         reports = item.config.hook.pytest_runtest_protocol(item=item, nextitem=None)
         records: list[CheckRecord] = [r.record for r in reports if r.record]
         return records[-1]
+
+
+def _outcomes(records: Mapping[str, CheckRecord]) -> Outcomes:
+    return {name: record.outcome for name, record in records.items()}
+
+
+def _trouble(public: Sequence[Finding], limits: Limits) -> str:
+    """Only staff are told which option set a limit."""
+    told = (trouble([f]) + option_for(f.code, limits) for f in public if trouble([f]))
+    return next(told, "")
 
 
 def _only_run(records: Sequence[CheckRecord], files: Sequence[str]) -> list[str]:

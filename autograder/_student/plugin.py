@@ -6,22 +6,31 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from _pytest.runner import runtestprotocol
 
 from autograder._checks.check import HIDDEN
-from autograder._checks.check_plugin import CHECK, SUBJECT, CheckPlugin, prepare_checks
+from autograder._checks.check_plugin import (
+    CHECK,
+    SUBJECT,
+    CheckPlugin,
+    CheckRecord,
+    prepare_checks,
+)
 from autograder._checks.goldens import Goldens
-from autograder._checks.loading import Loader
+from autograder._checks.loading import LoadedWork, Loader
 from autograder._checks.style import Style
 from autograder._course.assignment import Assignment
 from autograder._errors import UserError
 from autograder._feedback.plain_text import finding_lines
 from autograder._limits import Options
-from autograder._records import Outcome
+from autograder._locating.locate import Locator
+from autograder._records import Outcome, Result
 from autograder._runner.protocol import Runner, RunnerError
 from autograder._runner.sandbox import Sandbox
 from autograder._scoring.points import waits_for
 from autograder._student.folder import open_assignment, read_work
-from autograder._student.progress import report
+from autograder._student.progress import own_result, report
+from autograder._student.replay import replay
 from autograder._text import printable
 
 _OPENED = pytest.StashKey[tuple[Path, Assignment, dict[str, bytes]]]()
@@ -30,6 +39,12 @@ _OPENED = pytest.StashKey[tuple[Path, Assignment, dict[str, bytes]]]()
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini(
         "cardlab_assignment", "the assignment whose checks run on this folder"
+    )
+    parser.addoption(
+        "--replay", action="store_true", help="show the first failure step by step"
+    )
+    parser.addoption(
+        "--watch", action="store_true", help="step through it on a page in a browser"
     )
 
 
@@ -99,6 +114,8 @@ class _OwnRun:
         self._is_whole = is_whole
         self._collected = 0
         self._outcomes: dict[str, Outcome] = {}
+        self._records: dict[str, CheckRecord] = {}
+        self._result: Result | None = None
 
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
         return collection_path == self._assignment.checks / HIDDEN or None
@@ -131,8 +148,9 @@ class _OwnRun:
         if session.config.option.collectonly:
             return (yield)
         assignment, runner = self._assignment, self._runner
+        loader = Loader(assignment, runner, self._provided)
         try:
-            self._work = work = Loader(assignment, runner, self._provided).load(
+            self._work = work = loader.load(
                 read_work(self._folder, assignment), unrepaired=self._goldens.scripts
             )
             style = Style(assignment, work.sources, runner, self._goldens)
@@ -142,6 +160,17 @@ class _OwnRun:
         except RunnerError as error:
             pytest.exit(str(error))
         session.testsfailed += bool(work.crashes_on_import)
+        items = {item.name: item for item in session.items}
+
+        def run_again(name: str, edited: LoadedWork) -> CheckRecord:
+            items[name].stash[SUBJECT] = edited, style
+            reports = runtestprotocol(items[name], log=False)
+            records: list[CheckRecord] = [r.record for r in reports if r.record]
+            return records[-1]
+
+        self._result = own_result(work, list(self._outcomes.values()))
+        locator = Locator(work, self._records, loader, runner, run_again)
+        self._result = locator.diagnosed(self._result)
         return done
 
     @pytest.hookimpl(wrapper=True)
@@ -149,8 +178,9 @@ class _OwnRun:
         self,
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         made = yield
-        if record := vars(made).pop("record"):
+        if not self._result and (record := vars(made).pop("record")):
             outcome = record.outcome
+            self._records[outcome.check] = record
             blocker = waits_for(
                 outcome, list(self._outcomes.values()), self._assignment
             )
@@ -172,7 +202,17 @@ class _OwnRun:
         found = list(self._outcomes.values())
         ran_all = self._is_whole and len(found) == self._collected
         terminalreporter.line("")
-        for line in report(self._work, found, self._notes, ran_all=ran_all):
+        result = self._result or own_result(self._work, found)  # if it was cut short
+        options = terminalreporter.config.option
+        for line in (
+            *report(self._work, result, self._notes, ran_all=ran_all),
+            *replay(
+                result,
+                self._folder,
+                in_terminal=options.replay,
+                in_browser=options.watch,
+            ),
+        ):
             colour = {
                 "green": line.startswith("    expected"),
                 "red": line.startswith("    yours"),

@@ -11,16 +11,21 @@ from autograder._scoring.points import score
 from autograder._text import number
 
 
+def own_result(work: LoadedWork, found: Sequence[Outcome]) -> Result:
+    parts, outcomes = score(work.assignment, found)
+    submission = Submission("", work.assignment.name, dict(work.sources))
+    return Result(submission, parts=parts, outcomes=outcomes)
+
+
 def report(
     work: LoadedWork,
-    found: Sequence[Outcome],
+    result: Result,
     notes: Sequence[str],
     *,
     ran_all: bool,
 ) -> Iterator[str]:
     assignment, files = work.assignment, work.sources
-    parts, outcomes = score(assignment, found)
-    result = Result(Submission("", assignment.name), parts=parts, outcomes=outcomes)
+    parts, outcomes = result.parts, result.outcomes
     total = sum(part.points for part in parts)
     which = "so far" if ran_all else "on the checks that ran"
     marks = f"{number(result.score or 0)} of {number(total)}"

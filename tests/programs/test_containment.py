@@ -35,9 +35,9 @@ from autograder._scoring.holds import reasons_to_hold
 
 # What answer() does, with the line to blame marked, and words from the explanation.
 FAULTS = {
-    "loop": ("while True:  # here\n    n = 1", "--cpu-seconds 0.4"),
-    "sleep_loop": ("import time\nwhile 1: time.sleep(9)  # here", "CPU time"),
-    "printing": ("while True:  # here\n    print('x' * 50)", "16 kB (--output-kb 16)"),
+    "loop": ("while True:  # here\n    n = 1", "still running"),
+    "sleep_loop": ("import time\nwhile 1: time.sleep(9)  # here", "still running"),
+    "printing": ("while True:  # here\n    print('x' * 50)", "16 kB"),
     "stderr": ("import sys\nwhile 1: sys.stderr.write('x' * 50)  # here", "16 kB"),
     "input": (
         "while True:\n    try: input()  # here\n    except: pass",
@@ -46,7 +46,7 @@ FAULTS = {
     "circle": (
         "node, seen = [], []\nnode.append(node)\n"
         "while node: seen.append(' ' * (10**6 + len(seen))); node = node[0]  # here",
-        "128 MB of memory (--memory-mb)",
+        "128 MB of memory",
     ),
     "recursion": ("answer()  # here", "RecursionError"),
     "segfault": ("import ctypes\nctypes.string_at(0)  # here", "crashed Python"),
@@ -57,7 +57,7 @@ FAULTS = {
     "deep": (
         "import sys\nsys.setrecursionlimit(10**8)\n"
         "def down(text): down(text + bytes(9))  # here\ndown(b'')",
-        "--memory-mb",
+        "MB of memory",
     ),
     "interrupt": ("raise KeyboardInterrupt  # here", "KeyboardInterrupt"),
     "closed": ("import sys\nsys.stdout.close()\nprint()  # here", "has been closed"),
@@ -70,11 +70,11 @@ FAULTS = {
     "subprocess": ("import subprocess\nsubprocess.run('x')  # here", "PermissionError"),
     "big_file": (
         "file = open('big', 'wb', 0)\nwhile True: file.write(bytes(9999))  # here",
-        "1 MB of files (--disk-mb)",
+        "1 MB of files",
     ),
     "many_files": (
         "for n in range(10**5): open(str(n), 'w').close()  # here",
-        "--disk-mb",
+        "MB of files",
     ),
 }
 HARMLESS = {

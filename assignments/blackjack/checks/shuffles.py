@@ -107,9 +107,7 @@ def _pattern(before: list[str], after: list[str]) -> str:
     """Name an order that is too regular to be chance."""
     for count in range(3, 52) if len(before) == 52 else ():
         if after == before[-count:] + before[:-count]:
-            return (
-                "The deck was only cut, not mixed. Are the four piles really one queue?"
-            )
+            return "The deck was only cut, not mixed."
         if after[:count] == before[-count:]:
             return f"The last {count} cards were never dealt onto a pile."
     return ""

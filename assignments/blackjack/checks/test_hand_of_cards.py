@@ -110,7 +110,7 @@ def test_face_up(student):
         hand.add(card, face_up)
     hand.face_up()
     for card in cards[1::2]:
-        assert card.face_up is True, "face_up left a card face down. Was a copy turned?"
+        assert card.face_up is True, "face_up left a card face down."
     for card in cards[::2]:
         assert card.face_up is True, "face_up turned a face-up card down."
     hand_of(student, []).face_up()

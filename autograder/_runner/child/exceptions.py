@@ -4,7 +4,7 @@ import contextlib
 import traceback
 from collections import deque
 from collections.abc import Iterable, Mapping
-from types import FrameType
+from types import FrameType, ModuleType
 from typing import Any
 
 Frames = Iterable[tuple[FrameType, int]]
@@ -39,6 +39,11 @@ def describe_exception(
             nearby = [*frame.f_locals, *frame.f_globals]
             if "self" in frame.f_locals:
                 nearby += [f"self.{each}" for each in dir(frame.f_locals["self"])]
+            nearby[:0] = [
+                f"{alias}.{name}"
+                for alias, module in frame.f_globals.items()
+                if isinstance(module, ModuleType) and name in vars(module)
+            ]
         elif isinstance(error, ImportError):
             name = error.name or ""
     kinds = type(error).__mro__

@@ -4,23 +4,34 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from .console import Console
+from .tracer import Tracer
 
 Message = dict[str, Any]
+Step = Callable[..., Message]
 
 
 def rerun(
-    request: Message,
-    step: Callable[..., Message],
-    console: Console,
-    own: Mapping[str, str],
+    request: Message, step: Step, console: Console, own: Mapping[str, str]
 ) -> Message:
-    """For each step: what it gave and printed, and the kind of any error in own code."""
+    if "trace" in request:
+        return _traced(request["steps"], step, Tracer(console, own, **request["trace"]))
+    # For each step: what it gave and printed, and the type of any error in the program.
     answers = []
     for each in request["steps"]:
         reply = step(each, brief=True)
         error = reply.get("error", {})
         given = reply.get("value"), error.get("message"), console.take_plain()
-        answers.append((repr(given), error["type"] if error.get("frames") else ""))
-        if reply["soiled"]:
+        answers.append(
+            (hash(repr(given)), error["type"] if error.get("frames") else "")
+        )
+        if is_soiled := reply["soiled"] or "script" in each:
             break
-    return {"answers": answers, "soiled": reply["soiled"]}
+    return {"answers": answers, "soiled": is_soiled}
+
+
+def _traced(steps: list[Message], step: Step, tracer: Tracer) -> Message:
+    is_soiled = False
+    for index, each in enumerate(steps):
+        with tracer.watching(index):
+            is_soiled |= step(each, brief=False)["soiled"] or "script" in each
+    return tracer.report() | {"soiled": is_soiled}

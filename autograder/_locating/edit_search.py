@@ -1,0 +1,101 @@
+"""Find a change that makes a failing check pass, and breaks no other."""
+
+from collections.abc import Mapping, Sequence
+
+from autograder._checks.check_plugin import CheckRecord
+from autograder._locating.reading import Replacement
+from autograder._locating.reruns import Answers, Reruns, last_session
+from autograder._records import Kind, Outcome
+
+# The budget of one submission. A try costs 1, and more if it takes many turns or steps.
+TRIES = 300
+_TURNS_IN_A_TRY = 16_000
+_TURNS = (2_000, 8_000, 32_000, 128_000)
+_STEPS_IN_A_TRY = 20
+_COST_OF_A_CHECK = 2
+_COST_OF_A_HANG = 3
+_NEVER_MEANT = (
+    *("NameError", "UnboundLocalError", "AttributeError", "TypeError", "OutOfTurns"),
+    *("SyntaxError", "IndentationError", "RecursionError"),
+)
+
+
+class EditSearch:
+    """The recorded steps sift the changes, which is much quicker than the check."""
+
+    def __init__(
+        self,
+        reruns: Reruns,
+        record: CheckRecord,
+        required: Sequence[str],
+        related: Mapping[str, Outcome],
+        tries: float,
+    ) -> None:
+        """A change must mend the `required` checks, and spoil none of the `related`."""
+        self.tries = tries
+        self._reruns, self._related = reruns, related
+        self._lead, self._steps = record.outcome.check, last_session(record)
+        self._required = {self._lead, *required}
+        self._order = sorted(
+            related, key=lambda name: (name != self._lead, name not in required)
+        )
+        finding = record.outcome.finding
+        hangs = finding is not None and finding.kind is Kind.LIMIT
+        for turns in _TURNS[2:3] if hangs else _TURNS:
+            self._before = reruns.answers(self._steps, None, turns)
+            if all(error != "OutOfTurns" for _, error in self._before or ()):
+                break
+        # A run that crashed is no guide to how long the mended one takes.
+        crashed = finding is not None and finding.kind is Kind.ERROR
+        self._turns = turns if hangs else max(2 * turns, _TURNS[2] * crashed)
+        self._cost = 1 + turns / _TURNS_IN_A_TRY
+        self._known_wrong = {self._before}
+
+    @property
+    def is_spent(self) -> bool:
+        return self.tries <= 0 or self._reruns.is_out_of_time
+
+    def mended_by(self, change: Replacement) -> tuple[str, ...]:
+        """The failing checks that now pass, or none if the change will not do."""
+        if self.is_spent:
+            return ()
+        self.tries -= self._cost
+        answers = self._reruns.answers(self._steps, change, self._turns)
+        if answers is None or answers[-1][1] == "OutOfTurns":
+            self.tries -= _COST_OF_A_HANG
+        if answers is None or answers in self._known_wrong or self._crashes(answers):
+            return ()
+        mended = []
+        for name in self._order:
+            record = self._reruns.check(name, change)
+            self.tries -= self._cost_of(record)
+            before, now = _badness(self._related[name]), _badness(record.outcome)
+            if now < before:
+                mended.append(name)
+            elif now > before or name in self._required:
+                if name == self._lead and last_session(record) == self._steps:
+                    self._known_wrong.add(answers)
+                # It is likely to turn down the next change too.
+                self._order.sort(key=lambda each: (each != self._lead, each != name))
+                return ()
+        return tuple(mended)
+
+    def _cost_of(self, record: CheckRecord) -> float:
+        finding = record.outcome.finding
+        if finding and (
+            finding.kind is Kind.LIMIT or finding.exception == "OutOfTurns"
+        ):
+            return 10 * _COST_OF_A_HANG  # a check is allowed many more turns
+        return _COST_OF_A_CHECK * self._cost + len(record.steps) / _STEPS_IN_A_TRY
+
+    def _crashes(self, answers: Answers) -> bool:
+        """A check may expect an error, and may have passed over one already."""
+        before = [error for _, error in self._before or ()][:-1]
+        return any(
+            error in _NEVER_MEANT and [error] != before[index : index + 1]
+            for index, (_, error) in enumerate(answers)
+        )
+
+
+def _badness(outcome: Outcome) -> int:
+    return outcome.failed + (outcome.finding is not None)

@@ -1,0 +1,190 @@
+"""Follow a wrong value back through a trace, to the statement that made it."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from autograder._locating.reading import Reading, Statement
+from autograder._locating.reruns import Trace
+from autograder._records import Finding, Kind
+from autograder._text import differing_span
+
+_MOST_HOPS = 6
+
+
+class Lead(NamedTuple):
+    statement: Statement
+    says: str  # only what the trace shows
+    event: int
+
+
+class TraceBack:
+    def __init__(self, reading: Reading, trace: Trace) -> None:
+        self._reading = reading
+        self._start, self._events = trace.start, trace.events
+        self._statements = [reading.statement(event.at) for event in trace.events]
+
+    def trail(self, finding: Finding, last_step: str) -> list[Lead]:
+        """From where the failure showed, back to where its value was made."""
+        leads = islice(self._trail(finding, last_step), _MOST_HOPS)
+        return [lead._replace(event=lead.event + self._start) for lead in leads]
+
+    def _trail(self, finding: Finding, last_step: str) -> Iterator[Lead]:
+        place = finding.place
+        named = self._reading.statement((place.file, place.line)) if place else None
+        if named and named.kind not in ("FunctionDef", "ClassDef"):
+            for index, statement in self._backwards(len(self._events)):
+                if statement is named and not self._events[index].returned:
+                    yield Lead(statement, "", index)
+                    if finding.diff and finding.kind is Kind.WRONG:
+                        yield from self._from_print(index, statement, finding)
+                    return
+        elif field := re.fullmatch(r"\w+(?:\.\w+)*(\.\w+)", last_step):
+            leads = (
+                [*self._from_end(None, finding)] if self._was_a_call(field[1]) else []
+            )
+            yield from leads or self._from_field(field[1], len(self._events))
+        else:
+            yield from self._from_end(named, finding)
+
+    def _backwards(self, before: int) -> Iterator[tuple[int, Statement]]:
+        for index in reversed(range(before)):
+            if statement := self._statements[index]:
+                yield index, statement
+
+    def _was_a_call(self, field: str) -> bool:
+        """Whether reading it ran a property."""
+        last = self._statements[-1] if self._statements else None
+        return last is not None and f".{last.function}" == field
+
+    def _from_end(self, suspect: Statement | None, finding: Finding) -> Iterator[Lead]:
+        """Start where the suspected function last ended, or else the last one called."""
+        ends = [
+            (index, statement)
+            for index, statement in self._backwards(len(self._events))
+            if self._events[index].returned and statement.function
+        ]
+        own = [e for e in ends if suspect and e[1].function_line == suspect.line]
+        own = [e for e in own if suspect and e[1].file == suspect.file]
+        if not ends or (suspect and suspect.kind == "FunctionDef" and not own):
+            return
+        index, statement = (own or ends)[0]
+        gave, name = self._events[index].returned, statement.function
+        said = f"{finding.summary} {finding.actual}"
+        about_none = gave == "None" and re.search(r"\bNone\b|NoneType", said)
+        if gave == "(an error)":
+            yield Lead(statement, f"An error ended `{name}` at this line.", index)
+        elif statement.kind != "Return" and about_none and name != "__init__":
+            says = f"`{name}` ended at this line without a `return`, so it gave None."
+            yield Lead(statement, says, index)
+        elif field := self._field_in(finding.summary, name):
+            yield from self._from_field(field, index + 1)
+        elif statement.kind == "Return" and gave != "None":
+            yield Lead(statement, f"`{name}` returned {gave} from this line.", index)
+            yield from self._behind(index, statement)
+        else:
+            says = f"`{name}` ended here. Look back for what it got wrong or left out."
+            yield Lead(statement, says, index)
+
+    def _field_in(self, summary: str, function: str) -> str:
+        """A field of the student's that the failure speaks of."""
+        fields = {n for _, s in self._backwards(len(self._events)) for n in s.sets}
+        words = re.findall(r"\w+", summary)
+        spellings = (
+            f".{mark}{w}" for w in words if w != function for mark in ("", "_")
+        )
+        return next((each for each in spellings if each in fields), "")
+
+    def _from_field(self, field: str, before: int) -> Iterator[Lead]:
+        for index, statement in self._backwards(before):
+            if field in statement.sets and not self._events[index].returned:
+                says = f"`{field[1:]}` got its last value on this line."
+                yield Lead(statement, says, index)
+                yield from self._left_alone(field, index, before) or self._behind(
+                    index, statement
+                )
+                return
+
+    def _left_alone(self, field: str, written: int, before: int) -> list[Lead]:
+        """The last change to other fields in a later call, which left this one alone."""
+        for index, statement in self._backwards(before):
+            is_later = self._events[index].step > self._events[written].step
+            if is_later and "." in "".join(statement.sets):
+                says = f"`{statement.function}` sets a field here, but ends without "
+                return [Lead(statement, f"{says}changing `{field[1:]}`.", index)]
+        return []
+
+    def _behind(self, index: int, statement: Statement) -> Iterator[Lead]:
+        """Where a statement got its value, if from just one place."""
+        if statement.gives in ("True", "False"):
+            yield from self._from_test(index, statement)
+        elif statement.gives.endswith("()"):
+            yield from self._from_call(index, statement.gives.removesuffix("()"))
+        elif statement.gives:
+            yield from self._from_name(statement.gives, index)
+
+    def _from_name(self, name: str, before: int) -> Iterator[Lead]:
+        if name.startswith("."):
+            yield from self._from_field(
+                name, before - bool(self._events[before].returned)
+            )
+            return
+        reader = self._statements[before]
+        for index, statement in self._backwards(before):
+            in_scope = reader and statement.function in (reader.function, "")
+            if in_scope and name in statement.sets and statement is not reader:
+                says = f"`{name}`, which line {reader and reader.line} uses, "
+                yield Lead(statement, says + "got its last value on this line.", index)
+                if statement.kind != "For":
+                    yield from self._behind(index, statement)
+                return
+
+    def _from_call(self, index: int, name: str) -> Iterator[Lead]:
+        """The return of that function, if it is the student's."""
+        events, depth = self._events, self._events[index].depth
+        end = index - 1
+        if not events[index].returned:
+            end = index
+            while end + 1 < len(events) and events[end + 1].depth > depth:
+                end += 1
+        statement = self._statements[end] if end >= 0 else None
+        if statement and statement.function == name and events[end].depth > depth:
+            gave = events[end].returned
+            if statement.kind == "Return" and gave:
+                yield Lead(statement, f"`{name}` returned {gave} from this line.", end)
+                yield from self._behind(end, statement)
+
+    def _from_test(self, before: int, chosen: Statement) -> Iterator[Lead]:
+        for index, statement in self._backwards(before):
+            if statement.at == (chosen.file, chosen.test):
+                says = f"This test sent the run to line {chosen.line}"
+                yield Lead(statement, f"{says}, where it went wrong.", index)
+                return
+
+    def _from_print(
+        self, index: int, by: Statement, finding: Finding
+    ) -> Iterator[Lead]:
+        assert finding.diff
+        diff = finding.diff
+        theirs = "".join(diff.actual[diff.actual_at :][:1])
+        ours = "".join(diff.expected[diff.expected_at :][:1])
+        start, end = differing_span(theirs, ours)
+        wrong = theirs[start:end].split()
+        code = " ".join(
+            self._reading.text((by.file, n)) for n in range(by.line, by.last + 1)
+        )
+        if len(wrong) != 1:
+            # Its own words in the wrong place are the fault of whatever chose them.
+            if (
+                not start
+                and theirs.split()[:1] != ours.split()[:1]
+                and wrong
+                and wrong[0] in code
+            ):
+                yield from self._from_test(index, by)
+        elif wrong[0].strip(".,:!") not in code:
+            trails = [
+                [*islice(self._from_name(name, index), _MOST_HOPS)] for name in by.reads
+            ]
+            yield from max(filter(None, trails), key=lambda t: t[0].event, default=())

@@ -1,0 +1,116 @@
+"""Note which of the student's lines run, in order, and what each prints."""
+
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from types import FrameType
+from typing import Any
+
+from .console import Console
+from .snapshots import describe_briefly, snapshot
+
+_MOST_EVENTS = 20_000
+_MOST_REPORTED = 1500
+
+
+class Tracer:
+    def __init__(
+        self,
+        console: Console,
+        own: Mapping[str, str],
+        files: Sequence[str],
+        until: Sequence[str] = (),
+        pictures: Sequence[int] = (),
+    ) -> None:
+        """The report ends where the lines of `until` have been printed, if they are.
+
+        `pictures` are the numbers of the events at which to describe the variables.
+        """
+        self._console = console
+        self._own = {path: name for path, name in own.items() if name in files}
+        self._until, self._wanted = list(until), set(pictures)
+        # Each is a file, a line, a step, a depth, and what was returned, if anything.
+        self._events: list[tuple[str, int, int, int, str]] = []
+        self._printed: list[tuple[int, str]] = []  # after how many events
+        self._pictures: list[tuple[int, Any]] = []
+        self._most = max(pictures, default=_MOST_EVENTS) + 1
+        self._step = self._depth = 0
+        self._is_raising = False
+
+    @contextmanager
+    def watching(self, step: int) -> Iterator[None]:
+        self._step = step
+        sys.settrace(self._on_call)
+        try:
+            yield
+        finally:
+            sys.settrace(None)
+            self._take_output()
+
+    def _on_call(self, frame: FrameType, event: str, value: object) -> Any:
+        code = frame.f_code
+        # A comprehension is a call of its own on some versions of Python only.
+        is_part_of_a_line = code.co_name.startswith("<") and code.co_name != "<module>"
+        if code.co_filename not in self._own or is_part_of_a_line:
+            return None
+        self._depth += 1
+        return self._on_event
+
+    def _on_event(self, frame: FrameType, event: str, value: object) -> Any:
+        number = len(self._events)
+        if number >= self._most:
+            sys.settrace(None)
+            return None
+        returned = ""
+        if event == "return":
+            returned = "(an error)" if self._is_raising else describe_briefly(value)
+        else:
+            self._is_raising = event == "exception"
+        if event != "exception":
+            self._take_output()
+            file, line = self._own[frame.f_code.co_filename], frame.f_lineno or 0
+            self._events.append((file, line, self._step, self._depth, returned))
+            if number in self._wanted:
+                self._pictures.append((number, snapshot(frame)))
+        self._depth -= event == "return"
+        return self._on_event
+
+    def _take_output(self) -> None:
+        for _, _, text, _ in self._console.take():
+            self._printed.append((len(self._events), text))
+
+    def report(self) -> dict[str, Any]:
+        if self._wanted:
+            return {
+                "pictures": [
+                    (*self._events[number], *picture, self._output_before(number))
+                    for number, picture in self._pictures
+                ]
+            }
+        end = self._end()
+        first_run: dict[tuple[str, int], int] = {}
+        for number, event in enumerate(self._events[:end]):
+            first_run.setdefault(event[:2], number)
+        start = max(0, end - _MOST_REPORTED)
+        return {
+            "count": len(self._events),
+            "ran": [(*place, number) for place, number in first_run.items()],
+            "start": start,
+            "events": self._events[start:end],
+        }
+
+    def _end(self) -> int:
+        """How many events it took to print the lines of `until`."""
+        lines: list[str] = []
+        unended = ""
+        for count, text in self._printed if self._until else ():
+            *ended, unended = (unended + text).split("\n")
+            for line in filter(str.strip, ended):
+                lines.append(line.rstrip())
+                if lines[-len(self._until) :] == self._until:
+                    return count
+        return len(self._events)
+
+    def _output_before(self, number: int) -> str:
+        output = "".join(text for count, text in self._printed if count <= number)
+        return "\n".join(output[-300:].split("\n")[-5:])
