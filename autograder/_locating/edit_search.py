@@ -78,6 +78,7 @@ class EditSearch:
                 # It is likely to turn down the next change too.
                 self._order.sort(key=lambda each: (each != self._lead, each != name))
                 return ()
+        self._reruns.kept.append(change)
         return tuple(mended)
 
     def _cost_of(self, record: CheckRecord) -> float:

@@ -105,6 +105,9 @@ class Locator:
                 for name, each in self._records.items()
                 if each.outcome.part == lead.part
             }
+            mended = {name for each in self._found.values() for name in each.mends}
+            for name in mended & related.keys():
+                related[name] = replace(related[name], finding=None)
             required = [o.check for o in cause.outcomes if o.check in related]
             search = EditSearch(self._reruns, record, required, related, self._tries)
         run = FailingRun(finding, self._reading, trace, trail, files)
@@ -147,10 +150,12 @@ class Locator:
         return self._reruns.trace(steps, files, until, hangs=finding.kind is Kind.LIMIT)
 
     def _explained_by(self, run: FailingRun, lead: Outcome) -> str:
-        """An earlier failure in a function that this run relies on, and no edit mends."""
+        """An earlier failure in a function that this run relies on, if still in doubt."""
         for name, earlier in self._found.items():
             is_same_part = self._records[name].outcome.part == lead.part
-            is_open = not (earlier.mends or earlier.follows)
+            # An edit can pass one check by luck, and leave the fault where it was.
+            is_proved = len(earlier.mends) > (earlier.evidence is Evidence.EDIT)
+            is_open = not (is_proved or earlier.follows)
             if is_same_part and is_open and run.entered(earlier.place):
                 return name
         return ""

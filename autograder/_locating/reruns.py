@@ -71,6 +71,8 @@ class Reruns:
     def __init__(self, runner: Runner, work: LoadedWork, run_check: RunCheck) -> None:
         """`work` must be what the runner has loaded."""
         self._runner = EditingRunner(runner)
+        # Changes that mended earlier causes. A later one must work together with them.
+        self.kept: list[Replacement] = []
         self._work = work
         self._run_check = run_check
         self._was_stopped_for_output = False
@@ -80,7 +82,10 @@ class Reruns:
         return self._runner.seconds > _MOST_TIME * self._runner.limits.cpu_seconds
 
     def check(self, name: str, change: Replacement) -> CheckRecord:
-        self._runner.edit = {"turns": _TURNS_OF_A_CHECK, "change": change}
+        self._runner.edit = {
+            "turns": _TURNS_OF_A_CHECK,
+            "changes": [*self.kept, change],
+        }
         budget = TimeBudget(self._runner.limits.cpu_seconds)
         program = StudentProgram(self._runner, budget, lambda _: Place(""))
         return self._run_check(
@@ -91,7 +96,9 @@ class Reruns:
         self, steps: Sequence[Message], change: Replacement | None, turns: int
     ) -> Answers | None:
         """None if the program had to be stopped."""
-        reply = self._ask({"steps": steps}, turns, change)
+        reply = self._ask(
+            {"steps": steps}, turns, [*self.kept, *filter(None, [change])]
+        )
         return tuple((a, b) for a, b in reply["answers"]) if reply else None
 
     def trace(
@@ -144,9 +151,9 @@ class Reruns:
         )
 
     def _ask(
-        self, rerun: Message, turns: int, change: Replacement | None = None
+        self, rerun: Message, turns: int, changes: Sequence[Replacement] = ()
     ) -> Message | None:
-        self._runner.edit = {"turns": turns, "change": change}
+        self._runner.edit = {"turns": turns, "changes": changes}
         request = {"rerun": rerun, "fresh": True}
         try:
             reply = self._runner.ask(request, self._runner.limits.cpu_seconds).message

@@ -25,7 +25,7 @@ class OutOfTurns(BaseException):
 class EditedImports(Imports):
     def __init__(self, home: Path, setup: dict[str, Any]) -> None:
         super().__init__(home, setup)
-        # "turns", and perhaps "change": a file, a first and a last line, and new text.
+        # "turns", and "changes": each a file, a first and a last line, and new text.
         self.edit: dict[str, Any] | None = None
         self._counting: dict[str, tuple[object, CodeType]] = {}
 
@@ -38,14 +38,13 @@ class EditedImports(Imports):
     def compiled(self, path: str, source: bytes) -> CodeType:
         if not self.edit or path not in self.own:
             return super().compiled(path, source)
-        file, change = self.own[path], self.edit.get("change")
-        change = change if change and change[0] == file else None
+        file = self.own[path]
+        changes = [each for each in self.edit["changes"] if each[0] == file]
         skip = self._skip.get(file, []) if self._repairs else []
-        key = source, change, skip
+        key = source, changes, skip
         if path not in self._counting or self._counting[path][0] != key:
             lines = decode_source(source).split("\n")
-            if change:
-                _, first, last, text = change
+            for _, first, last, text in sorted(changes, reverse=True):
                 lines[first - 1 : last] = [text]
             self._counting[path] = key, _counting("\n".join(lines), path, skip)
         return self._counting[path][1]
