@@ -214,10 +214,13 @@ def loaded(tiny):
 
 def test_a_hang_is_waited_for_once_in_each_of_a_few_functions(loaded):
     def stopped_after(code):
-        return float(call(code).summary.split("after ")[1].split()[0])
+        with pytest.raises(Stopped) as stop:
+            step = {"code": f"__import__('work').{code}", "fresh": True}
+            work.program.run(step, None)
+        return stop.value.seconds
 
     loops = "".join(f"def {name}(n):\n    while True: pass\n" for name in "abcdefg")
-    work, call = loaded(loops, Limits(cpu_seconds=0.5))
+    work, _ = loaded(loops, Limits(cpu_seconds=0.5))
     assert stopped_after("a(1)") == 0.5
     spent = work.budget.spent
     assert (stopped_after("a(1)"), work.budget.spent) == (0.5, spent)
