@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from autograder._authoring.mistakes import FILE, Mistake, changed_lines, read_mistakes
 from autograder._authoring.mutants import Mutant, mutants
+from autograder._authoring.replays import Replays, can_be_typed
 from autograder._course.assignment import Assignment
 from autograder._course.starters import starter_files
 from autograder._diagnosis.causes import causes
@@ -13,6 +14,7 @@ from autograder._feedback.plain_text import finding_lines
 from autograder._limits import Options
 from autograder._pipeline.workers import mark_all
 from autograder._records import Code, Kind, Outcome, Result, Submission
+from autograder._runner.sandbox import Sandbox
 from autograder._text import clip, number, plural
 
 
@@ -25,6 +27,8 @@ class Verification:
     survivors: dict[Mutant, str] = field(default_factory=dict)  # with any reason
     # For "mistakes" and "mutants": whether the first line named was the one changed.
     right_lines: dict[str, list[bool]] = field(default_factory=dict)
+    # For each mistake whose replay was typed out: why it misleads, if it does.
+    replays: dict[str, str] = field(default_factory=dict)
 
     def note_line(
         self, kind: str, result: Result, file: str, lines: Collection[int]
@@ -60,7 +64,9 @@ def verify(
         wrong = [] if result.score == wanted else [f"It gets {result.score}."]
         title = f"The {name} gets {number(wanted)}"
         report.expectations.append((title, [*wrong, *_faults(result)]))
-    for mistake, result in zip(mistakes, results, strict=False):
+    planted = list(zip(mistakes, results, strict=False))
+    report.replays = dict(_replayed(assignment, planted))
+    for mistake, result in planted:
         lost = plural(result.max_score - (result.score or 0), "mark")
         problems = [*_unmet(mistake, result, assignment), *_faults(result)]
         report.expectations.append((f"{mistake.name}: loses {lost}", problems))
@@ -106,6 +112,18 @@ def _mark(
         results.append(result)
         progress(len(results), len(edits))
     return sorted(results, key=lambda result: int(result.submission.student))
+
+
+def _replayed(
+    assignment: Assignment, planted: list[tuple[Mistake, Result]]
+) -> Iterator[tuple[str, str]]:
+    with Sandbox(Options()) as sandbox:
+        replays = Replays(assignment, sandbox)
+        for mistake, result in planted:
+            for cause in causes(result)[:1]:
+                if can_be_typed(cause.finding):
+                    files = result.submission.files
+                    yield mistake.name, replays.problem(cause.finding, files)
 
 
 def first_cause(result: Result) -> str:

@@ -76,6 +76,11 @@ def verify(name: str | None, jobs: int, no_mutants: bool, mutant_lines: bool) ->
                 f"The first line named is the line to fix for {sum(right)} of "
                 f"{len(right)} {kind} ({sum(right) / len(right):.0%})."
             )
+        if report.replays:
+            bad = {name: why for name, why in report.replays.items() if why}
+            count = len(report.replays)
+            _show(f"{count - len(bad)} of {count} replays show their fault.")
+            _show(*(f"        Not for {name}: {why}." for name, why in bad.items()))
         if losses := report.losses:
             caught = len(losses) - len(report.survivors)
             share = f"{caught / len(losses):.1%}"

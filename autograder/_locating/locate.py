@@ -113,8 +113,7 @@ class Locator:
         run = FailingRun(finding, self._reading, trace, trail, files)
         diagnosis = run.diagnose(search)
         self._tries = search.tries if search else self._tries
-        is_weak = not diagnosis or diagnosis.evidence is Evidence.TRACE
-        if is_weak and finding.place and (earlier := self._explained_by(run, lead)):
+        if finding.place and (earlier := self._explained_by(run, lead, diagnosis)):
             return Diagnosis(finding.place, Evidence.TRACE, follows=earlier)
         if diagnosis and trace and is_first:
             events = [t.event for t in trail if t.statement.place == diagnosis.place]
@@ -149,14 +148,29 @@ class Locator:
             until = diff.actual[: diff.actual_at + 1]
         return self._reruns.trace(steps, files, until, hangs=finding.kind is Kind.LIMIT)
 
-    def _explained_by(self, run: FailingRun, lead: Outcome) -> str:
+    def _explained_by(
+        self, run: FailingRun, lead: Outcome, own: Diagnosis | None
+    ) -> str:
         """An earlier failure in a function that this run relies on, if still in doubt."""
         for name, earlier in self._found.items():
             is_same_part = self._records[name].outcome.part == lead.part
             # An edit can pass one check by luck, and leave the fault where it was.
             is_proved = len(earlier.mends) > (earlier.evidence is Evidence.EDIT)
             is_open = not (is_proved or earlier.follows)
-            if is_same_part and is_open and run.entered(earlier.place):
+            stands_alone = (
+                own
+                and own.evidence is not Evidence.TRACE
+                and (
+                    own.evidence is Evidence.SLIP
+                    or own.place.function != earlier.place.function
+                )
+            )
+            if (
+                is_same_part
+                and is_open
+                and not stands_alone
+                and run.entered(earlier.place)
+            ):
                 return name
         return ""
 

@@ -17,7 +17,7 @@ BLAMED = {
     "Last in, first out": "dequeue",
     "1001 moves": "shuffle",
     "The piles are dealt in blocks": "shuffle",
-    "An Ace is worth 1": "__init__",
+    "An Ace is worth 1": "",
     "Counting empties the hand": "count",
 }
 WRAPPED = ["A wrapped list"]

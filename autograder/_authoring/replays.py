@@ -1,0 +1,61 @@
+"""Type out the replay that a student is given, on their code and on the reference."""
+
+import contextlib
+import re
+from collections.abc import Mapping
+
+from autograder._checks.failure import Failure
+from autograder._checks.loading import Loader
+from autograder._checks.session import PromptSession
+from autograder._course.assignment import Assignment
+from autograder._course.starters import provided_bytes
+from autograder._records import Finding, Kind, Submission
+from autograder._runner.protocol import Runner
+
+_COMMAND = re.compile(r'python -c "(.*)"(?:\nand type, one to a line: (.*))?')
+
+
+def can_be_typed(finding: Finding) -> bool:
+    """One with lines left out cannot. Nor is it worth waiting for a hang again."""
+    is_whole = bool(finding.session) and "..." not in finding.session
+    has_replay = is_whole or bool(_COMMAND.fullmatch(finding.replay))
+    return has_replay and finding.kind not in (Kind.LIMIT, Kind.UNFINISHED)
+
+
+class Replays:
+    def __init__(self, assignment: Assignment, runner: Runner) -> None:
+        self._assignment = assignment
+        self._loader = Loader(assignment, runner, provided_bytes(assignment))
+        self._reference = assignment.read_solution(assignment.files)
+
+    def problem(self, finding: Finding, files: Mapping[str, str]) -> str:
+        """Why it would mislead, if it would."""
+        code = [line[4:] for line in finding.session if line.startswith(">>> ")]
+        answers: list[str] = []
+        if command := _COMMAND.fullmatch(finding.replay):
+            code = command[1].split("; ")
+            typed = command[2].split(", ") if command[2] else []
+            answers = [each.replace("(nothing)", "") for each in typed]
+        theirs, ours = (self._typed(code, answers, f) for f in (files, self._reference))
+        if finding.session and theirs[0] != finding.session:
+            return "it does not give what it shows"
+        if theirs == ours and not finding.picture:  # a picture is of the objects left
+            return "the reference gives the same"
+        return ""
+
+    def _typed(
+        self, code: list[str], answers: list[str], files: Mapping[str, str]
+    ) -> tuple[tuple[str, ...], list[object]]:
+        """The session as it is shown, and every line's value and output in full."""
+        assignment = self._assignment
+        submission = Submission("", assignment.name, dict(files))
+        session = PromptSession(
+            self._loader.load(submission, unrepaired=assignment.files)
+        )
+        seen: list[object] = []
+        for number, line in enumerate(code, 1):
+            session.answers = answers if number == len(code) else ()
+            with contextlib.suppress(Failure):
+                seen.append(repr(session.run(line)))
+            seen.append("".join(piece.text for piece in session.printed))
+        return session.lines(), seen
