@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from autograder._checks.check_plugin import CheckRecord
 from autograder._checks.loading import LoadedWork, Loader
-from autograder._course.starters import provided_bytes
 from autograder._diagnosis.causes import Cause, causes
 from autograder._diagnosis.raised import UNREADABLE
 from autograder._locating.edit_search import TRIES, EditSearch
@@ -38,12 +37,12 @@ class Locator:
         self,
         work: LoadedWork,
         records: Mapping[str, CheckRecord],
-        loader: Loader,
+        provided: Mapping[str, bytes],
         runner: Runner,
         run_check: RunCheck,
     ) -> None:
         """`records` are of the checks as they ran on the student's code alone."""
-        self._work, self._loader = work, loader
+        self._work, self._provided = work, provided
         self._runner, self._run_check = runner, run_check
         self._records = {n: r for n, r in records.items() if not r.outcome.hidden}
         self._tries: float = TRIES
@@ -75,13 +74,14 @@ class Locator:
         if not found:
             return
         work = replace(self._work, budget=TimeBudget(self._work.budget.limit))
-        given = provided_bytes(work.assignment)
+        given = self._provided
         self._reading = Reading(
             self._runner,
             work.sources,
             {n: given[n].decode(errors="replace") for n in given if n.endswith(".py")},
         )
-        work = self._loader.load_beside(work, {}, lends_helpers=False)
+        loader = Loader(work.assignment, self._runner, given)
+        work = loader.load_beside(work, {}, lends_helpers=False)
         self._reruns = Reruns(self._runner, work, self._run_check)
         for cause in found[:_MOST_CAUSES]:
             lead = cause.outcomes[0].check

@@ -36,7 +36,8 @@ class Scorer:
         self._items = {item.name: item for item in items}
         self._runner = runner
         self._goldens = goldens
-        self._loader = Loader(assignment, runner, provided_bytes(assignment))
+        self._provided = provided_bytes(assignment)
+        self._loader = Loader(assignment, runner, self._provided)
         self._reference = assignment.read_solution(assignment.files)
         self._quick_pass = QuickPass(runner)
 
@@ -114,7 +115,7 @@ class Scorer:
             result = Locator(
                 work,
                 records,
-                self._loader,
+                self._provided,
                 self._runner,
                 lambda name, edited: self._run(name, edited, style),
             ).diagnosed(result)

@@ -148,9 +148,8 @@ class _OwnRun:
         if session.config.option.collectonly:
             return (yield)
         assignment, runner = self._assignment, self._runner
-        loader = Loader(assignment, runner, self._provided)
         try:
-            self._work = work = loader.load(
+            self._work = work = Loader(assignment, runner, self._provided).load(
                 read_work(self._folder, assignment), unrepaired=self._goldens.scripts
             )
             style = Style(assignment, work.sources, runner, self._goldens)
@@ -169,7 +168,7 @@ class _OwnRun:
             return records[-1]
 
         self._result = own_result(work, list(self._outcomes.values()))
-        locator = Locator(work, self._records, loader, runner, run_again)
+        locator = Locator(work, self._records, self._provided, runner, run_again)
         self._result = locator.diagnosed(self._result)
         return done
 

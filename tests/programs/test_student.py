@@ -32,6 +32,7 @@ def run_pytest(folder, *arguments):
         *arguments,
         cwd=folder,
         PYTEST_DISABLE_PLUGIN_AUTOLOAD="1",
+        BROWSER="echo",
     )
 
 
@@ -90,9 +91,13 @@ def test_the_handout_needs_only_its_own_requirements(handout):
 
 def test_one_wrong_rule_is_one_cause_with_a_replay(handout):
     folder = handout("twenty_one", reference("twenty_one", *ACE_AS_1))
-    printed = run_pytest(folder).stdout
+    printed = run_pytest(folder, "--replay", "--watch").stdout
     assert "An Ace counts 11" in printed and "rose by 1" in printed
-    assert re.search(r"Printed by twenty_one\.py, line \d+", printed)
+    assert re.search(r"in face_value:\n +\d+ \|         return 1\nA small", printed)
+    assert "return 11" not in printed
+    assert re.search(r"face_value +<-- look here\n.*return 1\n +face = 1", printed)
+    assert "Step through it" in (folder / "cardlab_replay.html").read_text("utf-8")
+    assert "cardlab_replay" not in python("pack.py", cwd=folder).stdout
     assert "After that" not in printed
     yours = re.search(r"    yours     (.*)", printed)[1]
     assert (
