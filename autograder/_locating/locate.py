@@ -194,7 +194,8 @@ class Locator:
             events = [trace.ran[each] for each in (loop, at) if each in trace.ran]
         else:
             events = [n for n, e in inside if e.at == at and not e.returned]
-        choices = on_trail or events or [n for n, _ in inside] or [trace.count - 1]
+        events = [n for n in events if not on_trail or n <= on_trail[-1]]
+        choices = events or on_trail or [n for n, _ in inside] or [trace.count - 1]
         focus = choices[-1]
         first_call = min(
             (n for line, n in trace.ran.items() if self._reading.place(line).function),

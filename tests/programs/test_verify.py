@@ -62,7 +62,7 @@ def test_survivors_are_listed_but_do_not_fail(tmp_path):
     text = " ".join(run.stdout.split())
     assert "ok The reference gets 10 ok The starter gets 0 ok Keeps the sign" in text
     assert "the line to fix for 1 of 1 mistakes (100%)" in text
-    assert "the line to fix for 4 of 5 mutants (80%)" in text
+    assert "the line to fix for 2 of 5 mutants (40%)" in text
     assert "1 of 1 replays show their fault" in text
     assert "5 of 8 mutants lose marks (62.5%)" in text
     assert "change if number <= 0: why Minus 0 is 0." in text
