@@ -1,6 +1,7 @@
 """Follow a wrong value back through a trace, to the statement that made it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from autograder._records import Finding, Kind
 from autograder._text import differing_span
 
 _MOST_HOPS = 6
+_MANY_PASSES = 10
 
 
 class Lead(NamedTuple):
@@ -33,7 +35,9 @@ class TraceBack:
     def _trail(self, finding: Finding, last_step: str) -> Iterator[Lead]:
         place = finding.place
         named = self._reading.statement((place.file, place.line)) if place else None
-        if named and named.kind not in ("FunctionDef", "ClassDef"):
+        if finding.kind is Kind.LIMIT and (loop := self._endless_loop()):
+            yield loop
+        elif named and named.kind not in ("FunctionDef", "ClassDef"):
             for index, statement in self._backwards(len(self._events)):
                 if statement is named and not self._events[index].returned:
                     yield Lead(statement, "", index)
@@ -52,6 +56,18 @@ class TraceBack:
         for index in reversed(range(before)):
             if statement := self._statements[index]:
                 yield index, statement
+
+    def _endless_loop(self) -> Lead | None:
+        """The outermost that was still going round. Those inside it do end."""
+        tests = [
+            (i, s) for i, s in self._backwards(len(self._events)) if s.kind == "While"
+        ]
+        passes = Counter(statement.at for _, statement in tests)
+        going = [(i, s) for i, s in tests if passes[s.at] > _MANY_PASSES]
+        if not (going and self._start):
+            return None
+        index, loop = min(going, key=lambda t: (self._events[t[0]].depth, t[1].line))
+        return Lead(loop, "This loop was still going round when it was stopped.", index)
 
     def _was_a_call(self, field: str) -> bool:
         """Whether reading it ran a property."""
@@ -80,7 +96,7 @@ class TraceBack:
             yield Lead(statement, says, index)
         elif field := self._field_in(finding.summary, name):
             yield from self._from_field(field, index + 1)
-        elif statement.kind == "Return" and gave != "None":
+        elif statement.kind == "Return" and (gave != "None" or about_none):
             yield Lead(statement, f"`{name}` returned {gave} from this line.", index)
             yield from self._behind(index, statement)
         else:

@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator
 
 from .slip import Slip
-from .source import Change, SourceFile, WholeProgram, names, variables
+from .source import IN_PLACE, Change, SourceFile, WholeProgram, names, variables
 
-_IN_PLACE = {"sort", "reverse", "append", "extend", "insert", "remove", "clear"}
 _COPYING = {"upper", "lower", "strip", "lstrip", "rstrip", "replace", "split", "title"}
-_BUILT_IN_METHODS = _IN_PLACE | _COPYING | {"pop", "copy", "keys", "isdigit"}
+_BUILT_IN_METHODS = IN_PLACE | _COPYING | {"pop", "copy", "keys", "isdigit"}
 _PURE = {"sorted", "reversed", "str", "list", "tuple", "abs", "round", "min", "max"}
+_PLAIN = (ast.Constant, ast.Name, ast.List, ast.Tuple)
 _USES_A_VALUE = (
     *(ast.If, ast.While, ast.IfExp, ast.UnaryOp, ast.BoolOp, ast.Compare, ast.BinOp),
     *(ast.FormattedValue, ast.Expr, ast.AugAssign, ast.For),
@@ -123,7 +123,7 @@ def half_a_comparison(file: SourceFile, program: WholeProgram) -> Iterator[Slip]
         match node:
             case ast.BoolOp(
                 values=[ast.Compare(ops=[ast.Eq() | ast.NotEq() as op]) as first, *rest]
-            ) if all(isinstance(each, ast.Constant | ast.Name) for each in rest):
+            ) if all(isinstance(each, _PLAIN) for each in rest):
                 options = ", ".join(map(file.text, [*first.comparators, *rest]))
                 test = "in" if isinstance(op, ast.Eq) else "not in"
                 word = "or" if isinstance(node.op, ast.Or) else "and"
@@ -133,7 +133,7 @@ def half_a_comparison(file: SourceFile, program: WholeProgram) -> Iterator[Slip]
                     f"`{file.text(rest[0])}` is not compared with anything. "
                     "Write out the comparison on both sides.",
                     file.replaced(node, f"{file.text(first.left)} {test} ({options})"),
-                    sure=isinstance(rest[0], ast.Constant),
+                    sure=not isinstance(rest[0], ast.Name),
                 )
             case ast.Compare(
                 ops=[ast.Eq() | ast.NotEq()],
@@ -185,7 +185,7 @@ def gives_none(file: SourceFile, program: WholeProgram) -> Iterator[Slip]:
             case ast.Return(value=value) | ast.Assign(value=value):
                 match value:
                     case ast.Call(func=ast.Attribute(attr=name)) if (
-                        name in _IN_PLACE - program.methods
+                        name in IN_PLACE - program.methods
                     ):
                         yield Slip(
                             node.lineno,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..trees import statements
-from .source import SourceFile, is_docstring, own_nodes
+from .source import IN_PLACE, SourceFile, is_docstring, own_nodes
 
 
 def statement_facts(file: SourceFile) -> Iterator[dict[str, Any]]:
@@ -27,7 +27,7 @@ def statement_facts(file: SourceFile) -> Iterator[dict[str, Any]]:
             "function": function.name if function else "",
             "function_line": function.lineno if function else 0,
             "reads": _used(nodes, ast.Load),
-            "sets": _used(nodes, ast.Store),
+            "sets": _used(nodes, ast.Store) + _changed(nodes),
             "gives": "" if isinstance(node, ast.AugAssign) else _origin(value),
             "test": test.lineno if test and test is not function else 0,
         }
@@ -38,6 +38,12 @@ def _used(nodes: list[Any], use: type) -> list[str]:
     found = (n for n in nodes if isinstance(getattr(n, "ctx", None), use))
     holders = (n.value if isinstance(n, ast.Subscript) else n for n in found)
     return sorted(set(map(_name, holders)) - {"", "self"})
+
+
+def _changed(nodes: list[Any]) -> list[str]:
+    """The lists that it changes by calling their methods."""
+    methods = (n for n in nodes if isinstance(n, ast.Attribute))
+    return [_name(n.value) for n in methods if n.attr in IN_PLACE or n.attr == "pop"]
 
 
 def _name(node: object) -> str:

@@ -87,6 +87,8 @@ class SmallEdits:
                 )
                 yield from ((2.5, number) for number in self._numbers)
                 yield from ((4, number) for number in ("0", "1", str(value * 10)))
+            case ast.Constant(value=None) if isinstance(user, ast.Return):
+                yield from ((2.5, number) for number in self._numbers)
             case ast.Constant(value=str(value)) if not isinstance(user, ast.JoinedStr):
                 yield from self._strings(value, text)
             case ast.UnaryOp(operand=operand):

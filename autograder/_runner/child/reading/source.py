@@ -9,6 +9,7 @@ from ..trees import statements
 
 Change = tuple[int, int, str]  # the first and last line to replace, and the new text
 BLOCKS = ("body", "orelse", "handlers", "finalbody", "cases")
+IN_PLACE = {"sort", "reverse", "append", "extend", "insert", "remove", "clear"}
 
 
 class SourceFile:
