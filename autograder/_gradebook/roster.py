@@ -70,7 +70,9 @@ class Roster:
 
     def _rows(self, entry: RawMark) -> list[int]:
         """Every row that fits. A name is tried only if there is no id to compare."""
-        if "members" in entry.ids or (self._is_moodle and self._groups and entry.ids):
+        if "members" in entry.ids:
+            return []
+        if self._is_moodle and self._groups and {"moodle", "group"} & entry.ids.keys():
             # Only a group assignment's worksheet has groups, and then the download's
             # number is a group's, which may also be some participant's.
             rows = self._by_kind["moodle"].by_id(entry.ids.get("moodle", ""))

@@ -9,6 +9,7 @@ from datetime import datetime
 import msgspec
 
 from autograder._course.work import MB
+from autograder._decoding import decode
 from autograder._errors import UserError
 from autograder._intake.tree import TreeEntry
 from autograder._records import Submission
@@ -59,7 +60,7 @@ def _records(metadata: TreeEntry) -> dict[str, _ExportedSubmission]:
     # A base loader keeps every value as text, so an id keeps its zeros.
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
     try:
-        loaded = yaml.load(metadata.read(500 * MB), loader)
+        loaded = yaml.load(decode(metadata.read(500 * MB)), loader)
         return msgspec.convert(loaded, dict[str, _ExportedSubmission])
     except (yaml.YAMLError, msgspec.ValidationError):
         raise UserError(

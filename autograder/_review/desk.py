@@ -171,6 +171,10 @@ class Desk:
             stored = results[at].entry if at < len(results) else entry
             id = digest(stored.assignment, stored.student)[:12]
             self.seats.append(Seat(at, entry, id))
+        self.shuffled = sorted(self.seats, key=lambda s: (s.entry.assignment, s.id))
+        self.alphabetical = sorted(
+            self.seats, key=lambda s: (s.entry.assignment, s.words)
+        )
         self.by_id = {seat.id: seat for seat in self.seats}
         self.by_key: dict[str, list[Seat]] = defaultdict(list)
         for seat in self.seats:

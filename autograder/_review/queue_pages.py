@@ -35,36 +35,33 @@ class Selection:
         chosen = {name: text for name, text in (asdict(self) | changes).items() if text}
         return f"?{urlencode(chosen)}" if chosen else ""
 
-    def seats(self, visit: Visit) -> list[Seat]:
+    def seats(self, visit: Visit, also: Seat | None = None) -> list[Seat]:
         wanted = words(self.search)
 
         def is_found(seat: Seat) -> bool:
             text = visit.name(seat).lower() if visit.hide_names else seat.words
             return all(w in (text.split() if w.isdigit() else text) for w in wanted)
 
-        found = [
+        # The alphabet would give hidden names away.
+        ordered = visit.desk.shuffled if visit.hide_names else visit.desk.alphabetical
+        return [
             seat
-            for seat in visit.desk.seats
-            if (not self.state or self.state in seat.states)
-            and self.marker in ("", seat.marker)
-            and self.section in ("", seat.entry.section)
-            and self.assignment in ("", seat.entry.assignment)
-            and (not wanted or is_found(seat))
+            for seat in ordered
+            if seat is also
+            or (
+                (not self.state or self.state in seat.states)
+                and self.marker in ("", seat.marker)
+                and self.section in ("", seat.entry.section)
+                and self.assignment in ("", seat.entry.assignment)
+                and (not wanted or is_found(seat))
+            )
         ]
-        return sorted(found, key=lambda seat: _order(seat, visit))
 
     def neighbours(self, seat: Seat, visit: Visit) -> tuple[list[Seat], list[Seat]]:
         """Those before and after a student, who may just have left the selection."""
-        seats, here = self.seats(visit), _order(seat, visit)
-        return (
-            [other for other in seats if _order(other, visit) < here],
-            [other for other in seats if _order(other, visit) > here],
-        )
-
-
-def _order(seat: Seat, visit: Visit) -> tuple[str, str, str]:
-    # The alphabet would give hidden names away.
-    return seat.entry.assignment, "" if visit.hide_names else seat.words, seat.id
+        seats = self.seats(visit, also=seat)
+        here = seats.index(seat)
+        return seats[:here], seats[here + 1 :]
 
 
 @pages.get("/")
@@ -90,12 +87,12 @@ def queue() -> str:
 
 
 def _remark(seat: Seat, visit: Visit) -> str:
+    if seat.mark.held:
+        return mask_for(seat, visit)(seat.mark.reason)
     result = visit.desk.ledger.result(seat.at)
-    mistakes = result.row.mistakes if result else ()
-    text = (
-        seat.mark.reason if seat.mark.held else "".join(m.symptom for m in mistakes[:1])
-    )
-    return mask_for(seat, visit)(text) if text else ""
+    for own in result.row.mistakes if result else ():
+        return own.shared.heading if visit.hide_names else own.symptom
+    return ""
 
 
 def mask_for(seat: Seat, visit: Visit) -> Mask:

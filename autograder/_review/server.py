@@ -4,6 +4,7 @@ import gc
 import logging
 import re
 import socket
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -51,6 +52,7 @@ def serve(
     gate = Gate(url, f"cardlab-{digest(str(desk.store.folder))[:8]}")
     app = create_app(Site(desk, gate, hide_names))
     gc.freeze()  # or each full collection would walk the whole class
+    sys.setswitchinterval(0.001)  # so that sending a page need not wait for the next
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     announce({each.name: gate.link(each) for each in desk.file.markers()})
     serve_forever(

@@ -1,18 +1,20 @@
 """One student: their work beside its diagnosis, and everything decided about it."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import PurePosixPath
 
 from flask import Blueprint, Response, request
+from markupsafe import Markup
 from werkzeug import Response as AnyResponse
 
-from autograder._diagnosis.causes import Reader, causes
+from autograder._diagnosis.causes import Cause, Reader, causes
 from autograder._feedback.plain_text import notes
 from autograder._feedback.submission_page import finding_html, submission_page
 from autograder._gradebook.hand_marks import item_keys
 from autograder._gradebook.journal import Edit, Topic
-from autograder._records import Result
 from autograder._review.actions import edits_for, free_rows, lapsed
 from autograder._review.desk import Conflict, Desk, Seat
 from autograder._review.edit_text import in_words
@@ -50,7 +52,9 @@ def student(id: str) -> str:
         notes=notes(result) if result else (),
         causes=found,
         finding_html=finding_html,
-        listings=_listings(result, standing) if result else [],
+        listings=(
+            list(_listings(result.submission.files, found, standing)) if result else []
+        ),
         documents=sorted(stored.data or {}) if stored else [],
         rubric=(
             desk.policy.rubric(seat.entry.assignment)
@@ -126,25 +130,28 @@ def _group(desk: Desk, seat: Seat) -> set[int]:
     return {at for at in nearby if desk.policy.work_of(at) == work}
 
 
-def _listings(result: Result, standing: list[Edit]) -> list[dict[str, object]]:
+def _listings(
+    files: Mapping[str, str], found: Sequence[Cause], standing: Sequence[Edit]
+) -> Iterator[dict[str, object]]:
+    """Each file as runs of lines, with the problems and comments of a run's last line."""
     problems, remarks = defaultdict(list), defaultdict(list)
-    for number, cause in enumerate(causes(result, "staff"), 1):
+    for number, cause in enumerate(found, 1):
         if place := cause.finding.place:
             problems[place.file, place.line].append(number)
     for edit in standing:
         if edit.topic is Topic.LINE:
             remarks[edit.value["file"], edit.value["line"]].append(edit)
-    return [
-        {
-            "name": name,
-            "lines": [
-                (line, problems.get((name, at)), remarks.get((name, at)))
-                for at, line in enumerate(coloured_lines(source), 1)
-            ],
-            "is_cut": source.count("\n") > MOST_LINES,
-        }
-        for name, source in list(result.submission.files.items())[:_MOST_FILES]
-    ]
+    for index, (name, source) in enumerate(islice(files.items(), _MOST_FILES)):
+        # A loop in the template would take longer than all the rest of the page.
+        lines, runs, run = coloured_lines(source), [], ""
+        for at, line in enumerate(lines, 1):
+            own, said = problems.get((name, at), []), remarks.get((name, at), [])
+            here = ' class="here"' if own else ""
+            run += f'<li id="line-{index}-{at}"{here}><code>{line}</code>'
+            if own or said or at == len(lines):
+                runs.append((Markup(run), own, said))
+                run = ""
+        yield {"name": name, "runs": runs, "is_cut": source.count("\n") > MOST_LINES}
 
 
 def _comment_bank(desk: Desk, assignment: str) -> list[str]:

@@ -19,6 +19,19 @@ from moodle_class import PDF, folder, serving, write_download
 from autograder._pipeline.store import Store
 from autograder._records import Result, Submission
 
+# The same forms and links as the keys use, but without drawing fifty more pages.
+MARK_THE_REST = """async () => {
+  const read = async (answer) => new DOMParser().parseFromString(await (await answer).text(), "text/html");
+  for (let url = location.href; url.includes("/student/"); ) {
+    let page = await read(fetch(url));
+    for (const key of "23") {
+      const body = new URLSearchParams(new FormData(page.querySelector(`[data-key="${key}"]`).form));
+      page = await read(fetch(url, { method: "POST", body }));
+    }
+    url = page.querySelector("[data-key=n]").getAttribute("href");
+  }
+}"""
+
 
 @pytest.fixture
 def browser():
@@ -100,10 +113,12 @@ def test_two_markers_take_a_moodle_class_from_download_to_upload(tmp_path, brows
         for page, name in zip(pages, links, strict=True):
             page.goto(links[name])
             press_through(page, "n")
-        while busy := [page for page in pages if "/student/" in page.url]:
-            for page in busy:
-                press_through(page, "23n")
-        assert all("Nobody is here" in page.inner_text("main") for page in pages)
+        for page in pages * 2:
+            press_through(page, "23n")
+        for page in pages:
+            page.evaluate(MARK_THE_REST)
+        ann.goto(f"{home}/?state=to+do")
+        assert "Nobody is here" in ann.inner_text("main")
 
         ann.click("nav >> text=Rubric")
         fill(ann, r"twenty_one\/comments\/few", points="-1", why="Too harsh.")
