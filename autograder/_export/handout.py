@@ -37,6 +37,17 @@ if __name__ == "__main__":
     sys.stdout.reconfigure(errors="backslashreplace")
     print(pack(here, "{name}"))
 '''
+_CONFTEST = '''"""pytest reads this only if it is run in a folder above the hand-out."""
+
+from pathlib import Path
+
+import pytest
+
+
+def pytest_collectreport():
+    here = Path(__file__).parents[1]
+    raise pytest.UsageError(f"Go into the folder {here}, and run pytest there.")
+'''
 
 
 def handout_files(assignment: Assignment) -> dict[str, str | bytes]:
@@ -53,6 +64,7 @@ def handout_files(assignment: Assignment) -> dict[str, str | bytes]:
         + f"pythonpath = {ENGINE}\ntestpaths = checks\n",
         "pack.py": _PACK.format(engine=ENGINE, name=name),
         **public_checks(assignment),
+        f"{ENGINE}/conftest.py": _CONFTEST,
         f"{ENGINE}/{name}.json": assignment_json(assignment),
         **{f"{ENGINE}/{name}/{file}": text for file, text in provided.items()},
         **engine_files(f"{ENGINE}/autograder/"),

@@ -210,6 +210,11 @@ FAULTS = {
         "        self.size -= 1@",
         "After chain.remove_head(), chain.tail",
     ),
+    "not_theirs": (
+        "from node import Node",
+        "from xml.dom import Node@",
+        "Python's own `Node`",
+    ),
     "merge": ("SHOWN = 3", "=======@\nSHOWN = 3", "merge"),
     "orphan": ("        else:\n", "        size = 1\n        else:@\n", "has no `if`"),
     "empty_else": (

@@ -89,6 +89,13 @@ def test_the_handout_needs_only_its_own_requirements(handout):
         assert not re.search(imports, file.read_text("utf-8")), file
 
 
+def test_pytest_in_the_folder_above_says_where_to_go(handout):
+    run = run_pytest(handout("twenty_one").parent)
+    assert run.returncode != 0
+    assert "my wörk, and run pytest there" in run.stderr
+    assert "Error" not in run.stdout + run.stderr
+
+
 def test_one_wrong_rule_is_one_cause_with_a_replay(handout):
     folder = handout("twenty_one", reference("twenty_one", *ACE_AS_1))
     printed = run_pytest(folder, "--replay", "--watch").stdout

@@ -22,12 +22,14 @@ def without_effect(file: SourceFile, program: WholeProgram) -> Iterator[Slip]:
     for node in (each for each in file.nodes if isinstance(each, ast.Expr)):
         line, value = node.lineno, node.value
         match value:
-            case ast.Compare(left=left, ops=[ast.Eq()], comparators=[right]):
+            case ast.Compare(ops=[ast.Eq()]) | ast.IfExp(
+                body=ast.Compare(ops=[ast.Eq()])
+            ):
                 yield Slip(
                     line,
                     "This line compares, and throws the answer away. "
                     "Two = signs compare, and one stores a value.",
-                    file.replaced(node, f"{file.text(left)} = {file.text(right)}"),
+                    file.replaced(node, file.text(node).replace("==", "=", 1)),
                 )
             case ast.Call(func=ast.Name(id=name)) if _is_exception(name):
                 yield Slip(

@@ -89,7 +89,8 @@ def hidden_name(file: SourceFile, program: WholeProgram) -> Iterator[Slip]:
     for node in _each(file, ast.ImportFrom):
         for name in (each.name for each in node.names if each.name in program.classes):
             home = program.classes[name][0]
-            if node.module in sys.stdlib_module_names and f"{node.module}.py" != home:
+            package = (node.module or "").partition(".")[0]
+            if package in sys.stdlib_module_names and f"{package}.py" != home:
                 yield Slip(
                     node.lineno,
                     f"This is Python's own `{name}`, from its module `{node.module}`. "
