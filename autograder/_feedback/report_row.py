@@ -88,6 +88,7 @@ def _mistake(cause: Cause, part: str) -> OwnMistake:
     finding, title = cause.finding, cause.outcomes[0].title
     function = finding.place.function if finding.place else ""
     symptom, heading = finding.summary, finding.rule
+    says = finding.diagnosis.says if finding.diagnosis else ""
     code = finding.exception or finding.code.value
     if finding.kind is Kind.UNFINISHED:
         # One group, or every stub of the starter would be a mistake of its own.
@@ -100,7 +101,10 @@ def _mistake(cause: Cause, part: str) -> OwnMistake:
         heading = f"A rule is broken: {heading}"
     elif finding.kind in SLIPS:
         part, function, heading = "", "", f"The {finding.kind} of the output differs."
-    elif re.search(r"\bself\b", heading) and code in _SIGNS_OF_A_MISSING_SELF:
+    elif (
+        re.search(r"\bself\.", f"{finding.rule} {says}")
+        and code in _SIGNS_OF_A_MISSING_SELF
+    ):
         # It shows in whichever method runs next, and as any of several errors.
         function, heading, code = "", "A field is named wrongly, or lacks its self.", ""
     elif finding.kind is Kind.LIMIT:
@@ -111,7 +115,7 @@ def _mistake(cause: Cause, part: str) -> OwnMistake:
     return OwnMistake(
         SharedMistake(*words),
         intern(clip(symptom)),
-        intern(clip(finding.rule, 300)),
+        intern(clip(finding.rule or says, 300)),
         finding.place,
         tuple(intern(outcome.check) for outcome in cause.outcomes),
     )

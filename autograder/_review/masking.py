@@ -8,7 +8,14 @@ from autograder._gradebook.gradebook import ROW
 from autograder._gradebook.raw_marks import RawMark
 
 _T = TypeVar("_T")
-_KEYS = ("file", "check", "part", "assignment")  # fields that are looked up, not read
+_KEYS = (
+    "file",
+    "check",
+    "part",
+    "assignment",
+    "mends",
+    "follows",
+)  # fields that are looked up, not read
 _SHORTEST = 4  # any shorter, and it could as well be a variable or a mark
 
 

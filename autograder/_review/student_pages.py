@@ -109,7 +109,8 @@ def feedback(id: str) -> Response:
     mark = replace(mask(seat.mark), name=visit.name(seat))
     reader: Reader = "revealed" if visit.desk.plan.reveal else "student"
     page = submission_page(mask(stored.result), mark, reader, "")
-    policy = "sandbox; default-src 'none'; style-src 'unsafe-inline'"
+    # Its stepper may run, but in a sandbox that is not this app's origin.
+    policy = "sandbox allow-scripts; frame-ancestors 'none'"
     return Response(page, headers={"Content-Security-Policy": policy})
 
 
