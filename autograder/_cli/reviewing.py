@@ -52,7 +52,7 @@ def review(
             'grade review needs an extra. In cardlab\'s folder, run: pip install ".[review]"'
         )
     from autograder._review.access import LOOPBACK
-    from autograder._review.server import serve
+    from autograder._review.serving import serve
 
     def announce(links: dict[str, str]) -> None:
         click.echo("Each link is a password. Give it only to its marker.")

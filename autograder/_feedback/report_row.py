@@ -36,7 +36,7 @@ class OwnMistake(NamedTuple):
     checks: tuple[str, ...]  # those that it made fail
 
 
-class CheckRun(NamedTuple):
+class CheckLabel(NamedTuple):
     title: str
     part: str
     hidden: bool
@@ -47,15 +47,17 @@ class ReportRow:
     page: str = ""  # like blackjack/ada; empty for a student who handed in nothing
     title: str = ""  # the assignment's
     mistakes: tuple[OwnMistake, ...] = ()
-    ran: tuple[CheckRun, ...] = ()
-    failed: tuple[CheckRun, ...] = ()
+    ran: tuple[CheckLabel, ...] = ()
+    failed: tuple[CheckLabel, ...] = ()
     shape: str = ""  # the same for code that differs only in layout and comments
     documents: tuple[tuple[str, str], ...] = ()  # each one's name, and path in staff/
 
 
 def report_row(result: Result, page: str, data_files: Iterable[str] = ()) -> ReportRow:
     titles = {part.part: part.title for part in result.parts}
-    checks = [(CheckRun(o.title, titles[o.part], o.hidden), o) for o in result.outcomes]
+    checks = [
+        (CheckLabel(o.title, titles[o.part], o.hidden), o) for o in result.outcomes
+    ]
     mistakes: dict[SharedMistake, OwnMistake] = {}
     for cause in causes(result, "revealed"):
         own = _mistake(cause, titles[cause.outcomes[0].part])
@@ -80,7 +82,7 @@ def report_row(result: Result, page: str, data_files: Iterable[str] = ()) -> Rep
 
 
 @lru_cache(maxsize=512)  # most of a class has the same few
-def _shared(checks: tuple[CheckRun, ...]) -> tuple[CheckRun, ...]:
+def _shared(checks: tuple[CheckLabel, ...]) -> tuple[CheckLabel, ...]:
     return checks
 
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import shutil
 import sqlite3
 import zipfile
 from contextlib import closing
@@ -16,8 +17,11 @@ from kit import ROOT
 from lms_downloads import write
 from moodle_class import LATE, PDF, SETTINGS, folder, people
 
+from autograder._course.discovery import load_assignments
 from autograder._errors import UserError
-from autograder._gradebook import load_settings
+from autograder._export.handout import handout_files
+from autograder._files import as_bytes
+from autograder._gradebook import Settings, load_settings
 from autograder._pipeline import amend, marking
 from autograder._pipeline.journal_file import JournalFile
 from autograder._pipeline.run import RunRequest, grade
@@ -475,3 +479,20 @@ def test_a_slip_in_the_settings_is_found_before_grading(old, new, message):
     with pytest.raises(UserError, match=message):
         run()
     assert not OUT.exists()
+
+
+def test_a_rubric_in_assignment_toml_stays_out_of_the_hand_out():
+    course = shutil.copytree(ROOT / "tests/release/course", Path("course").absolute())
+    with (course / "assignments/words/assignment.toml").open(
+        "a", encoding="utf-8"
+    ) as file:
+        file.write(
+            '\n[rubric.style]\npoints = 5\nitems.a = { points = 5, comment = "TIDY" }'
+        )
+    (assignment,) = load_assignments(course)
+    assert not any(
+        b"TIDY" in as_bytes(each) for each in handout_files(assignment).values()
+    )
+    write(Path("in"), {"ada/essay.pdf": PDF})
+    published = grade(RunRequest(Path("in"), OUT, course, Settings())).published
+    assert published.marks[0].max_score == assignment.points + 5
