@@ -26,6 +26,7 @@ from autograder._course.starters import provided_files
 from autograder._export.handout import handout_files
 from autograder._files import write_new_folder
 
+STYLES = Path(__file__).resolve().parents[1] / "tests/correct"
 CORES = sorted(os.sched_getaffinity(0))
 RIVALS = {"floor": 60, "unittest": 30, "pytest": 30, "nbgrader": 12}  # students each
 
@@ -36,8 +37,14 @@ def make_class(assignment: Assignment, folder: Path, size: int) -> list[Path]:
     """Every file differs from every other, and every third student has a mistake."""
     reference = assignment.read_solution(assignment.files)
     faulty = [reference | {m.file: m.source} for m in read_mistakes(assignment)[0]]
+    styles = [
+        {path.name: path.read_text("utf-8") for path in style.glob("*.py")}
+        for style in sorted((STYLES / assignment.name).iterdir())
+    ]
     for number in range(size):
-        files = faulty[number // 3 % len(faulty)] if number % 3 == 0 else reference
+        files = styles[number % len(styles)]
+        if number % 3 == 0:
+            files = faulty[number // 3 % len(faulty)]
         signed = {
             name: f"# Student {number}\n" + unmarked(text)
             for name, text in files.items()

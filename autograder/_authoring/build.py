@@ -5,53 +5,52 @@ from pathlib import Path
 
 from autograder._checks.goldens import FOLDER
 from autograder._course.assignment import Assignment
-from autograder._course.starters import provided_files, pytest_ini, starter_files
-from autograder._decoding import decode
-from autograder._files import read_folder, write_file
+from autograder._course.starters import provided_bytes, pytest_ini, starter_files
+from autograder._files import write_file
 from autograder._limits import Options
 from autograder._scoring.collection import with_scorer
-from autograder._scoring.scorer import Scorer
 
 
 def build(assignments: Sequence[Assignment], *, write: bool) -> Iterator[Path]:
     """Yield each file that is out of date, having mended it if told to write."""
     for assignment in assignments:
         yield from _update(_shared_files(assignment), write)
-        starter = _starter(assignment)
-        yield from _update(_whole_folder(assignment.starter, starter), write)
-        goldens = with_scorer(assignment, Options(), _record)
-        yield from _update(_whole_folder(assignment.checks / FOLDER, goldens), write)
+        yield from _update(_starter(assignment), write)
+        yield from _update(_goldens(assignment), write)
 
 
-def _shared_files(assignment: Assignment) -> dict[Path, str | None]:
+def _shared_files(assignment: Assignment) -> dict[Path, bytes | None]:
     """A file in solutions/ itself is the master of the provided files of that name."""
-    masters = [assignment.solution.parent / name for name in assignment.provided]
+    masters = {name: assignment.solution.parent / name for name in assignment.provided}
     return {
-        assignment.solution / master.name: decode(master.read_bytes())
-        for master in masters
+        assignment.solution / name: master.read_bytes()
+        for name, master in masters.items()
         if master.is_file()
     }
 
 
-def _starter(assignment: Assignment) -> dict[str, str]:
-    files = starter_files(assignment) | provided_files(assignment)
-    return files | {"pytest.ini": pytest_ini(assignment)}
+def _starter(assignment: Assignment) -> dict[Path, bytes | None]:
+    """Other files there are left alone, since an author may be trying things out."""
+    texts = starter_files(assignment) | {"pytest.ini": pytest_ini(assignment)}
+    files = {n: text.encode() for n, text in texts.items()} | provided_bytes(assignment)
+    return {assignment.starter / name: data for name, data in files.items()}
 
 
-def _record(scorer: Scorer) -> dict[str, str]:
-    return scorer.record(public=True)
+def _goldens(assignment: Assignment) -> dict[Path, bytes | None]:
+    """None marks a golden that no check uses any more."""
+    folder = assignment.checks / FOLDER
+    texts = with_scorer(assignment, Options(), lambda s: s.record(public=True))
+    unused = dict.fromkeys(sorted(folder.glob("*.txt")))
+    return unused | {folder / n: t.encode("utf-8", "replace") for n, t in texts.items()}
 
 
-def _whole_folder(folder: Path, files: dict[str, str]) -> dict[Path, str | None]:
-    """What belongs in a generated folder. None marks a file that does not."""
-    return {folder / name: files.get(name) for name in [*read_folder(folder), *files]}
-
-
-def _update(wanted: dict[Path, str | None], write: bool) -> Iterator[Path]:
-    for path, text in wanted.items():
-        if text != (decode(path.read_bytes()) if path.exists() else None):
-            if write and text is None:
+def _update(wanted: dict[Path, bytes | None], write: bool) -> Iterator[Path]:
+    for path, data in wanted.items():
+        # Git may have changed the line ends.
+        now = path.read_bytes().replace(b"\r\n", b"\n") if path.exists() else None
+        if now != (data and data.replace(b"\r\n", b"\n")):
+            if write and data is None:
                 path.unlink()
-            elif write and text is not None:
-                write_file(path, text)
+            elif write and data is not None:
+                write_file(path, data)
             yield path

@@ -3,6 +3,7 @@
 import keyword
 import re
 import sys
+from collections.abc import Collection
 from pathlib import Path
 
 from autograder._course.discovery import bundled_course, enclosing_course
@@ -24,14 +25,24 @@ def copy_bundled(folders: tuple[str, ...], to: Path) -> None:
     write_new_folder(to, files)
 
 
-def add_assignment(name: str, here: Path) -> Path:
-    """Write a small working assignment, and return the course that it is in."""
+def course_for_new(name: str, here: Path, brought: Collection[Path] = ()) -> Path:
+    """The course in which an assignment of this name can be made.
+
+    A new course's folder must be empty, but for the folders that are `brought` into it.
+    """
     _check_name(name)
-    course = _course_for(here.resolve())
+    course = _course_for(here.resolve(), [path.resolve() for path in brought])
     for folder in ("assignments", "solutions", "starter"):
         for path in (course / folder).glob("*"):
             if path.name.lower() == name:
                 raise UserError(f"{path} exists already. Choose another name.")
+    return course
+
+
+def add_assignment(name: str, here: Path) -> Path:
+    """Write a small working assignment, and return the course that it is in."""
+    course = course_for_new(name, here)
+    _check_module_name(name)
     for folder in ("assignments", "solutions"):
         template = read_folder(Path(__file__).with_name("template") / folder)
         files = {}
@@ -48,6 +59,9 @@ def _check_name(name: str) -> None:
             f"{name!r} cannot name an assignment. Use up to 40 small letters, digits "
             "and underscores, starting with a letter, like: word_count"
         )
+
+
+def _check_module_name(name: str) -> None:
     if (
         keyword.iskeyword(name)
         or name in sys.stdlib_module_names
@@ -59,7 +73,7 @@ def _check_name(name: str) -> None:
         )
 
 
-def _course_for(here: Path) -> Path:
+def _course_for(here: Path, brought: list[Path]) -> Path:
     if here.is_relative_to(_PACKAGE):
         raise UserError(
             f"{here} is part of cardlab itself, and an upgrade would erase your work. "
@@ -67,7 +81,8 @@ def _course_for(here: Path) -> Path:
         )
     if course := enclosing_course(here):
         return course
-    if any(not path.name.startswith(".") for path in here.iterdir()):
+    others = (path for path in here.iterdir() if not path.name.startswith("."))
+    if any(not any(b.is_relative_to(path) for b in brought) for path in others):
         raise UserError(
             f"{here} is neither a course nor empty. Run this in an empty folder, or "
             "in one made by: grade init DIR"

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from autograder._course.assignment import SETTINGS, Assignment
@@ -16,10 +16,16 @@ HIDDEN = "hidden"
 
 
 def check(
-    part: str, points: float, *, hint: str = "", at: str = "", cap: float | None = None
+    part: str,
+    points: float | None = None,
+    *,
+    hint: str = "",
+    at: str = "",
+    cap: float | None = None,
 ) -> "pytest.MarkDecorator":
     """Mark a test function as a check. Its docstring is its title.
 
+    points: if left out, a share of the part's, by [shares] in assignment.toml.
     hint: the rule being checked, shown on a failure. Never the solution's code.
     at:   the function to send the student to. By default, the last one called.
     cap:  if an assertion here fails, the part keeps at most this share of its points.
@@ -59,6 +65,14 @@ def read_check(item: "pytest.Item", assignment: Assignment) -> Check:
             f"{did_you_mean(str(found.part), assignment.parts)} "
             f"{SETTINGS} has: {', '.join(assignment.parts)}."
         )
+    if marker.kwargs["points"] is None:
+        if item.name not in assignment.shares:
+            raise UserError(
+                f"{where}: give it points, or add this line under [shares] in "
+                f"{SETTINGS}: {item.name} = 1"
+            )
+        share = assignment.shares[item.name] / (sum(assignment.shares.values()) or 1)
+        found = replace(found, points=share * assignment.parts[found.part].points)
     if not isinstance(found.points, int | float) or found.points < 0:
         raise UserError(f"{where}: its points must be a number, 0 or more.")
     if found.cap is not None and not 0 <= found.cap <= 1:
@@ -74,6 +88,11 @@ def validate(checks: Sequence[Check], assignment: Assignment) -> None:
             raise UserError(
                 f"{assignment.checks}: two checks are called {name}. Rename one."
             )
+    for name in assignment.shares.keys() - names:
+        raise UserError(
+            f"{assignment.folder / SETTINGS}: [shares] lists {name}, which is not a "
+            f"check.{did_you_mean(name, names)}"
+        )
     for part in assignment.parts.values():
         total = sum(each.points for each in checks if each.part == part.name)
         if abs(total - part.points) > 1e-6:

@@ -2,17 +2,19 @@
 
 from collections.abc import Generator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import pytest
 
-from autograder._checks.check import Check, read_check
+from autograder._checks.check import HIDDEN, Check, read_check
 from autograder._checks.check_run import CheckRun, our_fault
+from autograder._checks.failure import Failure
 from autograder._checks.goldens import Goldens
 from autograder._checks.loading import LoadedWork
 from autograder._checks.student import Student
 from autograder._checks.style import Style
-from autograder._course.assignment import Assignment
+from autograder._course.assignment import ADOPTED, Assignment
 from autograder._records import Finding, Kind, Outcome
 from autograder._runner.protocol import Message, RunnerError
 
@@ -27,6 +29,7 @@ class CheckRecord:
     outcome: Outcome
     steps: tuple[Message, ...]  # that it sent to the program
     read_source: bool
+    read_output: bool = True
 
 
 def prepare_checks(items: list[pytest.Item], assignment: Assignment) -> None:
@@ -49,6 +52,11 @@ class CheckPlugin:
     def pytest_configure(self, config: pytest.Config) -> None:
         config.addinivalue_line("markers", "cardlab: a check's part, points and hint")
 
+    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+        """Adopted tests import the student's code, so only the child may load them."""
+        is_ours = collection_path.parent.name in ("checks", HIDDEN)
+        return (is_ours and collection_path.name == ADOPTED) or None
+
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
         work, style = item.stash[SUBJECT]
@@ -59,6 +67,23 @@ class CheckPlugin:
     def student(self) -> Student:
         """The student's code."""
         return self._student
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_fixture_setup(
+        self, fixturedef: pytest.FixtureDef[Any], request: Any
+    ) -> Generator[None, Any, Any]:
+        """pytest tidies up after only an Exception, and the next submission would suffer."""
+        try:
+            return (yield)
+        except Failure as failure:
+            key = fixturedef.cache_key(request)
+            fixturedef.cached_result = None, key, (failure, failure.__traceback__)
+            raise
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_call(self) -> None:
+        if self._run:
+            self._run.require_rules_kept()
 
     @pytest.hookimpl(wrapper=True)
     def pytest_assertrepr_compare(
@@ -79,13 +104,16 @@ class CheckPlugin:
     ) -> pytest.TestReport:
         assert call.when != "collect"
         finding = self._finding(item, call)
+        if call.when == "setup" and call.excinfo and not finding:
+            item.runtest = lambda: None  # type: ignore[method-assign]  # it is skipped
         record = None
-        if finding or call.when == "call":
+        if call.excinfo or call.when == "call":
             sessions = self._run.sessions if self._run else []
             record = CheckRecord(
                 _outcome(item.stash[CHECK], finding),
                 tuple(step for session in sessions for step in session.steps),
                 bool(self._run and self._run.reads_source),
+                bool(self._run and self._run.reads_output),
             )
         if call.when == "teardown":
             self._run = None
@@ -108,6 +136,8 @@ class CheckPlugin:
         error = call.excinfo.value
         if isinstance(error, RunnerError):
             raise error
+        if isinstance(error, pytest.skip.Exception | pytest.xfail.Exception):
+            return None  # as in plain pytest, that is no failure
         if not self._run:
             return our_fault(error, item.path.parent)
         is_assertion = isinstance(error, AssertionError | pytest.fail.Exception)

@@ -9,6 +9,7 @@ from autograder._checks import transcript
 from autograder._checks.check import Check
 from autograder._checks.failure import Failure
 from autograder._checks.goldens import Goldens
+from autograder._checks.leniency import with_expected_prompts, with_near_numbers
 from autograder._checks.loading import LoadedWork
 from autograder._checks.session import PromptSession
 from autograder._diagnosis.assertions import failed_assertion, wrong_type
@@ -26,7 +27,10 @@ class CheckRun:
         self.part = work.assignment.parts[check.part]
         self.sources = PartSources(work.assignment, self.part, work.sources)
         self.sessions = [PromptSession(work)]
-        self.reads_source = False
+        self.reads_source = bool(
+            work.assignment.forbidden or work.assignment.stubs_digest
+        )
+        self.reads_output = False  # in a way that spaces and blank lines could sway
         self.slip: Finding | None = None
         self.compared: tuple[object, object] | None = None  # by a failing assert
         self._goldens = goldens
@@ -35,6 +39,20 @@ class CheckRun:
     @property
     def session(self) -> PromptSession:
         return self.sessions[-1]
+
+    def require_rules_kept(self) -> None:
+        """Fail at once if the work is an untouched starter, or uses a forbidden name."""
+        files = self.work.assignment.files
+        if self.work.is_untouched:
+            summary = f"{files[0]} is still as it was handed out."
+            rule = "Write your code there. The brief, README.md, says what it must do."
+            raise Failure(Finding(Kind.UNFINISHED, summary, rule, Place(files[0])))
+        for place, name in self.work.forbidden_uses:
+            if place.file in self.part.files or (
+                self.part.files and place.file not in files
+            ):
+                summary = f"This assignment does not allow {name}."
+                raise Failure(Finding(Kind.WRONG, summary, "Do without it.", place))
 
     def report(self, finding: Finding) -> None:
         """A fault ends the check. A slip is noted, and the check goes on."""
@@ -58,11 +76,43 @@ class CheckRun:
         topic: str = "",
         crash: Finding | None = None,
         replay: str = "",
+        tolerance: float = 0,
+        strict: bool = False,
     ) -> None:
         """Report how the text differs, or the `crash` that cut it short."""
-        finding, faults = transcript.compare(
-            expected, pieces, lambda: self._goldens.answers, judge, topic
+        pieces = (
+            [
+                p._replace(text=with_near_numbers(p.text, expected, tolerance))
+                for p in pieces
+            ]
+            if tolerance
+            else pieces
         )
+
+        def compare(
+            pieces: Sequence[Piece],
+        ) -> tuple[Finding | None, list[transcript.Fault]]:
+            if strict:
+                return transcript.compare_strictly(expected, pieces), []
+            answers = self._goldens
+            return transcript.compare(
+                expected, pieces, lambda: answers.answers, judge, topic
+            )
+
+        finding, faults = compare(pieces)
+        if finding and finding.kind is Kind.WRONG and any(p.typed for p in pieces):
+            mended, its_faults = compare(with_expected_prompts(pieces, expected))
+            if mended and mended.kind is Kind.WRONG:
+                finding, faults = (finding, faults) if judge else (mended, its_faults)
+            else:
+                summary, rule = (
+                    "A prompt is in your own words.",
+                    "Use the brief's words.",
+                )
+                finding = replace(
+                    finding, kind=Kind.WORDING, summary=summary, rule=rule
+                )
+                faults = []
         if finding and faults and faults[0].at:
             finding = replace(finding, place=self.sources.find(faults[0].at))
         if crash and (

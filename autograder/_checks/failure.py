@@ -1,9 +1,12 @@
-"""How a finding leaves a check."""
+"""How a finding leaves a check, and twins here of the student's exception classes."""
 
 import builtins
-from functools import cache
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
 
 from autograder._records import Finding, Kind
+from autograder._runner.replies import Lineage, Raised
 
 
 class Failure(BaseException):
@@ -16,20 +19,50 @@ class Failure(BaseException):
         return self.finding.summary
 
 
-def as_raised(finding: Finding, builtin: str) -> Failure:
-    """A Failure that `pytest.raises` also takes for the student's own exception."""
-    return _failure_like(builtin if finding.kind is Kind.ERROR else "")(finding)
+class _StudentsException(Failure):
+    """`pytest.raises` takes this for the exception that the student's code raised."""
+
+    _message: str
+    _read: Callable[[str], Any]
+
+    def __str__(self) -> str:
+        return self._message
+
+    def __getattribute__(self, name: str) -> Any:
+        ours = name.startswith("_") or name in ("finding", "with_traceback", "add_note")
+        return super().__getattribute__(name) if ours else self._read(name)
 
 
-@cache
-def _failure_like(name: str) -> type[Failure]:
-    kind = getattr(builtins, name, None)
-    # These would be mistaken for a signal to Python or pytest, or need arguments.
-    special = (AssertionError, StopIteration, SyntaxError, UnicodeError, ExceptionGroup)
-    if (
-        isinstance(kind, type)
-        and issubclass(kind, Exception)
-        and not issubclass(kind, special)
-    ):
-        return type(name, (Failure, kind), {})
-    return Failure
+def as_raised(finding: Finding, raised: Raised, read: Callable[[str], Any]) -> Failure:
+    """`read` gets an attribute of the real exception, such as its args."""
+    if finding.kind is not Kind.ERROR and raised.type != "SystemExit":
+        return Failure(finding)  # a stub's NotImplementedError must never pass a check
+    failure = _raisable(raised.lineage)(finding)
+    failure._message, failure._read = raised.message, read
+    return failure
+
+
+@lru_cache(maxsize=500)
+def _raisable(lineage: Lineage) -> type[_StudentsException]:
+    twin = twin_of(lineage)
+    bases = (
+        (_StudentsException,) if twin is BaseException else (_StudentsException, twin)
+    )
+    return type(twin.__name__, bases, {})
+
+
+@lru_cache(maxsize=500)
+def twin_of(lineage: Lineage) -> type[BaseException]:
+    """A class here with the name and the ancestors of an exception class there."""
+    name, *parents = lineage
+    if not parents:
+        kind = getattr(builtins, str(name), None)
+        # These would be taken for a signal to pytest, or need arguments.
+        special = (KeyboardInterrupt, GeneratorExit, BaseExceptionGroup)
+        is_usable = isinstance(kind, type) and issubclass(kind, BaseException)
+        return kind if is_usable and not issubclass(kind, special) else BaseException  # type: ignore[return-value, arg-type]
+    bases = tuple(dict.fromkeys(twin_of(p) for p in parents if isinstance(p, tuple)))
+    try:
+        return type(str(name), bases, {"__module__": "student", "_twin": True})
+    except (TypeError, ValueError):  # no real class has such a name or ancestors
+        return BaseException

@@ -5,13 +5,17 @@ import io
 import tokenize
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
 
 from autograder._checks.failure import Failure
 from autograder._checks.import_repair import Repairs, repair_imports
-from autograder._course.assignment import Assignment
+from autograder._course.assignment import ADOPTED, Assignment, digest_of
+from autograder._diagnosis.definitions import imported_from
 from autograder._diagnosis.misspellings import own_module_like
 from autograder._diagnosis.raised import explain_error
 from autograder._diagnosis.stops import explain_stop, locate_stop
+from autograder._files import read_folder
 from autograder._limits import Limits
 from autograder._records import Finding, Kind, Need, Place, Refusal, Submission
 from autograder._runner.program import HANGS, StudentProgram
@@ -31,6 +35,18 @@ class LoadedWork:
     budget: TimeBudget
     limits: Limits
     repairs: Repairs = field(default_factory=Repairs)
+    forbidden_uses: tuple[tuple[Place, str], ...] = ()
+
+    @property
+    def is_reference(self) -> bool:
+        return not (self.submission.student or self.submission.assignment)
+
+    @cached_property
+    def is_untouched(self) -> bool:
+        """Whether it is an adopted starter, which might pass some tests as it is."""
+        wanted = self.assignment.stubs_digest
+        texts = (self.submission.files.get(name, "") for name in self.assignment.files)
+        return bool(wanted) and not self.is_reference and digest_of(texts) == wanted
 
     @property
     def on_import(self) -> tuple[Finding, ...]:
@@ -78,12 +94,15 @@ class Loader:
         self._provided = dict(provided)
         if (probes := assignment.checks / _PROBES).exists():
             self._provided[_PROBES] = probes.read_bytes()
+        self._provided |= read_folder(assignment.checks / ADOPTED)
 
     def load(
         self, submission: Submission, *, unrepaired: Collection[str]
     ) -> LoadedWork:
         """`unrepaired` files need not be fit to import."""
         modules = [f for f in self._assignment.files if f not in unrepaired]
+        if self._assignment.stubs_digest:  # adopted tests import files in their own way
+            modules = []
         budget = TimeBudget(self._runner.limits.cpu_seconds)
         return self._load(submission, budget, modules, {}, {}, [])
 
@@ -120,7 +139,12 @@ class Loader:
         sources = {n: text for n, text in submission.files.items() if n not in given}
         theirs = {n: _as_saved(text) for n, text in sources.items()} | submission.data
         files = given | {n: data for n, data in theirs.items() if n not in given}
-        setup = {"own": list(sources), "given": list(given), "lent": lent}
+        setup = {
+            "own": list(sources),
+            "given": list(given),
+            "lent": lent,
+            "packages": self._assignment.packages,
+        }
 
         def load_without(lines: Collection[Place]) -> LoadedWork:
             skip = [(place.file, place.line) for place in (*left_out, *lines)]
@@ -135,6 +159,8 @@ class Loader:
 
         work = load_without(())
 
+        uses = _forbidden_uses(work)  # before any student code can sway the answer
+
         def try_import(module: str) -> tuple[Reply, Finding | None]:
             return work.run(
                 {"code": f"import {module}", "fresh": True, "importing": True}
@@ -145,7 +171,18 @@ class Loader:
             work = load_without(lines)
 
         repairs = repair_imports(modules, sources, try_import, leave_out)
-        return replace(work, repairs=repairs)
+        return replace(work, repairs=repairs, forbidden_uses=uses)
+
+
+def _forbidden_uses(work: LoadedWork) -> tuple[tuple[Place, str], ...]:
+    assignment = work.assignment
+    found: Any = ()
+    if assignment.forbidden:
+        files = imported_from(assignment.files, work.sources)
+        step = {"job": "forbidden", "arguments": [files, assignment.forbidden]}
+        with contextlib.suppress(Failure):  # then importing the files is stopped too
+            found = work.run(step | {"fresh": True})[0].value or ()
+    return tuple((Place(file, line), name) for file, line, name in found)
 
 
 def _as_saved(source: str) -> bytes:

@@ -1,51 +1,149 @@
 """What `student.script(...)` returns: one run of a file, for a check to look at."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Self
+from typing import NoReturn, Self
 
 from autograder._checks.check_run import CheckRun
 from autograder._checks.failure import Failure
+from autograder._checks.layout import ESCAPE_CODE
+from autograder._checks.leniency import with_near_numbers
 from autograder._checks.session import with_answers
 from autograder._checks.transcript import Judge
 from autograder._records import Finding, Kind, Place
+from autograder._runner.protocol import Message
+from autograder._text import clip
 
 
 class ScriptRun:
-    """A run that raises an exception fails the check, unless it only ran out of input."""
+    """A run that raises an exception fails the check, unless it only ran out of input.
 
-    def __init__(self, run: CheckRun, argv: list[str], answers: list[str]) -> None:
-        self._run, self._file = run, argv[0]
+    Each method that requires something returns the run, so that they can be chained.
+    """
+
+    def __init__(
+        self,
+        run: CheckRun,
+        argv: list[str],
+        answers: list[str],
+        files: Mapping[str, str | bytes],
+    ) -> None:
+        self._run, self._script = run, argv[0]
         words = [w if re.fullmatch(r"[\w./=:,+-]+", w) else f'"{w}"' for w in argv]
         self._replay = with_answers(" ".join(["python", *words]), answers)
+        for name, content in files.items():
+            self._replay += f"\nwith a file {name} that holds: {clip(repr(content))}"
+        if self._script in set(run.work.assignment.files) - set(run.work.sources):
+            summary, rule = f"{self._script} is missing.", "Use exactly this name."
+            raise Failure(Finding(Kind.UNFINISHED, summary, rule, Place(self._script)))
+        step: Message = {"script": argv}
+        if files:
+            step["files"] = {
+                name: (data.encode() if isinstance(data, str) else data).hex()
+                for name, data in files.items()
+            }
         self._crash: Finding | None = None
         self.status, self.errors, self._wanted_more = 1, "", True
         run.session.answers = answers
-        if (
-            self._file in run.work.assignment.files
-            and self._file not in run.work.sources
-        ):
-            summary, rule = f"{self._file} is missing.", "Use exactly this name."
-            raise Failure(Finding(Kind.UNFINISHED, summary, rule, Place(self._file)))
         try:
-            ending = run.session.send({"script": argv}, f"python {self._file}")
-            self.status, self.errors, self._wanted_more = ending
+            match run.session.send(step, f"python {self._script}"):
+                case (int(status), str(errors), wanted):
+                    self.status, self.errors = status, errors
+                    self._wanted_more = wanted is True
         except Failure as failure:
             self._crash = replace(failure.finding, replay=self._replay)
             if self._crash.exception != "EOFError":
                 raise Failure(self._crash) from None
         self._pieces = run.session.printed
-        self.output = "".join(piece.text for piece in self._pieces)
+        self._read_up_to = 0
+
+    @property
+    def output(self) -> str:
+        """What it printed, without the typed answers."""
+        self._run.reads_output = True
+        return "".join(p.text for p in self._pieces if not p.typed)
+
+    def file(self, name: str) -> str:
+        """The text of a file that it wrote."""
+        session = self._run.session
+        with session.unnoted():
+            if not session.run(f"__import__('os').path.isfile({name!r})"):
+                self._fail(f"The program did not write {name}.")
+            code = f"open({name!r}, encoding='utf-8', errors='replace').read()"
+            return str(session.run(code))
+
+    def prints(self, *texts: str | re.Pattern[str], tolerance: float = 0) -> Self:
+        """Require each text, in this order, and not as part of a longer word or number."""
+        for text in texts:
+            rest = ESCAPE_CODE.sub("", self.output)[self._read_up_to :]
+            if isinstance(text, str):
+                seen = with_near_numbers(rest, text, tolerance)
+                found = re.search(_pattern_for(text), seen)
+            else:
+                seen, found = rest, text.search(rest)
+            if not found:
+                wanted = text if isinstance(text, str) else f"text like {text.pattern}"
+                self._fail("The program did not print this.", wanted, rest)
+            # Rewriting numbers may have changed lengths, but not the count of words.
+            words = list(re.finditer(r"\S+", rest))[: len(seen[: found.end()].split())]
+            self._read_up_to += words[-1].end() if words else 0
+        return self
+
+    def exits(self, status: int = 0) -> Self:
+        if self._crash or self.status != status:
+            summary = "The program ended with the wrong exit status."
+            self._fail(summary, str(status), str(self.status))
+        return self
+
+    def asks_again(self) -> Self:
+        """Require that it wanted another answer after the last one."""
+        if not self._wanted_more:
+            self._fail(
+                "The program should ask again after these answers, but it ended."
+            )
+        return self
 
     def matches(
-        self, expected: str | None = None, *, judge: Judge | None = None
+        self,
+        expected: str | None = None,
+        *,
+        judge: Judge | None = None,
+        tolerance: float = 0,
+        strict: bool = False,
     ) -> Self:
-        """Require this whole transcript, or else the reference's."""
+        """Require this whole transcript, or else the reference's.
+
+        If `strict`, capitals, punctuation and indentation are part of the answer.
+        """
+        self._run.reads_output |= strict
+        transcript = "".join(piece.text for piece in self._pieces)
         self._run.require_text(
-            self._run.golden(self.output) if expected is None else expected,
+            self._run.golden(transcript) if expected is None else expected,
             self._pieces,
             judge,
             crash=self._crash,
             replay=self._replay,
+            tolerance=tolerance,
+            strict=strict,
         )
         return self
+
+    def _fail(self, summary: str, expected: str = "", actual: str = "") -> NoReturn:
+        finding = Finding(
+            Kind.WRONG,
+            summary,
+            place=Place(self._script),
+            expected=clip(expected.strip(), 400),
+            actual=clip(" ".join(actual.split()), 400) or "(nothing)" * bool(expected),
+            replay=self._replay,
+        )
+        raise Failure(self._crash or finding)
+
+
+def _pattern_for(text: str) -> str:
+    body = r"\s+".join(map(re.escape, text.split()))
+    start = r"(?<!\w)" * text.strip()[:1].isalnum()
+    if text.strip()[:1].isdigit():
+        start += r"(?<!\d[.,])(?<!(?<!\w)-)"
+    return start + body + r"(?!\w|[.,]\d)" * text.strip()[-1:].isalnum()

@@ -5,13 +5,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from autograder._checks.failure import Failure, as_raised
+from autograder._checks.failure import Failure, as_raised, twin_of
 from autograder._checks.loading import LoadedWork
+from autograder._checks.sending import source_of
+from autograder._checks.sharing import MUTABLE, SharedValues
 from autograder._checks.stand_in import StandIn, is_callable
 from autograder._diagnosis.assertions import Call
+from autograder._errors import UserError
 from autograder._records import Finding, Refusal
+from autograder._runner.child.names import LAST_EXCEPTION
 from autograder._runner.protocol import Message
-from autograder._runner.replies import Piece
+from autograder._runner.replies import Lineage, Piece
 from autograder._text import clip
 
 _MOST_LINES = 40
@@ -27,12 +31,36 @@ class PromptSession:
         self.refusal: Refusal | None = None  # the first that the program met
         self.paused = False
         self._work = work
-        self._shown: list[tuple[str, str, object]] = []  # code, output and value
+        self._shown: list[tuple[str, str, str | None]] = []  # code, output and value
         self._stand_ins: dict[str, StandIn] = {}
+        self._twins: dict[object, str] = {}
+        self._shared = SharedValues(self._name_of)
+
+    @property
+    def printed_text(self) -> str:
+        return "".join(piece.text for piece in self.printed)
 
     @property
     def last_call(self) -> Call:
         return self.calls[-1] if self.calls else Call()
+
+    def source_of(self, value: object) -> str:
+        """Lists, dicts and sets are shared, also where a function refers to them."""
+
+        def name_or_share(item: object) -> str:
+            is_mutable = type(item) in MUTABLE
+            return self._shared.share(item) if is_mutable else self._name_of(item)
+
+        return source_of(value, name_or_share)
+
+    def _name_of(self, value: object) -> str:
+        if type(value) is StandIn:
+            return str(value._source)
+        return self._twins.get(value, "") if isinstance(value, type) else ""
+
+    def refuse_in_reference(self, message: str) -> None:
+        if self._work.is_reference:
+            raise UserError(message)
 
     def run(self, code: str, *, name: str = "", lookup: bool = False) -> Any:
         """`name` is what an import binds. A `lookup` of a function is not shown."""
@@ -41,12 +69,18 @@ class PromptSession:
         result = value = self.send(step, code)
         if name:
             return value
-        if isinstance(value, StandIn) and lookup and is_callable(value):
+        if type(value) is StandIn and lookup and is_callable(value):
             self._shown.pop()
-            return StandIn(self.run, code, "function", frozenset())
-        if isinstance(value, StandIn) and value._source not in known:
+            return StandIn(self, code, "function", frozenset())
+        # A field is named again even for an object that is known, since in a correct
+        # program it may be another one.
+        if type(value) is StandIn and (lookup or value._source not in known):
             code, value = f"{value._source} = {code}", None
-        self._shown[-1] = (code, "".join(piece.text for piece in self.printed), value)
+        self._shown[-1] = (
+            code,
+            self.printed_text,
+            None if value is None else repr(value),
+        )
         return result
 
     def send(self, step: Message, shown: str) -> Any:
@@ -57,20 +91,35 @@ class PromptSession:
             step["fresh"] = True
         if self.answers:
             step["answers"], self.answers = list(self.answers), ()
+        if self._shared.values and (changed := self._shared.changed_here()):
+            step["let"] = changed
         self.steps.append(step)
         self._shown.append((shown, "", None))
-        self.calls.append(Call(shown))
+        self.calls.append(Call(self._shared.written_out(shown)))
         self.printed = ()
         reply, finding = self._work.run(step, self._stand_in)
-        self.printed, self.calls[-1] = reply.printed, Call(shown, reply.value)
+        self._shared.update(reply.changed)
+        value = reply.value
+        if reply.shared in self._shared.values:
+            value = self._shared.values[reply.shared]
+        elif reply.shared and type(value) in MUTABLE:
+            self._shared.adopt(reply.shared, value)
+        self.printed, self.calls[-1] = reply.printed, self.calls[-1]._replace(
+            value=value
+        )
         self.refusal = self.refusal or reply.refusal
-        if reply.raised and finding:
-            self._shown[-1] = (
-                shown,
-                f"{reply.raised.type}: {reply.raised.message}",
-                None,
-            )
-            raise as_raised(self._root_cause(finding), reply.raised.builtin)
+        if (raised := reply.raised) and finding:
+            self._shown[-1] = (shown, f"{raised.type}: {raised.message}", None)
+            raise as_raised(self._root_cause(finding), raised, self._read_exception)
+        return value
+
+    def _read_exception(self, name: str) -> Any:
+        """Reading it is no step of the student's, so nothing about the last one changes."""
+        step = {"code": f"{LAST_EXCEPTION}.{name}"}
+        self.steps.append(step)
+        reply = self._work.run(step, self._stand_in)[0]
+        if reply.raised:
+            raise AttributeError(name)
         return reply.value
 
     @contextmanager
@@ -81,8 +130,13 @@ class PromptSession:
         finally:
             del self._shown[count:]
 
-    def _stand_in(self, name: str, kind: str, methods: frozenset[str]) -> StandIn:
-        return self._stand_ins.setdefault(name, StandIn(self.run, name, kind, methods))
+    def _stand_in(
+        self, name: str, kind: str, methods: frozenset[str], lineage: Lineage
+    ) -> object:
+        if lineage:  # an exception class, which pytest.raises must take for a real one
+            self._twins[twin_of(lineage)] = name
+            return twin_of(lineage)
+        return self._stand_ins.setdefault(name, StandIn(self, name, kind, methods))
 
     def _root_cause(self, finding: Finding) -> Finding:
         """A name may be missing only because the line that sets it was left out."""
@@ -111,10 +165,11 @@ class PromptSession:
 
     def lines(self) -> tuple[str, ...]:
         lines = []
+        readable = self._shared.for_reading()
         for code, printed, value in self._shown:
             if not _PROBES.search(code):
-                lines.append(f">>> {clip(code, 400)}")
-                shown = printed.splitlines() + ([] if value is None else [repr(value)])
+                lines += [f">>> {clip(line, 400)}" for line in readable(code)]
+                shown = printed.splitlines() + ([] if value is None else [value])
                 lines += map(clip, [*shown[:3], "..."] if len(shown) > 3 else shown)
         if len(lines) > _MOST_LINES:
             lines[_MOST_LINES // 2 : -_MOST_LINES // 2] = ["..."]
@@ -122,7 +177,8 @@ class PromptSession:
 
     def command(self, answers: Sequence[str]) -> str:
         """The whole session for a terminal, if every shell would read it alike."""
-        code = "; ".join(code for code, _, _ in self._shown)
+        readable = self._shared.for_reading()
+        code = "; ".join(line for code, _, _ in self._shown for line in readable(code))
         if re.search(r'["$`%!\\]', code) or _PROBES.search(code):
             return ""
         return with_answers(f'python -c "{code}"', answers)

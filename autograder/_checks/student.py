@@ -1,16 +1,17 @@
 """The `student` fixture: everything that a check can do with a submission."""
 
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, NoReturn
 
+from autograder._checks.adopted import run_adopted_test
 from autograder._checks.check_run import CheckRun
 from autograder._checks.failure import Failure
+from autograder._checks.operations import Operations, compare_operations
 from autograder._checks.script_run import ScriptRun
 from autograder._checks.session import PromptSession
-from autograder._checks.stand_in import source_of
 from autograder._checks.style import Style
 from autograder._checks.transcript import Judge
 from autograder._diagnosis.assertions import mismatch
@@ -45,7 +46,9 @@ class Student:
 
     def run(self, code: str, *objects: object) -> Any:
         """Run a line of Python among the imports so far. Each {} is one of the objects."""
-        code = code.format(*map(source_of, objects)) if objects else code
+        code = (
+            code.format(*map(self._run.session.source_of, objects)) if objects else code
+        )
         return self._run.session.run(code)
 
     def restart(self) -> None:
@@ -65,7 +68,8 @@ class Student:
     @property
     def printed(self) -> str:
         """What the last call printed."""
-        return "".join(piece.text for piece in self._run.session.printed)
+        self._run.reads_output = True
+        return self._run.session.printed_text
 
     @cached_property
     def random(self) -> random.Random:
@@ -77,14 +81,19 @@ class Student:
         return self._run.golden(actual)
 
     def compare(
-        self, actual: object, expected: str, *, judge: Judge | None = None
+        self,
+        actual: object,
+        expected: str,
+        *,
+        judge: Judge | None = None,
+        tolerance: float = 0,
     ) -> None:
         """Require this text, charging little for its layout or wording."""
         if not isinstance(actual, str):
             raise Failure(mismatch(self._run.session.last_call, actual, expected))
-        is_printed = actual == self.printed
+        is_printed = actual == self._run.session.printed_text
         pieces = self._run.session.printed if is_printed else [Piece("", 0, actual)]
-        self._run.require_text(expected, pieces, judge)
+        self._run.require_text(expected, pieces, judge, tolerance=tolerance)
 
     def replay(
         self,
@@ -93,6 +102,7 @@ class Student:
         answers: Sequence[str] = (),
         judge: Judge | None = None,
         topic: str = "",
+        tolerance: float = 0,
     ) -> None:
         """Call a function, type the answers, and compare its output with the golden.
 
@@ -105,20 +115,52 @@ class Student:
         except Failure as failure:
             crash = failure.finding
         self._run.require_text(
-            self.golden(self.printed),
+            self.golden(session.printed_text),
             session.printed,
             judge,
             topic=topic,
             crash=crash,
+            tolerance=tolerance,
             replay=session.command(answers),
         )
 
     def script(
-        self, file: str, *arguments: object, answers: Sequence[object] = ()
+        self,
+        file: str,
+        *arguments: object,
+        answers: Sequence[object] = (),
+        files: Mapping[str, str | bytes] | None = None,
     ) -> ScriptRun:
-        """Run `python FILE ARGUMENTS`, and type the answers."""
+        """Write the files, run `python FILE ARGUMENTS`, and type the answers."""
         argv = [file, *map(str, arguments)]
-        return ScriptRun(self._run, argv, [str(answer) for answer in answers])
+        return ScriptRun(
+            self._run, argv, [str(answer) for answer in answers], files or {}
+        )
+
+    def run_test(self, name: str, *, seconds: float = 0) -> None:
+        """Run one adopted test, such as "test_cards.py::Cards::test_ace"."""
+        run_adopted_test(self._run, name, seconds)
+
+    def like_solution(
+        self,
+        kind: str,
+        operations: Operations,
+        *,
+        looks: Sequence[str] = (),
+        links: Sequence[str] = (),
+        depth: int = 4,
+    ) -> None:
+        """Require that these methods, in any order, do what the solution's do.
+
+        operations: each method's name, with the values that its argument takes in turn.
+        looks: Python that is compared after every call, like "len({})".
+        links: to compare and draw nodes: the fields for the first node, for a node's
+            next and data, and for any other node, like ["head", "next", "data", "tail"].
+        depth: every order of this many calls is tried, and then some longer ones.
+        """
+        compare_operations(
+            self._run, self.random, kind, operations, looks, links, depth
+        )
 
     def fail(
         self,

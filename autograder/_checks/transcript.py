@@ -78,6 +78,25 @@ def compare(
     return Finding(kind, summary, rule, place, diff=diff), faults
 
 
+def compare_strictly(expected: str, pieces: Sequence[Piece]) -> Finding | None:
+    """Only blank lines, and the spaces within and after a line, are free."""
+
+    def key(line: str) -> list[str]:
+        line = ESCAPE_CODE.sub("", line).expandtabs().rstrip()
+        return [line.removesuffix(line.lstrip()), *line.split()] if line else []
+
+    actual = "".join(piece.text for piece in pieces)
+    ours, theirs = (
+        [*filter(None, map(key, t.split("\n")))] for t in (expected, actual)
+    )
+    if ours == theirs:
+        return None
+    lines = _first_difference(expected, actual, key)
+    place = _printed_by(pieces, expected, *lines, False)
+    summary = _plain_summary(expected, actual, *lines)
+    return Finding(Kind.WRONG, summary, "", place, diff=_diff(expected, actual, *lines))
+
+
 def _up_to(topic: str, faults: Iterable[Fault]) -> list[Fault]:
     found = []
     for fault in faults:

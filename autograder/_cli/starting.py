@@ -9,8 +9,43 @@ import click
 
 from autograder._authoring.scaffold import add_assignment, copy_bundled
 from autograder._cli.common import PATH
+from autograder._course.assignment import FORGEABLE, is_forgeable
 from autograder._course.discovery import load_assignments
 from autograder._errors import UserError
+from autograder._text import plural, printable
+
+
+@click.command()
+@click.argument("name")
+@click.option("--solution", type=PATH, metavar="DIR", required=True)
+@click.option(
+    "--tests",
+    type=PATH,
+    metavar="DIR",
+    required=True,
+    help="unittest or pytest files, or CASE.in files, or both.",
+)
+@click.option(
+    "--starter", type=PATH, metavar="DIR", help="[default: made from the solution]"
+)
+def adopt(name: str, solution: Path, tests: Path, starter: Path | None) -> None:
+    """Make an assignment of a solution and tests that you already have."""
+    from autograder._authoring.adopt import adopt
+
+    assignment, found = adopt(name, solution, tests, starter, Path.cwd())
+    used = [test for test in found if not test.skipped]
+    hidden = sum(test.hidden for test in used)
+    lines = [
+        f"Adopted {plural(len(used), 'test')} ({hidden} hidden), worth "
+        f"{plural(assignment.points, 'mark')}. The solution passes them all.",
+        *(f"Left out, as it is skipped: {t.name}" for t in found if t.skipped),
+        f"Students write: {', '.join(assignment.files)}",
+        f"They are given whole: {', '.join(assignment.provided) or 'nothing else'}",
+        f"The brief, stubs, points and checks are in {assignment.folder}",
+        f"Next: grade handout {name}",
+        *([f"Note: {FORGEABLE}"] if is_forgeable(assignment) else []),
+    ]
+    click.echo(printable("\n".join(lines)))
 
 
 @click.command()
@@ -59,4 +94,4 @@ def notebooks(folder: Path) -> None:
     runpy.run_module("jupyterlab", run_name="__main__")
 
 
-COMMANDS = [init, new, notebooks]
+COMMANDS = [adopt, init, new, notebooks]

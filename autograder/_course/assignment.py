@@ -1,11 +1,23 @@
 """An assignment and its parts, as plain records."""
 
-from dataclasses import dataclass
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder._errors import UserError
 
 SETTINGS = "assignment.toml"
+STUBS = "stubs"  # beside it: students' copies of files that have no solution markers
+ADOPTED = (
+    "adopted"  # in checks/ and checks/hidden/: tests that were written for elsewhere
+)
+
+
+def digest_of(texts: Iterable[str]) -> str:
+    """The same for files that differ only in their spaces and line ends."""
+    words = [word for text in texts for word in text.split()]
+    return hashlib.sha256(ascii(words).encode()).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -27,6 +39,10 @@ class Assignment:
     provided: tuple[str, ...]
     layout_cost: float
     wording_cost: float
+    packages: tuple[str, ...] = ()  # installed ones that the student may import
+    forbidden: tuple[str, ...] = ()  # names and modules that the student may not use
+    shares: dict[str, float] = field(default_factory=dict)  # of checks without points
+    stubs_digest: str = ""  # of the starter, if that is kept in stubs/ and not cut
     handout: Path | None = None  # the student's folder, if the checks are kept there
 
     @property
@@ -71,3 +87,14 @@ class Assignment:
 
         files = self.solution_bytes(names)
         return {name: mended_source(data)[0] for name, data in files.items()}
+
+
+FORGEABLE = (
+    "Adopted unittest and pytest tests run beside the student's code, so their verdicts "
+    "are easier to forge than those of cardlab's own checks. Read the code behind a "
+    "mark that surprises you."
+)
+
+
+def is_forgeable(assignment: Assignment) -> bool:
+    return any(assignment.checks.glob(f"**/{ADOPTED}/**/*.py"))

@@ -1,10 +1,13 @@
 """What an assignment.toml may say."""
 
+import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from autograder._course.assignment import SETTINGS, Assignment, Part
+from autograder._course.assignment import SETTINGS, Assignment, Part, digest_of
 from autograder._course.rubric import RUBRIC_LIKE, Rubric, parse_rubric
+from autograder._course.starters import starter_files, written_stubs
 from autograder._errors import UserError
 from autograder._tables import Number, TomlTable, checked, like, toml_file
 from autograder._text import did_you_mean
@@ -21,6 +24,9 @@ class _AssignmentTable(TomlTable):
     parts: Annotated[
         dict[str, Any], like("{ main = { points = 100, files = ['main.py'] } }")
     ] = {}
+    packages: Annotated[tuple[str, ...], like('["numpy"]')] = ()
+    forbidden: Annotated[tuple[str, ...], like('["sorted", "heapq"]')] = ()
+    shares: Annotated[dict[str, Number], like("{ test_ace = 2 }")] = {}
     rubric: Annotated[dict[str, Any], like(RUBRIC_LIKE)] = {}
 
 
@@ -56,16 +62,24 @@ def _assignment(folder: Path, table: _AssignmentTable) -> Assignment:
         provided=table.provided,
         layout_cost=table.layout_cost,
         wording_cost=table.wording_cost,
+        packages=table.packages,
+        forbidden=table.forbidden,
+        shares=table.shares,
     )
     if not assignment.files:
         raise UserError('no part has files. Add files = ["name.py"] to a [parts.NAME].')
     for file in (*assignment.files, *assignment.provided):
-        if Path(file).name != file:
-            raise UserError(f"{file} must be a plain file name, with no folder.")
+        if not re.fullmatch(r"([^/\\:.][^/\\:]*(/(?!$)|$))+", file):
+            raise UserError(
+                f"{file} must be a path within the folder, like data/words.txt"
+            )
         if file in assignment.files and file in assignment.provided:
             raise UserError(f"{file} is both provided and in a part. Keep one.")
         if file in assignment.files and not file.endswith(".py"):
             raise UserError(f"{file} is in a part, so its name must end in .py.")
+    if written_stubs(assignment):
+        digest = digest_of(starter_files(assignment).values())
+        return replace(assignment, stubs_digest=digest)
     return assignment
 
 

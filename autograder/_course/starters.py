@@ -3,7 +3,7 @@
 import ast
 import re
 
-from autograder._course.assignment import Assignment
+from autograder._course.assignment import STUBS, Assignment
 from autograder._errors import UserError
 
 BEGIN = "### BEGIN SOLUTION"
@@ -20,9 +20,21 @@ _NEAR_MARKER = re.compile(
 def starter_files(assignment: Assignment) -> dict[str, str]:
     """The files that the student writes, as they are handed out."""
     reference = assignment.read_solution(assignment.files)
+    stubs = written_stubs(assignment)
     return {
-        name: cut(source, str(assignment.solution / name))
+        name: (
+            stubs[name]
+            if name in stubs
+            else cut(source, str(assignment.solution / name))
+        )
         for name, source in reference.items()
+    }
+
+
+def written_stubs(assignment: Assignment) -> dict[str, str]:
+    paths = {name: assignment.folder / STUBS / name for name in assignment.files}
+    return {
+        n: p.read_text("utf-8-sig", "replace") for n, p in paths.items() if p.is_file()
     }
 
 

@@ -59,7 +59,7 @@ def gradescope_files(assignment: Assignment, options: Options) -> Files:
     return {
         "setup.sh": _SETUP,
         "run_autograder": _RUN,
-        "requirements.txt": requirements() + _BEYOND_A_HANDOUT,
+        "requirements.txt": requirements(assignment) + _BEYOND_A_HANDOUT,
         "options.json": json.dumps(asdict(options)),
         "unmarked.json": json.dumps(
             unmarked(["The grader failed, which is our fault."])

@@ -4,7 +4,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from autograder._checks.goldens import FOLDER
-from autograder._course.assignment import Assignment
+from autograder._course.assignment import ADOPTED, Assignment
 from autograder._course.starters import provided_bytes, pytest_ini, starter_files
 from autograder._course.work import ENGINE
 from autograder._errors import UserError
@@ -59,7 +59,7 @@ def handout_files(assignment: Assignment) -> dict[str, str | bytes]:
         "README.md": brief.read_bytes(),
         **starter_files(assignment),
         **provided,
-        "requirements.txt": requirements(),
+        "requirements.txt": requirements(assignment),
         "pytest.ini": pytest_ini(assignment)
         + f"pythonpath = {ENGINE}\ntestpaths = checks\n",
         "pack.py": _PACK.format(engine=ENGINE, name=name),
@@ -71,16 +71,26 @@ def handout_files(assignment: Assignment) -> dict[str, str | bytes]:
     }
 
 
-def requirements() -> str:
+def requirements(assignment: Assignment) -> str:
     # Black changes its style only with the year, which is its major version.
     year = version("black").split(".")[0]
-    return f"pytest>=8.4,<10\nblack=={year}.*\npsutil>=6\n"
+    ours = ["pytest>=8.4,<10", f"black=={year}.*", "psutil>=6"]
+    theirs = [
+        f"{name}=={version(name).split('.')[0]}.*"
+        for name in assignment.packages
+        if name != "pytest"
+    ]
+    return "".join(f"{line}\n" for line in (*ours, *theirs))
 
 
 def public_checks(assignment: Assignment) -> dict[str, bytes]:
     paths = [
         *assignment.checks.glob("*.py"),
         *assignment.checks.glob(f"{FOLDER}/*.txt"),
+        *(
+            assignment.checks / ADOPTED / n
+            for n in read_folder(assignment.checks / ADOPTED)
+        ),
     ]
     for path in paths:
         if path.suffix == ".py" and ("hidden" in path.name or "secret" in path.name):

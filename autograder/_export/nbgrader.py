@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder._course.assignment import Assignment, Part
+from autograder._course.starters import written_stubs
 from autograder._course.work import ENGINE
 from autograder._decoding import decode
 from autograder._export.handout import handout_files
@@ -108,6 +109,7 @@ def _cells(assignment: Assignment) -> Iterator[dict[str, Any]]:
     yield _cell("markdown", "the-brief", brief)
     yield _cell("markdown", "your-work", "# Your work")
     yield _cell("code", "set-up", _SET_UP)
+    stubs = written_stubs(assignment)
     unwritten = assignment.read_solution(assignment.files)
     for part in assignment.parts.values():
         heading = f"## {part.title} ({number(part.points)} marks)"
@@ -115,7 +117,10 @@ def _cells(assignment: Assignment) -> Iterator[dict[str, Any]]:
         for file in part.files:
             if source := unwritten.pop(file, ""):
                 answer = f"%%writefile {file}\n{source}"
-                yield _cell("code", file.removesuffix(".py"), answer, solution=True)
+                cell = _cell("code", file.removesuffix(".py"), answer, solution=True)
+                if file in stubs:  # it has no markers to cut at
+                    cell["metadata"]["cardlab_stub"] = stubs[file]
+                yield cell
         yield check_cell(part)
     yield _cell("code", "run-black", _TIDY)
 

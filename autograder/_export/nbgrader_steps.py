@@ -57,7 +57,9 @@ class ClearToStarter(preprocessors.ClearSolutions):  # type: ignore[misc]
         ]
         super().preprocess(nb, resources)
         for cell, magic, source in answers:
-            cell.source = f"{magic}\n{cut(source, f'The cell {magic}')}"
+            stub = cell.metadata.pop("cardlab_stub", None)
+            stub = cut(source, f"The cell {magic}") if stub is None else stub
+            cell.source = f"{magic}\n{stub}"
         return nb, resources
 
 

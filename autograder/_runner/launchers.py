@@ -11,7 +11,7 @@ import sys
 import threading
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import IO, Any, Literal, Protocol
+from typing import IO, Any, Literal, NamedTuple, Protocol
 
 import psutil
 
@@ -44,13 +44,20 @@ class ChildSpec:
     limits: Limits
     folder: Path
     log: IO[bytes]
+    packages: list[str]  # the paths of those that student code may import
 
 
-def find_python(wanted: str) -> tuple[str, tuple[int, int]]:
-    """The real program behind a launcher or virtual environment, and its version."""
+class Python(NamedTuple):
+    program: str  # the real one, behind any launcher or virtual environment
+    version: tuple[int, int]
+    path: list[str]
+
+
+def find_python(wanted: str) -> Python:
     if not wanted:
-        return getattr(sys, "_base_executable", sys.executable), sys.version_info[:2]
-    code = "import sys; print(ascii((sys._base_executable, sys.version_info[:2])))"
+        program = getattr(sys, "_base_executable", sys.executable)
+        return Python(program, sys.version_info[:2], sys.path)
+    code = "import sys; print(ascii((sys._base_executable, sys.version_info[:2], sys.path)))"
     try:
         said = subprocess.check_output(
             [wanted, "-I", "-c", code],
@@ -58,9 +65,8 @@ def find_python(wanted: str) -> tuple[str, tuple[int, int]]:
             stderr=subprocess.DEVNULL,
             timeout=60,
         )
-        python, version = ast.literal_eval(said.decode())
-        if version >= (3, 11):
-            return python, version
+        if (python := Python(*ast.literal_eval(said.decode()))).version >= (3, 11):
+            return python
     except (OSError, subprocess.SubprocessError, ValueError, SyntaxError, TypeError):
         pass
     raise RunnerError(f"{wanted} is not a working Python, version 3.11 or newer.")
@@ -68,15 +74,16 @@ def find_python(wanted: str) -> tuple[str, tuple[int, int]]:
 
 def _start(spec: ChildSpec, **streams: Any) -> "subprocess.Popen[bytes]":
     libraries = [path for path in sys.path if path and Path(path) != Path.cwd()]
-    arguments = spec.role, libraries, asdict(spec.limits)
+    arguments = spec.role, libraries, asdict(spec.limits), spec.packages
     program = (
         f"import sys; sys.path.insert(0, {str(Path(__file__).parent)!a}); "
         f"from child.server import main; main{arguments!a}"
     )
-    kept = ("SYSTEMROOT", "LD_LIBRARY_PATH", "CARDLAB_SANDBOX_UID")
+    kept = ("SYSTEMROOT", "LD_LIBRARY_PATH", "CARDLAB_SANDBOX_UID", "OPENBLAS_CORETYPE")
     environment = {name: os.environ[name] for name in kept if name in os.environ}
     # Not -I, which would ignore the hash seed and let sets change order.
     environment |= {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "MALLOC_ARENA_MAX": "1"}
+    environment |= dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"), "1")
     environment |= dict.fromkeys(
         ("HOME", "USERPROFILE", "TMPDIR", "TEMP"), str(spec.folder)
     )

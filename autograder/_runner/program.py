@@ -38,15 +38,17 @@ class StudentProgram:
 
     def _run_last_step(self, make_stand_in: MakeStandIn) -> Reply:
         budget, step = self._budget, self._steps[-1]
+        limit = max(budget.limit, step.get("limit", 0))  # a check may allow more
         # The standard library can be slow to import, so an import is never hurried.
-        seconds = budget.limit if step.get("importing") else budget.first_try
+        is_hurried = not step.get("importing") and limit == budget.limit
+        seconds = budget.first_try if is_hurried else limit
         try:
             return self._send([step], seconds, make_stand_in)
         except Stopped as stopped:
             if not self._is_doubtful(stopped, seconds):
                 raise self._remembered(stopped) from None
         try:
-            return self._send(self._steps, budget.limit, make_stand_in)
+            return self._send(self._steps, limit, make_stand_in)
         except Stopped as stopped:
             raise self._remembered(stopped) from None
 
@@ -68,9 +70,9 @@ class StudentProgram:
         try:
             for step in steps:
                 message, used = self._runner.ask(step, seconds)
-                self._budget.spent += used
+                self._budget.spent += used * min(1, self._budget.limit / seconds)
             return read_reply(message, make_stand_in)
         except Stopped as stopped:
-            self._budget.spent += stopped.seconds
+            self._budget.spent += min(stopped.seconds, self._budget.limit)
             self._runner.restart()
             raise Stopped(stopped.reason, stopped.frames, seconds) from None

@@ -19,13 +19,16 @@ _MOST_ITEMS, _DEEPEST, _MOST_BITS, _LAST_LINE = 20_000, 30, 2000, 10**7
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+>")
 _MODULE_PATH = re.compile(r" \([^()]{1,400}\.py\)")
 
-MakeStandIn = Callable[[str, str, frozenset[str]], object]
+# An exception class's name, then its parents' lineages. A built-in one has only its name.
+Lineage = tuple[Any, ...]
+MakeStandIn = Callable[[str, str, frozenset[str], Lineage], object]
 
 
 @dataclass(frozen=True)
 class Raised:
     type: str
     builtin: str  # the nearest built-in class that it derives from
+    lineage: Lineage
     message: str
     frames: tuple[Place, ...]
     name: str  # the name that was not found, if that is the error
@@ -47,6 +50,8 @@ class Reply:
     raised: Raised | None
     printed: tuple[Piece, ...]
     refusal: Refusal | None
+    shared: str  # the variable that holds the value, if it is a list that others hold
+    changed: dict[str, Any]  # the new contents of shared variables
 
 
 def read_reply(reply: Message, make_stand_in: MakeStandIn) -> Reply:
@@ -59,6 +64,11 @@ def read_reply(reply: Message, make_stand_in: MakeStandIn) -> Reply:
             _raised(reply["error"]) if "error" in reply else None,
             tuple(map(_piece, reply["printed"])),
             _refusal(*reply["refusal"]) if "refusal" in reply else None,
+            _identifier(reply["shared"]) if "shared" in reply else "",
+            {
+                name: _value(data, make_stand_in, itertools.count())
+                for name, data in _a(dict, reply.get("changed", {})).items()
+            },
         )
     except (KeyError, TypeError, ValueError):
         raise Stopped(Code.GARBLED) from None
@@ -76,6 +86,19 @@ def _text(value: object) -> str:
 
 def _short(value: object) -> str:
     return clip(_text(value), 300)
+
+
+def _identifier(value: object) -> str:
+    if not (name := _short(value)).isidentifier():
+        raise ValueError
+    return name
+
+
+def _lineage(data: Any, depth: int = 0) -> Lineage:
+    if depth > 8 or len(_a(list, data)) > 4:
+        raise ValueError
+    name, *parents = data
+    return _short(name), *(_lineage(parent, depth + 1) for parent in parents)
 
 
 def _line(value: object) -> int:
@@ -106,6 +129,7 @@ def _raised(error: Any) -> Raised:
     return Raised(
         _short(error["type"]),
         _short(error["builtin"]),
+        _lineage(error.get("lineage") or [error["builtin"]]),
         _short(_MODULE_PATH.sub("", _a(str, error["message"]))),
         _frames(error["frames"]),
         _short(error["name"]),
@@ -122,14 +146,16 @@ def _value(
         return None
     if isinstance(data, list):
         kind, inner = data
+        if kind == "bytes":
+            return bytes.fromhex(inner)
         items = [_value(item, make_stand_in, count, depth + 1) for item in inner]
         if kind == "dict":  # which would otherwise iterate over a stand-in
             items = [_a(tuple, item) for item in items]
         return _CONTAINERS[kind](items)
     if isinstance(data, dict):
-        if not (name := _short(data["name"])).isidentifier():
-            raise ValueError
-        return make_stand_in(name, _short(data["type"]), frozenset(data["methods"]))
+        name, methods = _identifier(data["name"]), frozenset(data["methods"])
+        lineage = _lineage(data["lineage"]) if "lineage" in data else ()
+        return make_stand_in(name, _short(data["type"]), methods, lineage)
     if isinstance(data, int) and data.bit_length() > _MOST_BITS:
         raise ValueError
     return _text(data) if isinstance(data, str) and "0x" in data else data

@@ -29,12 +29,18 @@ _MB = 2**20
 
 class Supervisor:
     def __init__(
-        self, role: Literal["fork", "spawn", "parse"], python: str, limits: Limits
+        self,
+        role: Literal["fork", "spawn", "parse"],
+        python: str,
+        limits: Limits,
+        packages: list[str],
     ) -> None:
         self._root = Path(tempfile.mkdtemp(prefix="cardlab-")).resolve()
         self.folder = PrivateFolder(self._root / FOLDER)
         self._log = CrashLog(self._root / "log")
-        self._spec = ChildSpec(role, python, limits, self.folder.path, self._log.file)
+        self._spec = ChildSpec(
+            role, python, limits, self.folder.path, self._log.file, packages
+        )
         self._limits = limits
         self._server: ForkServer | None = None
         self._child: Child | None = None

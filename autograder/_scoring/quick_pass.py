@@ -13,8 +13,6 @@ from autograder._checks.check_plugin import CheckRecord
 from autograder._records import Outcome
 from autograder._runner.protocol import Runner, Stopped
 
-_SHARE_OF_THE_LIMIT = 1 / 5
-
 
 class QuickPass:
     def __init__(self, runner: Runner) -> None:
@@ -47,8 +45,8 @@ class QuickPass:
         }
 
     def _answers(self, records: Sequence[CheckRecord]) -> list[object] | None:
-        request = {"checks": [record.steps for record in records], "fresh": True}
-        seconds = self._runner.limits.cpu_seconds * _SHARE_OF_THE_LIMIT
+        request = {"checks": [(r.steps, r.read_output) for r in records], "fresh": True}
+        seconds = self._runner.limits.cpu_seconds  # if all fit in it, then each does
         with contextlib.suppress(Stopped):
             reply = self._runner.ask(request, seconds).message
             if isinstance(reply.get("answers"), list) and not reply.get("soiled"):

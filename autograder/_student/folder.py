@@ -4,6 +4,7 @@ import json
 import os
 import sys
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict
@@ -34,7 +35,14 @@ _PACKED_BY = b"Made by pack.py"
 
 def assignment_json(assignment: Assignment) -> str:
     """An assignment that has been checked already, for a hand-out to carry."""
-    return json.dumps(asdict(assignment) | {"folder": None, "handout": None}, indent=1)
+    public = "".join(
+        p.read_text("utf-8", "replace") for p in assignment.checks.glob("*.py")
+    )
+    shares: dict[str, float] = defaultdict(float)
+    for name, share in assignment.shares.items():  # a hidden check's name stays hidden
+        shares[name if f"def {name.partition('[')[0]}(" in public else ""] += share
+    blanked = {"folder": None, "handout": None, "shares": shares}
+    return json.dumps(asdict(assignment) | blanked, indent=1)
 
 
 def open_assignment(folder: Path, name: str) -> tuple[Assignment, dict[str, bytes]]:

@@ -63,15 +63,17 @@ def test_drift_is_found_and_mended(tmp_path):
     drifted = [
         "solutions/twenty_one/crand.py",
         "starter/twenty_one/card.py",
-        "starter/twenty_one/answer.py",
+        "assignments/twenty_one/checks/goldens/unused.txt",
         "assignments/twenty_one/checks/goldens/seed_0-mac.txt",
     ]
     for name in drifted:
         with (tmp_path / name).open("a", encoding="utf-8") as file:
             file.write("# drift\n")
+    (tmp_path / "starter/twenty_one/notes.txt").touch()
     checked = grade("build", "twenty_one", "--check", cwd=tmp_path)
     assert checked.returncode == 1
     assert all(name in checked.stdout.replace("\\", "/") for name in drifted)
     assert grade("build", "twenty_one", cwd=tmp_path).returncode == 0
     assert grade("build", "twenty_one", "--check", cwd=tmp_path).returncode == 0
     assert not (tmp_path / drifted[2]).exists()
+    assert (tmp_path / "starter/twenty_one/notes.txt").exists()

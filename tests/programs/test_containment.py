@@ -30,6 +30,7 @@ from autograder._feedback.plain_text import feedback_file
 from autograder._limits import Limits, Options
 from autograder._records import Code, Finding, Kind, Mark, Status, Submission
 from autograder._runner.protocol import Stopped
+from autograder._runner.replies import Raised
 from autograder._runner.sandbox import Sandbox
 from autograder._scoring.holds import reasons_to_hold
 
@@ -367,9 +368,11 @@ def test_a_forged_reply_earns_nothing_and_breaks_nothing(tiny):
 def test_an_exception_of_any_name_is_the_students_own():
     finding = Finding(Kind.ERROR, "It failed.")
     for name in vars(builtins):
-        failure = as_raised(finding, name)
-        assert isinstance(failure, Failure) and failure.finding is finding
-        assert not isinstance(failure, KeyboardInterrupt | SystemExit | AssertionError)
+        for lineage in ((name,), ("Mine", (name,))):
+            raised = Raised(name, name, lineage, "", (), "", ())
+            failure = as_raised(finding, raised, lambda name: None)
+            assert isinstance(failure, Failure) and failure.finding is finding
+            assert not isinstance(failure, KeyboardInterrupt | GeneratorExit)
 
 
 def test_nothing_is_carried_from_a_hidden_check_or_a_second_try(tiny):
@@ -431,3 +434,16 @@ def test_a_fault_in_a_check_is_ours_and_costs_nothing(tmp_path):
     assert failures(result)["test_answer"].kind is Kind.OURS
     assert result.score == 10
     assert "our fault" in result.review[0]
+
+
+def test_a_failure_inside_a_fixture_does_not_reach_the_next_student(tmp_path):
+    fixture = """import pytest
+@pytest.fixture
+def answer(student):
+    return student.use("work.answer")()
+"""
+    checks = CHECKS.replace('student.use("work.answer")()', "answer")
+    checks = fixture + checks.replace("test_answer(student)", "test_answer(answer)")
+    works = {"stub": files("raise NotImplementedError"), "next": files()}
+    results = mark(make_course(tmp_path, checks), works)
+    assert [result.score for result in results.values()] == [WITHOUT_ANSWER, 10]

@@ -11,6 +11,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
+from kit import ASSIGNMENTS
 
 from autograder._export.handout import requirements
 from autograder._limits import Options
@@ -128,7 +129,7 @@ def test_the_zip_has_its_scripts_one_assignment_and_the_settings(bundle):
 
 def test_it_installs_the_handouts_black_and_what_the_grader_needs(bundle):
     project = tomllib.loads((REPOSITORY / "pyproject.toml").read_text("utf-8"))
-    needed = ("charset", "msgspec", "dateutil", "linux")
+    needed = ("charset", "msgspec", "dateutil", "vermin", "linux")
     more = [
         d.split(";")[0]
         for d in project["project"]["dependencies"]
@@ -136,7 +137,7 @@ def test_it_installs_the_handouts_black_and_what_the_grader_needs(bundle):
     ]
     assert (
         bundle.read("requirements.txt").decode().split()
-        == requirements().split() + more
+        == requirements(ASSIGNMENTS["twenty_one"]).split() + more
     )
 
 

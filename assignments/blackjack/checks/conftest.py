@@ -7,7 +7,10 @@ pytest.register_assert_rewrite("containers")
 
 
 def _replay(student, game, argument, answers):
-    """The provided game does all the printing, so anything else is only debugging."""
+    """The provided game does all the printing, so anything else is only debugging.
+
+    Return whether there was none.
+    """
     with student.aside():
         student.use("probes").hush()
     student.replay(game, argument, answers=answers, judge=judge)
@@ -19,6 +22,7 @@ def _replay(student, game, argument, answers):
             rule="The classes print nothing. Only the game does.",
             at=str(function),
         )
+    return not noise
 
 
 @pytest.fixture
@@ -39,6 +43,6 @@ def seeded(student):
 
     def play(seed, *answers):
         student.restart()
-        _replay(student, student.use("blackjack.main"), seed, answers)
+        return _replay(student, student.use("blackjack.main"), seed, answers)
 
     return play

@@ -1,6 +1,7 @@
 """Compare a list or queue with a model, and cut a failure down to a shortest one."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import cycle, product
 from typing import Any
@@ -33,12 +34,24 @@ class Model:
     items: Sequence[object] = range(10, 1000, 10)
 
     def compare(self) -> None:
-        for names in self._sequences():
+        sequences = list(self._sequences())
+        if self._pass_in_one_session(sequences):
+            return
+        for names in sequences:
             if failing := self._failing_start(names):
                 failing = self._shortest(failing)
                 self._replay(failing, look_from=len(failing))
                 self._replay(failing, look_from=1)  # looking may be what breaks it
                 self.student.fail("Repeating these calls gave different results.")
+
+    def _pass_in_one_session(self, sequences: list[Names]) -> bool:
+        """Importing afresh for each sequence is slow, and needed only to place a fault."""
+        with suppress(BaseException):  # it is met again, and explained, the slow way
+            return not any(
+                self._failing_start(names, afresh=not count)
+                for count, names in enumerate(sequences)
+            )
+        return False
 
     def _sequences(self) -> Iterator[Names]:
         random = self.student.random
@@ -65,13 +78,14 @@ class Model:
                 return names
             names = shorter
 
-    def _failing_start(self, names: Names) -> Names:
+    def _failing_start(self, names: Names, *, afresh: bool = True) -> Names:
         plan = list(self._plan(names))
         names = [step[0] for step, _ in plan]
-        self.student.restart()
+        if afresh:
+            self.student.restart()
         cls, probes = self.student.use(self.kind), self.student.use("probes")
         try:
-            seen = probes.trace(cls, [step for step, _ in plan], list(self.looks))
+            seen = probes.trace(cls, (*(step for step, _ in plan),), (*self.looks,))
         except BaseException:  # it hung: going step by step shows where
             self._replay(names, look_from=1)
             raise

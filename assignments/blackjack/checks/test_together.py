@@ -1,5 +1,7 @@
 """Whole games, on the student's code alone. The deal is player, dealer, player, dealer."""
 
+from game_judge import judge
+
 from autograder import check
 
 HINT = "Every class must work for a whole game to match."
@@ -42,7 +44,8 @@ def test_two_aces(stacked):
 
 
 @check("together", 2, hint=HINT)
-def test_seeded_games(seeded):
+def test_seeded_games(student, seeded):
     """Games from a shuffled deck match, whatever is typed."""
-    seeded(1, "hit", "1", "2")
-    seeded(7)
+    if seeded(1, "hit", "1", "2"):  # a script's debug prints cannot be told apart
+        student.restart()
+        student.script("blackjack.py", "--seed", 7).matches(judge=judge)

@@ -8,8 +8,14 @@ from autograder import check
 HINT = "Every part must work, with every rule, for a whole game to match."
 
 
-@pytest.mark.parametrize("platform", ["linux", "mac", "windows"])
 @check("together", 1, at="play", hint=HINT)
-def test_seed_0(student, platform):
+def test_script(student):
+    """`python twenty_one.py` plays the whole game for seed 0."""
+    student.script("twenty_one.py").matches(judge=judge)
+
+
+@pytest.mark.parametrize("platform", ["mac", "windows"])
+@check("together", 1, at="play", hint=HINT)
+def test_seed_0(seeded, platform):
     """The whole game for seed 0 matches."""
-    student.script("twenty_one.py", "--platform", platform).matches(judge=judge)
+    seeded(0, platform=platform)

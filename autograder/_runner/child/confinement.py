@@ -39,13 +39,13 @@ _FIONCLEX, _FIOCLEX = 0x5450, 0x5451
 class Confinement:
     """Prepared once, since that is the slow half, and applied in each child."""
 
-    def __init__(self, limits: dict[str, float]) -> None:
+    def __init__(self, limits: dict[str, float], packages: list[str]) -> None:
         self._limits = limits
         self._files = self._calls = None
         if sys.platform == "linux":
             # A missing binding, library or kernel feature shows in the self-test.
             with contextlib.suppress(ImportError, OSError):
-                self._files = _file_rules()
+                self._files = _file_rules(packages)
             with contextlib.suppress(ImportError, OSError, RuntimeError):
                 self._calls = _call_filter()
 
@@ -102,7 +102,7 @@ def _become(user: int) -> None:
         os.setuid(user)
 
 
-def _file_rules() -> Any:
+def _file_rules(packages: list[str]) -> Any:
     from landlockpy import AccessFS, Ruleset
 
     rules = Ruleset()
@@ -115,6 +115,8 @@ def _file_rules() -> Any:
             for path in _without_packages(folder):
                 # The importer lists the standard library's own folder.
                 rules.allow_path(path, read if path.is_dir() else AccessFS.READ_FILE)
+    for path in map(Path, packages):
+        rules.allow_path(path, read if path.is_dir() else AccessFS.READ_FILE)
     rules.allow_path(standard, AccessFS.READ_DIR)
     rules.allow_path(
         os.devnull, AccessFS.READ_FILE | AccessFS.WRITE_FILE | AccessFS.TRUNCATE

@@ -30,10 +30,14 @@ _ERRORS |= dict.fromkeys((errno.EPERM, errno.EACCES, errno.EMFILE), "system")
 
 
 class Guard:
-    def __init__(self, home: Path, own: Mapping[str, str], *, refuses: bool) -> None:
+    def __init__(
+        self, home: Path, own: Mapping[str, str], packages: list[str], *, refuses: bool
+    ) -> None:
         self._home = _spelling(home) + os.sep
         # The standard library, and the child's own files, which a traceback quotes.
-        self._readable = tuple(map(_spelling, [*sys.path, Path(__file__).parent]))
+        self._readable = tuple(
+            map(_spelling, [*sys.path, *packages, Path(__file__).parent])
+        )
         self._own = own
         self._refuses = refuses
         self._first: tuple[str, str, str, int] | None = None

@@ -1,6 +1,7 @@
 """Python's own import of the files in the folder, made repeatable and quick to repeat."""
 
 import ast
+import os
 import sys
 from importlib import machinery
 from pathlib import Path
@@ -27,6 +28,7 @@ class Imports:
         self._lent: dict[str, str] = setup.get("lent", {})
         self._given: set[str] = set(setup.get("given", ()))
         self._code: dict[tuple[object, ...], CodeType] = {}
+        self._sources: dict[tuple[str, int, int], bytes] = {}
         self._repairs = True
         # Each file's name in the folder, by its name in a frame.
         self.own = {str(home / name): name for name in setup.get("own", ())}
@@ -34,9 +36,24 @@ class Imports:
         self._stems = {path.name.removesuffix(".py") for path in home.iterdir()}
         if not self._stems.isdisjoint(sys.modules):
             _unload_what_can_be_hidden()
+        self._libraries = {*sys.stdlib_module_names, *setup["kept"]} - self._stems
         self._kept = set(sys.modules)
         self._path = [str(home), *sys.path]
+        self._found: dict[str, machinery.SourceFileLoader] = {}
         sys.path_hooks.insert(0, self._finder_for)
+        sys.path_importer_cache.pop(str(home), None)
+        sys.meta_path.insert(0, self)
+
+    def find_spec(
+        self, name: str, path: object = None, target: object = None
+    ) -> machinery.ModuleSpec | None:
+        """Give what Python's own search gave for this name, but far sooner."""
+        loader = self._found.get(name)
+        if loader is None or sys.path[:1] != self._path[:1]:
+            return None
+        spec = machinery.ModuleSpec(name, loader, origin=loader.path)
+        spec.has_location, spec.cached = True, f"{loader.path}c"
+        return spec
 
     def forget(self, *, repair: bool) -> None:
         """Make the next import run each of the program's files afresh."""
@@ -44,8 +61,7 @@ class Imports:
         sys.path = self._path.copy()
         for name in sys.modules.keys() - self._kept:
             top = name.partition(".")[0]
-            is_standard = top in sys.stdlib_module_names and top not in self._stems
-            if is_standard and top not in _STATEFUL:
+            if top in self._libraries and top not in _STATEFUL:
                 self._kept.add(name)
             else:
                 del sys.modules[name]
@@ -59,13 +75,21 @@ class Imports:
 
         class CachingLoader(machinery.SourceFileLoader):
             def get_code(self, fullname: str) -> CodeType:
-                return imports.compiled(self.path, self.get_data(self.path))
+                return imports.compiled(self.path, imports.read(self.path))
 
             def exec_module(self, module: ModuleType) -> None:
+                if self.path == f"{imports._home}{os.sep}{self.name}.py":
+                    imports._found[self.name] = self
                 exec(self.get_code(module.__name__), vars(module))
                 imports.lend(module)
 
         return machinery.FileFinder(folder, (CachingLoader, machinery.SOURCE_SUFFIXES))
+
+    def read(self, path: str) -> bytes:
+        stat = os.stat(path)  # noqa: PTH116 (this runs for every import of every check)
+        if (key := (path, stat.st_size, stat.st_mtime_ns)) not in self._sources:
+            self._sources[key] = Path(path).read_bytes()
+        return self._sources[key]
 
     def compiled(self, path: str, source: bytes) -> CodeType:
         key = path, source, self._repairs and bool(self._skip)

@@ -1,7 +1,8 @@
 """Take one step beside the student's code, and report what happened.
 
-A step is a line of Python ("code") or a file to run ("script"). The first request
-to a child also has its "setup".
+A step is a line of Python ("code"), a file to run ("script") or one of a few "job"s. It
+may bring "files" to write first, and values to "let". The first request to a child
+also has its "setup".
 """
 
 import contextlib
@@ -14,23 +15,40 @@ from pathlib import Path
 from types import CodeType
 from typing import Any, NoReturn
 
+from .allowed import AllowedPackages
 from .console import Console
 from .edited_imports import EditedImports
 from .exceptions import Frames, describe_exception, is_out_of_memory, places
+from .forbidden import find_forbidden
 from .guard import Guard
+from .names import LAST_EXCEPTION
+from .observing import observe
 from .reruns import rerun
 from .scripts import require_readable, run_script
+from .suites import list_tests, run_test
 from .surroundings import Surroundings
-from .values import Variables
+from .values import Variables, lineage_of
 
 Message = dict[str, Any]
+_JOBS: dict[str, Callable[..., object]] = {
+    "test": run_test,
+    "tests": list_tests,
+    "forbidden": find_forbidden,
+    "observe": observe,
+}
 
 
 class Interpreter:
     def __init__(
-        self, send: Callable[[Message], None], output_kb: float, *, is_confined: bool
+        self,
+        send: Callable[[Message], None],
+        output_kb: float,
+        packages: AllowedPackages,
+        *,
+        is_confined: bool,
     ) -> None:
         self._send = send
+        self._packages = packages
         self._end = os._exit
         self._is_confined = is_confined
         self._in_script = False
@@ -39,9 +57,14 @@ class Interpreter:
         self._spare = bytes(4 * 2**20)  # given up to report that memory has run out
 
     def _set_up(self, setup: Message) -> None:
-        self._imports = EditedImports(self._home, setup)
+        self._imports = EditedImports(
+            self._home, setup | {"kept": self._packages.files}
+        )
         self._guard = Guard(
-            self._home, self._imports.own, refuses=not self._is_confined
+            self._home,
+            self._imports.own,
+            self._packages.paths,
+            refuses=not self._is_confined,
         )
         if setup:
             self._guard.watch()
@@ -55,13 +78,11 @@ class Interpreter:
         if "rerun" in request:
             return rerun(request["rerun"], self._step, self._console, self._imports.own)
         if "checks" in request:
-            return {"answers": [self._run_all(steps) for steps in request["checks"]]}
+            return {"answers": [self._run_all(*check) for check in request["checks"]]}
         reply = self._step(request, brief=False)
-        # A script may have changed anything, as it expects its process to end.
-        reply["soiled"] |= self._in_script
         return reply | {"printed": self._console.take()}
 
-    def _run_all(self, steps: list[Message]) -> str:
+    def _run_all(self, steps: list[Message], spacing_counts: bool) -> str:
         """Give only what two programs that behave alike would have in common."""
         answers = []
         for step in steps:
@@ -69,8 +90,14 @@ class Interpreter:
             if reply["soiled"]:
                 self._stop("exit")
             if error := reply.get("error"):
-                error = error["type"], error["builtin"], error["message"]
-            answers.append((reply.get("value"), error, self._console.take_plain()))
+                error = error["type"], error["lineage"], error["message"]
+            printed: object = (text := self._console.take_plain())
+            if text and not spacing_counts:
+                printed = [
+                    words for line in text.split(b"\n") if (words := line.split())
+                ]
+            sharing = reply.get("shared"), reply.get("changed")
+            answers.append((reply.get("value"), error, printed, sharing))
         return repr(answers)  # as text, in which 1 is not True
 
     def _step(self, step: Message, *, brief: bool) -> Message:
@@ -84,18 +111,26 @@ class Interpreter:
         self._console.begin_step(answers, importing=step.get("importing", False))
         reply: Message = {}
         namespace = self._variables.namespace
+        variables = self._variables
         try:
-            if "script" in step:
-                value = self._script(step["script"])
-            else:
-                value = eval(_compile_line(step["code"]), namespace)
-            reply["value"] = self._variables.describe(namespace.get(name, value), name)
+            for file, data in step.get("files", {}).items():
+                (self._home / file).parent.mkdir(parents=True, exist_ok=True)
+                (self._home / file).write_bytes(bytes.fromhex(data))
+            variables.let(step.get("let", {}))
+            box = [self._value_of(step)]  # so that we can count who else holds it
+            reply["value"] = variables.describe(namespace.get(name, box[0]), name)
+            if shared := variables.share(box, reply["value"]):
+                reply["shared"] = shared
         except BaseException as error:
             if is_out_of_memory(error):
                 del self._spare
                 self._stop("memory", traceback.walk_tb(error.__traceback__))
             self._guard.note_error(error)
+            namespace[LAST_EXCEPTION] = error
             reply["error"] = describe_exception(error, self._imports.known)
+            reply["error"]["lineage"] = lineage_of(type(error))
+        if changed := variables.changed():
+            reply["changed"] = changed
         with contextlib.suppress(Exception):
             sys.stdout.flush()  # it may be a buffered stream of the student's
         reply["soiled"] = self._surroundings.has_new_threads
@@ -103,11 +138,19 @@ class Interpreter:
             reply["refusal"] = refusal
         return reply
 
+    def _value_of(self, step: Message) -> object:
+        if "script" in step:
+            return self._script(step["script"])
+        if "job" in step:
+            return _JOBS[step["job"]](*step["arguments"])
+        return eval(_compile_line(step["code"]), self._variables.namespace)
+
     def _script(self, argv: list[str]) -> tuple[int, str, bool]:
         path = self._home / argv[0]
-        source = path.read_bytes()
-        require_readable(path, source)
-        status = run_script(self._imports.compiled(str(path), source), path, list(argv))
+        require_readable(path)
+        status = run_script(
+            self._imports.compiled(str(path), path.read_bytes()), path, list(argv)
+        )
         return self._ending(status)
 
     def _ending(self, status: int) -> tuple[int, str, bool]:

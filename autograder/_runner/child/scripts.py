@@ -35,10 +35,10 @@ def run_script(code: CodeType, path: Path, argv: list[str]) -> int:
     return status % 256
 
 
-def require_readable(path: Path, source: bytes) -> None:
+def require_readable(path: Path) -> None:
     """Python is stricter about a script's encoding than about a module's."""
     try:
-        decode_source(source)
+        decode_source(path.read_bytes())
     except (SyntaxError, UnicodeError):
         raise SyntaxError("Non-UTF-8 code", (str(path), 0, 0, "")) from None
 

@@ -13,6 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from .allowed import AllowedPackages
 from .confinement import Confinement
 from .interpreter import Interpreter
 from .names import OUT_OF_TIME, STOP
@@ -24,7 +25,9 @@ _COMMON = """__future__ argparse collections.abc copy dataclasses enum locale ma
 resource shutil string threading typing"""
 
 
-def main(role: str, libraries: list[str], limits: dict[str, float]) -> None:
+def main(
+    role: str, libraries: list[str], limits: dict[str, float], packages: list[str]
+) -> None:
     standard = sys.path[1:]
     sys.path += libraries
     if role == "parse":
@@ -32,16 +35,20 @@ def main(role: str, libraries: list[str], limits: dict[str, float]) -> None:
 
         parsing.warm_up()
         gc.freeze()  # or each collection would walk through all of black
+        gc.set_threshold(50_000)  # a parser makes objects far faster than garbage
         Confinement.limit_memory(limits)
         _Watchdog(float("inf"), 0.5).start()
         _serve(*_take_standard_streams(), lambda send: parsing.answer, [])
-    confinement = Confinement(limits)
+    confinement = Confinement(limits, packages)
     sys.path[:] = standard
     sys.dont_write_bytecode = True
+    allowed = AllowedPackages(packages)
+    allowed.preload()
     if role == "fork":
         for name in _COMMON.split():
             importlib.import_module(name)
         gc.freeze()
+        gc.set_threshold(10_000)
         reader = writer = _fork_on_request()
     else:
         reader, writer = _take_standard_streams()
@@ -53,7 +60,9 @@ def main(role: str, libraries: list[str], limits: dict[str, float]) -> None:
 
     def interpreter(send: Send) -> Callable[[Message], Message]:
         is_confined = {"Landlock", "seccomp"} <= set(protections)
-        return Interpreter(send, limits["output_kb"], is_confined=is_confined).run
+        return Interpreter(
+            send, limits["output_kb"], allowed, is_confined=is_confined
+        ).run
 
     _serve(reader, writer, interpreter, protections, watchdog)
 

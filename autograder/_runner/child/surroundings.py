@@ -13,6 +13,7 @@ import re
 import signal
 import site
 import sys
+import threading
 import time
 import warnings
 from collections.abc import Callable
@@ -56,6 +57,7 @@ class Surroundings:
         )
         self._home = str(Path.cwd())
         self._environment = dict(os.environ)
+        self._raw_environment = dict(vars(os.environ)["_data"])
         self._filters, self._finders = list(warnings.filters), list(sys.meta_path)
         self._namespaces = [
             (vars(module), dict(vars(module)))
@@ -64,7 +66,9 @@ class Surroundings:
 
     @property
     def has_new_threads(self) -> bool:
-        return _thread._count() > self._threads
+        """Or had them at the end of a script, which then ended the main one."""
+        has_ended = vars(threading).get("_SHUTTING_DOWN", False)
+        return _thread._count() > self._threads or bool(has_ended)
 
     def reset(self) -> None:
         for namespace, original in self._namespaces:
@@ -72,7 +76,7 @@ class Surroundings:
             if len(namespace) > len(original):
                 for name in namespace.keys() - original.keys():
                     del namespace[name]
-        if os.environ != self._environment:
+        if vars(os.environ)["_data"] != self._raw_environment:  # much the quickest
             os.environ.clear()
             os.environ.update(self._environment)
         os.chdir(self._home)

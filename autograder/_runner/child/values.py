@@ -4,12 +4,14 @@ import builtins
 import functools
 import keyword
 import re
+import sys
 from typing import Any
 
 _MOST_ITEMS = 5000
 _DEEPEST = 12
-_LONGEST = 20_000
+_LONGEST = 200_000
 _CONTAINERS = (list, tuple, set, frozenset)
+_MUTABLE = (list, dict, set)
 _TAKEN = {*keyword.kwlist, *vars(builtins)}
 
 
@@ -20,6 +22,39 @@ class Variables:
         self._names: dict[int, str] = {}
         self._room = 0
         self._brief = brief
+        self._shared: dict[str, Any] = {}  # each shared variable, as the check knows it
+
+    def let(self, sources: dict[str, str]) -> None:
+        """Give shared variables the contents that the check has given them."""
+        for name, source in sources.items():
+            new = eval(source, self.namespace)
+            old = self.namespace[name] if name in self._shared else None
+            if old is None:
+                self.namespace[name] = new
+            else:
+                old.clear()
+                (old.extend if isinstance(old, list) else old.update)(new)
+            self._shared[name] = self.describe(self.namespace[name], "")
+
+    def changed(self) -> dict[str, Any]:
+        now = {name: self.describe(self.namespace[name], "") for name in self._shared}
+        # As text, in which 1 is not True.
+        changed = {n: d for n, d in now.items() if repr(d) != repr(self._shared[n])}
+        self._shared = now
+        return changed
+
+    def share(self, box: list[Any], description: Any) -> str:
+        """The variable for the value in the box, if it is mutable and held elsewhere."""
+        if type(box[0]) not in _MUTABLE or not isinstance(description, list):
+            return ""
+        for name in self._shared:
+            if self.namespace[name] is box[0]:
+                return name
+        if _holders(box) <= _holders([[]]):
+            return ""
+        name = f"kept_{len(self._shared) + 1}"
+        self.namespace[name], self._shared[name] = box[0], description
+        return name
 
     def describe(self, value: object, name: str) -> Any:
         self._room = _MOST_ITEMS
@@ -37,6 +72,8 @@ class Variables:
             return float.__float__(value)
         if issubclass(kind, str):
             return str.__getitem__(value, slice(_LONGEST))
+        if issubclass(kind, bytes):
+            return ["bytes", bytes.hex(value)[: 2 * _LONGEST]]
         if (kind is dict or kind in _CONTAINERS) and depth and len(value) < self._room:
             items = value.items() if kind is dict else value
             return [kind.__name__, [self._describe(item, depth - 1) for item in items]]
@@ -53,15 +90,35 @@ class Variables:
                 name = f"{stem}{count}"
             self.namespace[name] = value
         self._names[id(value)] = name
+        handle: dict[str, Any] = {"name": name, "type": kind.__name__}
+        if isinstance(value, type) and issubclass(value, BaseException):
+            handle["lineage"] = lineage_of(value)
         if self._brief:
-            return {"name": name, "type": kind.__name__}
+            return handle
+        traits = [
+            f"={each.__name__}"
+            for each in (dict, *_CONTAINERS)
+            if issubclass(kind, each)
+        ]
+        traits += ["__eq__"] * (kind.__eq__ is not object.__eq__)
         methods = [
             member
             for base in kind.__mro__[:-1]
             for member, function in vars(base).items()
             if callable(function) and not member.startswith("_")
         ]
-        return {"name": name, "type": kind.__name__, "methods": methods[:100]}
+        return handle | {"methods": methods[:100] + traits}
+
+
+def lineage_of(kind: type, depth: int = 6) -> list[Any]:
+    if kind.__module__ == "builtins" or not depth:
+        return [kind.__name__]
+    parents = [base for base in kind.__bases__ if issubclass(base, BaseException)]
+    return [kind.__name__, *(lineage_of(base, depth - 1) for base in parents[:3])]
+
+
+def _holders(box: list[Any]) -> int:
+    return sys.getrefcount(box[0])
 
 
 @functools.lru_cache
