@@ -68,7 +68,7 @@ class FailingRun:
                 )
             else:
                 statement = self._reading.statement(slip.at)
-                was_missed = "never runs" in slip.says and self.entered(Place(*slip.at))
+                was_missed = slip.is_missed and self.entered(Place(*slip.at))
                 counts = bool(statement and statement.at in self._ran) or was_missed
             if counts and slip.at[0] in self._files:
                 yield slip

@@ -47,6 +47,7 @@ class ReadSlip(NamedTuple):
     change: Replacement | None
     sure: bool
     about: str
+    is_missed: bool
 
 
 class SmallEdit(NamedTuple):

@@ -215,6 +215,11 @@ FAULTS = {
         "from xml.dom import Node@",
         "Python's own `Node`",
     ),
+    "after_return": (
+        "            node = node.next",
+        "                node = node.next@",
+        "never runs",
+    ),
     "merge": ("SHOWN = 3", "=======@\nSHOWN = 3", "merge"),
     "orphan": ("        else:\n", "        size = 1\n        else:@\n", "has no `if`"),
     "empty_else": (

@@ -13,3 +13,4 @@ class Slip(NamedTuple):
     sure: bool = True
     # A pattern. If there is one, the failure's words count, and not whether it ran.
     about: str = ""
+    is_missed: bool = False  # it counts if its function ran, since its line never does

@@ -143,6 +143,9 @@ def never_reached(file: SourceFile, program: WholeProgram) -> Iterator[Slip]:
                 f"This line never runs, because the `{word}` on line {node.lineno} "
                 "comes before it in the same block.",
                 file.level_with(later, holder) if is_nested else None,
+                sure=not isinstance(later, ast.Pass | ast.Return)
+                and not is_docstring(later),
+                is_missed=True,
             )
 
 
