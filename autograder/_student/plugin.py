@@ -158,7 +158,14 @@ class _OwnRun:
             done = yield
         except RunnerError as error:
             pytest.exit(str(error))
+        except session.Failed:  # -x has stopped the run
+            self._diagnose(session, style)
+            raise
         session.testsfailed += bool(work.crashes_on_import)
+        self._diagnose(session, style)
+        return done
+
+    def _diagnose(self, session: pytest.Session, style: Style) -> None:
         items = {item.name: item for item in session.items}
 
         def run_again(name: str, edited: LoadedWork) -> CheckRecord:
@@ -167,10 +174,12 @@ class _OwnRun:
             records: list[CheckRecord] = [r.record for r in reports if r.record]
             return records[-1]
 
-        self._result = own_result(work, list(self._outcomes.values()))
-        locator = Locator(work, self._records, self._provided, runner, run_again)
+        # From here on, a check that runs is not noted.
+        self._result = own_result(self._work, list(self._outcomes.values()))
+        locator = Locator(
+            self._work, self._records, self._provided, self._runner, run_again
+        )
         self._result = locator.diagnosed(self._result)
-        return done
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(
