@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from autograder._course.assignment import Assignment
 from autograder._gradebook.gradebook import ROW, Enrolment, Gradebook
+from autograder._gradebook.history import work_key
 from autograder._gradebook.people import PeopleIndex, words
 from autograder._gradebook.raw_marks import RawMark
 
@@ -175,7 +176,16 @@ class Roster:
             for row in self._students
             if not claims[assignment.name, row] and not claims["", row]
         ]
-        return enrolled + added, warnings
+        # Decisions are kept by key, so a row must not borrow that of somebody's work.
+        keys = {work_key(entry.assignment, entry.student) for entry in entries}
+        return [
+            (
+                replace(e, roster_key="")
+                if work_key(e.assignment, e.roster_key) in keys
+                else e
+            )
+            for e in enrolled + added
+        ], warnings
 
     def _doubt(self, entry: RawMark, rows: list[int]) -> str:
         who = " or ".join(f"{self._students[row].key} (row {row})" for row in rows)

@@ -3,8 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache, partial
 from itertools import islice
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from flask import Blueprint, Response, request
 from markupsafe import Markup
@@ -15,6 +16,7 @@ from autograder._feedback.plain_text import notes
 from autograder._feedback.submission_page import finding_html, submission_page
 from autograder._gradebook.hand_marks import item_keys
 from autograder._gradebook.journal import Edit, Topic
+from autograder._pipeline.store import Store
 from autograder._review.actions import edits_for, free_rows, lapsed
 from autograder._review.desk import Conflict, Desk, Seat
 from autograder._review.edit_text import in_words
@@ -29,7 +31,7 @@ _MOST_FILES = 30
 
 
 @pages.get("/student/<id>")
-def student(id: str) -> str:
+def student(id: str) -> Response:
     visit, selection = this_visit(), Selection.asked()
     desk, seat = visit.desk, visit.seat(id)
     mask, stored = mask_for(seat, visit), desk.stored(seat)
@@ -40,14 +42,15 @@ def student(id: str) -> str:
     ]
     verdict = desk.policy.verdict(seat.at)
     has_own_work = not seat.entry.missing
-    return visit.page(
+    earlier, later = selection.neighbours(seat, visit)
+    page = visit.page(
         "marking.html",
         seat=seat,
         mark=mask(seat.mark),
         sums=replace(seat.mark, line_comments=(), comment=mask(verdict.row.comment)),
         mask=mask,
         selection=selection,
-        neighbours=selection.neighbours(seat, visit),
+        neighbours=(earlier, later),
         result=result,
         notes=notes(result) if result else (),
         causes=found,
@@ -76,6 +79,18 @@ def student(id: str) -> str:
         history=desk.history(seat)[::-1],
         words=lambda edit: mask(in_words(edit, desk)),
     )
+    response = Response(page)
+    if later and (following := desk.ledger.result(later[0].at)):
+        response.call_on_close(partial(_colour_ahead, desk.store, following.path))
+    return response
+
+
+@lru_cache(maxsize=64)
+def _colour_ahead(store: Store, path: Path) -> None:
+    """Colouring is most of a page's cost, so the next is done while this one is read."""
+    if stored := store.read(path):
+        for source in islice(stored.result.submission.files.values(), _MOST_FILES):
+            coloured_lines(source)
 
 
 @pages.post("/student/<id>")

@@ -361,6 +361,16 @@ def test_matching_a_stranger_and_a_group():
     )
 
 
+def test_work_under_another_students_name_shares_no_decisions_with_them():
+    write(Path("in"), {"user0/card.py": WRONG, "real/card.py": RIGHT})
+    write(Path(), {"sheet.csv": lms.canvas(CLASS)})
+    run()
+    ann, _ = team()
+    ann.student("Ada").send("match", value="user1").send("comment", text="For Bo")
+    ann.student("real").send("match", value="user0")
+    assert [ann.seat(name).mark.comment for name in ("Ada", "Bo")] == ["", "For Bo"]
+
+
 def test_unrecognised_work_is_given_its_assignment():
     write(Path("in"), {"ada/a.pdf": PDF, "bo/b.pdf": PDF})
     run(None, None)
