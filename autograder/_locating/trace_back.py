@@ -94,8 +94,8 @@ class TraceBack:
         elif statement.kind != "Return" and about_none and name != "__init__":
             says = f"`{name}` ended at this line without a `return`, so it gave None."
             yield Lead(statement, says, index)
-        elif field := self._field_in(finding.summary, name):
-            yield from self._from_field(field, index + 1)
+        elif leads := self._from_field_in(finding.summary, name, index + 1):
+            yield from leads
         elif statement.kind == "Return" and (gave != "None" or about_none):
             yield Lead(statement, f"`{name}` returned {gave} from this line.", index)
             yield from self._behind(index, statement)
@@ -103,14 +103,16 @@ class TraceBack:
             says = f"`{name}` ended here. Look back for what it got wrong or left out."
             yield Lead(statement, says, index)
 
-    def _field_in(self, summary: str, function: str) -> str:
-        """A field of the student's that the failure speaks of."""
+    def _from_field_in(self, summary: str, function: str, before: int) -> list[Lead]:
+        """What this function did with a field that the failure speaks of."""
         fields = {n for _, s in self._backwards(len(self._events)) for n in s.sets}
         words = re.findall(r"\w+", summary)
         spellings = (
             f".{mark}{w}" for w in words if w != function for mark in ("", "_")
         )
-        return next((each for each in spellings if each in fields), "")
+        field = next((each for each in spellings if each in fields), None)
+        leads = islice(self._from_field(field, before), _MOST_HOPS) if field else ()
+        return [lead for lead in leads if lead.statement.function == function]
 
     def _from_field(self, field: str, before: int) -> Iterator[Lead]:
         for index, statement in self._backwards(before):
