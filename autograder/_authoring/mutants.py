@@ -2,6 +2,7 @@
 
 import ast
 import re
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -38,7 +39,7 @@ def mutants(assignment: Assignment) -> Iterator[Mutant]:
 
 def mutate(file: str, source: str) -> Iterator[Mutant]:
     """Edit the text between solution markers, so that the layout stays as it is."""
-    marked = regions(source, file)
+    marked = regions(source, file) or [(0, sys.maxsize)]  # an adopted file has none
     data = source.encode()  # the parser counts columns in bytes
     for start, end, new in sorted(set(_Editor(data).edits(ast.parse(source)))):
         index = data.count(b"\n", 0, start)

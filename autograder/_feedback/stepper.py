@@ -117,8 +117,9 @@ def _state(moment: Moment, files: Mapping[str, str]) -> str:
     )
     output = escape(moment.output)
     return (
-        f'<div class="state"><div><pre>&gt;&gt;&gt; {escape(moment.call)}</pre>'
-        f"<pre>{before}<b>{line}</b>{after}</pre>"
+        f'<div class="state"><div>'
+        + (f"<pre>&gt;&gt;&gt; {escape(moment.call)}</pre>" if moment.call else "")
+        + f"<pre>{before}<b>{line}</b>{after}</pre>"
         + (f"Printed so far<pre>{output}</pre>" if output.strip() else "")
         + f"</div>{draw(moment.boxes, moment.place.function)}</div>"
     )

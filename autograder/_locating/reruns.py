@@ -179,7 +179,7 @@ def _short(text: object) -> str:
 def _call(step: Message) -> str:
     if "script" in step:
         return clip(" ".join(["python", *step["script"]]), 100)
-    return clip(str(step.get("code") or step.get("test", "")), 100)
+    return clip(step.get("code", ""), 100)
 
 
 def _boxes(boxes: Any) -> tuple[Box, ...]:

@@ -20,11 +20,12 @@ def rerun(
     for each in request["steps"]:
         reply = step(each, brief=True)
         error = reply.get("error", {})
-        given = reply.get("value"), error.get("message"), console.take_plain()
+        given = [reply.get("value"), reply.get("changed"), error.get("message")]
+        given.append(console.take_plain())
         answers.append(
             (hash(repr(given)), error["type"] if error.get("frames") else "")
         )
-        if is_soiled := reply["soiled"] or "script" in each:
+        if is_soiled := reply["soiled"]:
             break
     return {"answers": answers, "soiled": is_soiled}
 
@@ -33,5 +34,5 @@ def _traced(steps: list[Message], step: Step, tracer: Tracer) -> Message:
     is_soiled = False
     for index, each in enumerate(steps):
         with tracer.watching(index):
-            is_soiled |= step(each, brief=False)["soiled"] or "script" in each
+            is_soiled |= step(each, brief=False)["soiled"]
     return tracer.report() | {"soiled": is_soiled}
