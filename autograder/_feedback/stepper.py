@@ -117,7 +117,7 @@ def _state(moment: Moment, files: Mapping[str, str]) -> str:
     )
     output = escape(moment.output)
     return (
-        f'<div class="state"><div>'
+        '<div class="state"><div>'
         + (f"<pre>&gt;&gt;&gt; {escape(moment.call)}</pre>" if moment.call else "")
         + f"<pre>{before}<b>{line}</b>{after}</pre>"
         + (f"Printed so far<pre>{output}</pre>" if output.strip() else "")
