@@ -16,7 +16,8 @@ from autograder._pipeline.journal_file import login_name, marker_name
 from autograder._review.access import Gate
 from autograder._review.app import create_app
 from autograder._review.desk import Desk
-from autograder._review.visit import Site
+from autograder._review.highlighting import coloured_lines
+from autograder._review.visit import Site, compile_templates
 
 
 def serve(
@@ -51,6 +52,8 @@ def serve(
     url = (url or f"http://{address}:{listener.getsockname()[1]}").rstrip("/").lower()
     gate = Gate(url, f"cardlab-{digest(str(desk.store.folder))[:8]}")
     app = create_app(Site(desk, gate, hide_names))
+    compile_templates()
+    coloured_lines("pass")  # the lexer is built on first use
     gc.freeze()  # or each full collection would walk the whole class
     sys.setswitchinterval(0.001)  # so that sending a page need not wait for the next
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)

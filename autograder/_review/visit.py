@@ -73,6 +73,12 @@ def this_visit() -> Visit:
     return visit
 
 
+def compile_templates() -> None:
+    """At the start, so that no marker's first page waits for it."""
+    for name in _TEMPLATES.list_templates(["html"]):
+        _TEMPLATES.get_template(name)
+
+
 def html(template: str, **values: object) -> str:
     return printable(_TEMPLATES.get_template(template).render(values))
 
