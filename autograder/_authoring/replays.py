@@ -22,6 +22,11 @@ def can_be_typed(finding: Finding) -> bool:
     return has_replay and finding.kind not in (Kind.LIMIT, Kind.UNFINISHED)
 
 
+def _answers(session: tuple[str, ...]) -> list[str]:
+    """An object is shown or given a name, depending on who typed the lines before."""
+    return [line for line in session if not re.fullmatch(r">>> .*|<\w+ object>", line)]
+
+
 class Replays:
     def __init__(self, assignment: Assignment, runner: Runner) -> None:
         self._assignment = assignment
@@ -37,7 +42,7 @@ class Replays:
             typed = command[2].split(", ") if command[2] else []
             answers = [each.replace("(nothing)", "") for each in typed]
         theirs, ours = (self._typed(code, answers, f) for f in (files, self._reference))
-        if finding.session and theirs[0] != finding.session:
+        if finding.session and _answers(theirs[0]) != _answers(finding.session):
             return "it does not give what it shows"
         if theirs == ours and not finding.picture:  # a picture is of the objects left
             return "the reference gives the same"
