@@ -99,7 +99,9 @@ def _read(solution: Path, tests: Path, starter: Path | None) -> _Material:
         own = {n: mended_source(d)[0] for n, d in solved.items() if n.endswith(".py")}
     if not own:
         raise UserError(f"{solution} has no .py file for a student to write.")
-    provided = {n: data for n, data in (given | solved).items() if n not in own}
+    # What the starter has is known to be for students. A backup of the solution is not.
+    extras = {n: d for n, d in solved.items() if not _gives_away(n, d, own)}
+    provided = {n: data for n, data in (given | extras).items() if n not in own}
     nested = {_inside(folder, tests) for folder in (solution, starter)} - {""}
     suite = {
         name: data
@@ -109,6 +111,12 @@ def _read(solution: Path, tests: Path, starter: Path | None) -> _Material:
         and not name.startswith(tuple(nested))
         and provided.get(name) != data
     }
+    for name, data in suite.items():
+        if not is_hidden(name) and _holds_solution(data, own):
+            raise UserError(
+                f"{tests / name} holds the solution, and would be handed out. Remove it, "
+                "or put hidden in its name and in those of the tests that use it."
+            )
     named = "".join(
         d.decode(errors="replace") for n, d in suite.items() if n.endswith(".py")
     )
@@ -122,6 +130,24 @@ def _read(solution: Path, tests: Path, starter: Path | None) -> _Material:
     except SyntaxError as error:
         raise UserError(f"Python cannot read the solution: {error}.") from None
     return _Material(own, provided, stubs, suite, cases, brief)
+
+
+def _gives_away(name: str, data: bytes, own: Mapping[str, str]) -> bool:
+    is_so_named = re.search(r"(?i)solution|answer|~$|\.(bak|orig|swp)$", name)
+    return bool(is_so_named) or _holds_solution(data, own)
+
+
+def _holds_solution(data: bytes, own: Mapping[str, str]) -> bool:
+    """Whether it has most of the working lines of any of the solution's files."""
+    text = data.decode(errors="replace")
+    for source in own.values():
+        lines = {line.strip() for line in source.split("\n") if len(line.strip()) > 12}
+        lines = {
+            s for s in lines if not re.match(r"(import|from|def|class|if __)|[#@]", s)
+        }
+        if lines and sum(line in text for line in lines) > 0.7 * len(lines):
+            return True
+    return False
 
 
 def _files_in(folder: Path | None) -> dict[str, bytes]:

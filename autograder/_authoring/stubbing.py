@@ -11,9 +11,18 @@ _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 def stub_of(solution: str, tests: str) -> str:
-    """Only the def and class lines that the tests name, so that no design leaks."""
+    """Only the values and the def and class lines that the tests name, so that no design leaks."""
     named = set(re.findall(r"\w+", tests)) | {"__init__"}
-    body = _signatures(ast.parse(solution).body, named)
+    tree = ast.parse(solution)
+    docstring = tree.body[:1] if ast.get_docstring(tree) else []
+    values = [
+        ast.parse(f"{target.id} = None").body[0]
+        for node in tree.body
+        for target in getattr(node, "targets", [getattr(node, "target", None)])
+        if isinstance(node, ast.Assign | ast.AnnAssign) and isinstance(target, ast.Name)
+        if re.search(rf"(\.|import .*\b){target.id}\b", tests)
+    ]
+    body = [*docstring, *values, *_signatures(tree.body, named)]
     text = ast.unparse(ast.Module(body, [])) or "# Write your program here."
     return black.format_str(text, mode=black.Mode())
 

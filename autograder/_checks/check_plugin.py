@@ -29,7 +29,7 @@ class CheckRecord:
     outcome: Outcome
     steps: tuple[Message, ...]  # that it sent to the program
     read_source: bool
-    read_output: bool = True
+    read_output: bool = True  # or an exception's message, to the letter
 
 
 def prepare_checks(items: list[pytest.Item], assignment: Assignment) -> None:
@@ -113,7 +113,8 @@ class CheckPlugin:
                 _outcome(item.stash[CHECK], finding),
                 tuple(step for session in sessions for step in session.steps),
                 bool(self._run and self._run.reads_source),
-                bool(self._run and self._run.reads_output),
+                bool(self._run and self._run.reads_output)
+                or any(session.has_read_exception for session in sessions),
             )
         if call.when == "teardown":
             self._run = None

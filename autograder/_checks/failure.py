@@ -22,11 +22,11 @@ class Failure(BaseException):
 class _StudentsException(Failure):
     """`pytest.raises` takes this for the exception that the student's code raised."""
 
-    _message: str
+    _message: Callable[[], str]
     _read: Callable[[str], Any]
 
     def __str__(self) -> str:
-        return self._message
+        return self._message()
 
     def __getattribute__(self, name: str) -> Any:
         ours = name.startswith("_") or name in ("finding", "with_traceback", "add_note")
@@ -34,11 +34,11 @@ class _StudentsException(Failure):
 
 
 def as_raised(finding: Finding, raised: Raised, read: Callable[[str], Any]) -> Failure:
-    """`read` gets an attribute of the real exception, such as its args."""
+    """`read` gets an attribute of the real exception, such as its args, or for "" its message."""
     if finding.kind is not Kind.ERROR and raised.type != "SystemExit":
         return Failure(finding)  # a stub's NotImplementedError must never pass a check
     failure = _raisable(raised.lineage)(finding)
-    failure._message, failure._read = raised.message, read
+    failure._message, failure._read = lambda: str(read("")), read
     return failure
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from autograder._checks.failure import Failure, as_raised, twin_of
@@ -15,7 +16,7 @@ from autograder._errors import UserError
 from autograder._records import Finding, Refusal
 from autograder._runner.child.names import LAST_EXCEPTION
 from autograder._runner.protocol import Message
-from autograder._runner.replies import Lineage, Piece
+from autograder._runner.replies import Lineage, Piece, Raised
 from autograder._text import clip
 
 _MOST_LINES = 40
@@ -29,7 +30,7 @@ class PromptSession:
         self.answers: Sequence[str] = ()  # to type during the next step
         self.printed: tuple[Piece, ...] = ()  # by the last step
         self.refusal: Refusal | None = None  # the first that the program met
-        self.paused = False
+        self.paused = self.has_read_exception = False
         self._work = work
         self._shown: list[tuple[str, str, str | None]] = []  # code, output and value
         self._stand_ins: dict[str, StandIn] = {}
@@ -110,11 +111,16 @@ class PromptSession:
         self.refusal = self.refusal or reply.refusal
         if (raised := reply.raised) and finding:
             self._shown[-1] = (shown, f"{raised.type}: {raised.message}", None)
-            raise as_raised(self._root_cause(finding), raised, self._read_exception)
+            raise as_raised(
+                self._root_cause(finding), raised, partial(self._read_exception, raised)
+            )
         return value
 
-    def _read_exception(self, name: str) -> Any:
+    def _read_exception(self, raised: Raised, name: str) -> Any:
         """Reading it is no step of the student's, so nothing about the last one changes."""
+        self.has_read_exception = True
+        if not name:
+            return raised.message
         step = {"code": f"{LAST_EXCEPTION}.{name}"}
         self.steps.append(step)
         reply = self._work.run(step, self._stand_in)[0]

@@ -36,7 +36,7 @@ _LOCALS = re.compile(
 
 
 @dataclass(eq=False)
-class _Statement:
+class _CellStatement:
     text: str
     code: str  # with comments and plain strings blanked out
 
@@ -76,7 +76,7 @@ def split_into_files(cells: list[str], assignment: Assignment) -> dict[str, str]
 
 
 def _file(
-    starter: SourceFile, statements: list[_Statement], homes: dict[str, str]
+    starter: SourceFile, statements: list[_CellStatement], homes: dict[str, str]
 ) -> str:
     itself = f"from {starter.name[:-3]} import"
     statements = [s for s in statements if itself not in s.code]
@@ -89,7 +89,7 @@ def _file(
     kept = {s for s in statements if re.search(r"__future__|import \*", s.code)}
     wanted = starter.top_level.union(*(s.uses & starter.imports for s in main_block))
     seen: set[str] = set()
-    borrowed: list[_Statement] = []
+    borrowed: list[_CellStatement] = []
     while wanted:
         seen.add(name := min(wanted))
         if homes.get(name, starter.name) != starter.name:
@@ -106,9 +106,9 @@ def _file(
     return _join(imports + [s for s in own if s.kind != "import"] + main_block)
 
 
-def _bindings(statements: list[_Statement]) -> dict[str, list[_Statement]]:
+def _bindings(statements: list[_CellStatement]) -> dict[str, list[_CellStatement]]:
     """The statements that give each name its final meaning."""
-    bindings: dict[str, list[_Statement]] = {}
+    bindings: dict[str, list[_CellStatement]] = {}
     for statement in statements:
         for name in statement.binds:
             earlier = bindings.setdefault(name, [])
@@ -119,7 +119,7 @@ def _bindings(statements: list[_Statement]) -> dict[str, list[_Statement]]:
     return bindings
 
 
-def _statements(cell: str) -> Iterator[_Statement]:
+def _statements(cell: str) -> Iterator[_CellStatement]:
     """Cut a cell at each top-level statement, keeping the comments above it."""
     masked = _STRING_OR_COMMENT.sub(_blank, cell)
     pairs = list(
@@ -140,7 +140,9 @@ def _statements(cell: str) -> Iterator[_Statement]:
     for start, end in pairwise([*cuts, len(pairs)]):
         if start < end:
             lines, codes = zip(*pairs[start:end], strict=True)
-            yield _Statement("\n".join(lines).strip("\n").rstrip(), "\n".join(codes))
+            yield _CellStatement(
+                "\n".join(lines).strip("\n").rstrip(), "\n".join(codes)
+            )
 
 
 def _is_comment(line: str, code: str) -> bool:
@@ -160,7 +162,7 @@ def _words(code: str) -> set[str]:
     return set(re.findall(r"\w+", code))
 
 
-def _join(statements: list[_Statement]) -> str:
+def _join(statements: list[_CellStatement]) -> str:
     """Space the statements as black does, since layout earns marks."""
     text = statements[0].text if statements else ""
     for before, after in pairwise(statements):

@@ -78,6 +78,8 @@ def test_main(monkeypatch, capsys, tmp_path):
 """
 FILES = {
     "solved/tips.py": SOLUTION,
+    "solved/tips.py~": SOLUTION,
+    "solved/last_year.txt": SOLUTION,
     "solved/units.py": "CENTS = 2\n",
     "begun/units.py": "CENTS = 2\n",
     "unit/test_tips.py": UNITTEST,
@@ -217,6 +219,7 @@ def test_one_table_changes_the_points_and_every_command_works(unit, tmp_path):
             "The solution fails",
         ),
         ({"a.in": "30\n", "a.out": "Tip: 4.0\n"}, "other", "but a.out has"),
+        ({"a.in": "30\n", "oracle.py": SOLUTION}, "other", "holds the solution"),
         ({"a.in": "30\n"}, "tips", "exists already"),
     ],
 )

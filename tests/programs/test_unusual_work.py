@@ -79,6 +79,10 @@ NEWER = {
 CRASHING = {
     "capital": (on_top("import Card", GAME), "the file is card.py"),
     "from_capital": (on_top("from Card import Card", GAME), "the file is card.py"),
+    "no_import": (
+        work(GAME, "from deck_of_cards import DeckOfCards\n", ""),
+        "DeckOfCards",
+    ),
     "no_call": (work(GAME, "    main(options.seed)", "    main"), "twenty_one.py"),
     "invisible": (
         on_top("\u200b\nx = 1\n\u200b"),

@@ -64,11 +64,14 @@ class Guard:
 
     def take(self) -> tuple[str, str, str, int] | None:
         """The first need since this was last asked: its kind, name, file and line."""
+        self._note_modules()
+        first, self._first = self._first, None
+        return first
+
+    def _note_modules(self) -> None:
         for name, need in _MODULES.items():
             if name in sys.modules:
                 self.note(need, name)
-        first, self._first = self._first, None
-        return first
 
     def note(self, need: str, name: str = "") -> None:
         if self._first is None:
@@ -78,6 +81,7 @@ class Guard:
 
     def note_error(self, error: BaseException) -> None:
         """The kernel refuses some things that Python does not announce."""
+        self._note_modules()
         if isinstance(error, OSError) and error.errno in _ERRORS:
             self.note(_ERRORS[error.errno])
         elif type(error) is RuntimeError and error.args == ("can't start new thread",):
@@ -106,7 +110,7 @@ class Guard:
 
     def _open(self, path: Any, mode: object, flags: int) -> None:
         if path in (0, 1):
-            self.note("screen", f"open({path})")
+            self.note("system", f"open({path}): use sys.stdin and sys.stdout")
         elif flags & _WRITING:
             self._change(path)
         else:

@@ -3,6 +3,7 @@
 import ast
 import os
 import sys
+from functools import lru_cache, partial
 from importlib import machinery
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -107,6 +108,14 @@ class Imports:
             if (name,) not in self._code:
                 self._code[name,] = _compile(source, name, self._skip.get(name))
             lend_helpers(self._code[name,], module)
+
+
+def remember_dataclass_code() -> None:
+    """A dataclass compiles its methods on every import, which would be most of a mark's time."""
+    compiled = lru_cache(partial(compile, filename="<string>", mode="exec"))
+    vars(sys.modules["dataclasses"])["exec"] = lambda text, *scopes: exec(
+        compiled(text), *scopes
+    )
 
 
 def _unload_what_can_be_hidden() -> None:

@@ -82,17 +82,20 @@ class Interpreter:
         reply = self._step(request, brief=False)
         return reply | {"printed": self._console.take()}
 
-    def _run_all(self, steps: list[Message], spacing_counts: bool) -> str:
-        """Give only what two programs that behave alike would have in common."""
+    def _run_all(self, steps: list[Message], is_exact: bool) -> str:
+        """Give only what two programs that behave alike would have in common.
+
+        Spacing and exceptions' messages count only for a check that looks at them.
+        """
         answers = []
         for step in steps:
             reply = self._step(step, brief=True)
             if reply["soiled"]:
                 self._stop("exit")
             if error := reply.get("error"):
-                error = error["type"], error["lineage"], error["message"]
+                error = error["type"], error["lineage"], error["message"] * is_exact
             printed: object = (text := self._console.take_plain())
-            if text and not spacing_counts:
+            if text and not is_exact:
                 printed = [
                     words for line in text.split(b"\n") if (words := line.split())
                 ]

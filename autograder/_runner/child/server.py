@@ -15,6 +15,7 @@ from typing import Any
 
 from .allowed import AllowedPackages
 from .confinement import Confinement
+from .imports import remember_dataclass_code
 from .interpreter import Interpreter
 from .names import OUT_OF_TIME, STOP
 
@@ -47,6 +48,7 @@ def main(
     if role == "fork":
         for name in _COMMON.split():
             importlib.import_module(name)
+        remember_dataclass_code()
         gc.freeze()
         gc.set_threshold(10_000)
         reader = writer = _fork_on_request()

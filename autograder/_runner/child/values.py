@@ -93,8 +93,8 @@ class Variables:
         handle: dict[str, Any] = {"name": name, "type": kind.__name__}
         if isinstance(value, type) and issubclass(value, BaseException):
             handle["lineage"] = lineage_of(value)
-        if self._brief:
-            return handle
+        if self._brief:  # a class is a class, whether or not it has a metaclass
+            return handle | {"type": "type"} if isinstance(value, type) else handle
         traits = [
             f"={each.__name__}"
             for each in (dict, *_CONTAINERS)

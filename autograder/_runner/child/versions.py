@@ -16,7 +16,7 @@ def python_needed(source: str, line: int, summary: str) -> Version:
     except (SyntaxError, ValueError):
         return _for_syntax(source)
     if missing := re.search(r"NameError: name '(\w+)'", summary):
-        return _LAZY_ANNOTATIONS if _annotates(tree, line, missing[1]) else _ANY
+        return _LAZY_ANNOTATIONS if _only_annotates(tree, line, missing[1]) else _ANY
     import vermin
 
     return max(filter(None, vermin.detect(source) or ()), default=_ANY)
@@ -48,13 +48,15 @@ def _parses(source: str) -> bool:
     return True
 
 
-def _annotates(tree: ast.AST, line: int, name: str) -> bool:
+def _only_annotates(tree: ast.AST, line: int, name: str) -> bool:
+    """Whether this line has the name in an annotation, and no other line lacks it."""
     annotations = (
         getattr(node, "annotation", None) or getattr(node, "returns", None)
         for node in ast.walk(tree)
     )
-    return any(
-        isinstance(node, ast.Name) and (node.id, node.lineno) == (name, line)
-        for annotation in filter(None, annotations)
-        for node in ast.walk(annotation)
+    lazy = {node for each in filter(None, annotations) for node in ast.walk(each)}
+    uses = [n for n in ast.walk(tree) if isinstance(n, ast.Name) and n.id == name]
+    is_defined = any(getattr(node, "name", "") == name for node in ast.walk(tree))
+    return any(use in lazy and use.lineno == line for use in uses) and (
+        is_defined or lazy.issuperset(uses)
     )
