@@ -14,7 +14,8 @@ from autograder._cli.common import (
     settings_from,
     settings_option,
 )
-from autograder._course.discovery import find_course
+from autograder._course.assignment import FORGEABLE, is_forgeable
+from autograder._course.discovery import find_course, load_assignments
 from autograder._gradebook import Settings
 from autograder._limits import Limits
 from autograder._pipeline.run import RunRequest, all_cores, grade
@@ -125,6 +126,8 @@ def _run_and_show(request: RunRequest) -> None:
         click.echo(describe_protections(request.options))
     with display.progress_bar("Grading") as progress:
         summary = grade(request, progress)
+    if any(map(is_forgeable, load_assignments(request.course, request.assignment))):
+        click.echo(f"Note: {FORGEABLE}")
     display.show_summary(summary, request, time.monotonic() - start)
 
 

@@ -25,7 +25,7 @@ _MOST_LINES = 3000
 _CONTEXT = 4
 
 
-class _Check(NamedTuple):
+class _CheckRow(NamedTuple):
     """What any reader may know of an outcome."""
 
     title: str
@@ -50,7 +50,7 @@ def submission_page(
     for o in result.outcomes:
         problem = problems.get(o.check, 0)
         checks[o.part].append(
-            _Check(o.title, _verdict(o), o.score, o.points, o.hidden, problem)
+            _CheckRow(o.title, _verdict(o), o.score, o.points, o.hidden, problem)
         )
     work = result.submission
     staff = (
@@ -91,7 +91,7 @@ def _stepper(found: Sequence[Cause], files: Mapping[str, str]) -> Markup:
 
 
 @lru_cache(maxsize=256)  # most of a class has the same few tables
-def _checks_table(title: str, checks: tuple[_Check, ...]) -> Markup:
+def _checks_table(title: str, checks: tuple[_CheckRow, ...]) -> Markup:
     return Markup(render("checks.html", title=title, checks=checks))
 
 

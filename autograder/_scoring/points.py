@@ -44,7 +44,11 @@ def _mark_part(part: Part, outcomes: list[Outcome]) -> PartMark:
             )
     earned = round(sum(o.score for o in own()), 2)
     return PartMark(
-        part.name, part.title, earned, sum(o.points for o in own()), " ".join(notes)
+        part.name,
+        part.title,
+        earned,
+        round(sum(o.points for o in own()), 6),
+        " ".join(notes),
     )
 
 

@@ -145,7 +145,7 @@ def test_weights_subtests_and_cases_give_the_marks(unit):
         **{"right": 10, "one_subtest": 6, "hangs": 8, "exits": 8, "skips": 8},
         **{"own_prompt": 9.8, "spy": 10, "untouched": 0},
     }
-    assert "test_later" in said and "easier to forge" in said
+    assert "test_later" in said and said.count("easier to forge") == 2
 
 
 def test_pytest_files_run_with_their_fixtures_and_equal_shares(tmp_path):

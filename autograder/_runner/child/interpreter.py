@@ -23,7 +23,7 @@ from .forbidden import find_forbidden
 from .guard import Guard
 from .names import LAST_EXCEPTION
 from .observing import observe
-from .reruns import rerun
+from .repeating import rerun
 from .scripts import require_readable, run_script
 from .suites import list_tests, run_test
 from .surroundings import Surroundings

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from .slip import Slip
-from .source import IN_PLACE, Change, SourceFile, WholeProgram, names, variables
+from .source import IN_PLACE, Change, ParsedFile, WholeProgram, names, variables
 
 _COPYING = {"upper", "lower", "strip", "lstrip", "rstrip", "replace", "split", "title"}
 _BUILT_IN_METHODS = IN_PLACE | _COPYING | {"pop", "copy", "keys", "isdigit"}
@@ -18,7 +18,7 @@ _USES_A_VALUE = (
 )
 
 
-def without_effect(file: SourceFile, program: WholeProgram) -> Iterator[Slip]:
+def without_effect(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
     for node in (each for each in file.nodes if isinstance(each, ast.Expr)):
         line, value = node.lineno, node.value
         match value:
@@ -55,7 +55,7 @@ def without_effect(file: SourceFile, program: WholeProgram) -> Iterator[Slip]:
                 )
 
 
-def _kept(file: SourceFile, node: ast.Expr) -> Change:
+def _kept(file: ParsedFile, node: ast.Expr) -> Change:
     """Return the value at a function's end. Elsewhere, store it where it came from."""
     match node.value:
         case _ if isinstance(file.parent[node], ast.FunctionDef) and not file.after(
@@ -80,7 +80,7 @@ def _is_exception(name: str) -> bool:
     return isinstance(kind, type) and issubclass(kind, Exception)
 
 
-def without_brackets(file: SourceFile, program: WholeProgram) -> Iterator[Slip]:
+def without_brackets(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
     for node in file.nodes:
         if not (isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load)):
             continue
@@ -106,7 +106,7 @@ def without_brackets(file: SourceFile, program: WholeProgram) -> Iterator[Slip]:
             )
 
 
-def reversed_operator(file: SourceFile, program: WholeProgram) -> Iterator[Slip]:
+def reversed_operator(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
     for node in (each for each in file.nodes if isinstance(each, ast.Assign)):
         # black turns `=+ 1` into `= +1`, which is no more likely to be meant.
         if match := re.fullmatch(r"([^=]+)=(\s*\+|-)(.*)", file.text(node), re.S):
@@ -120,7 +120,7 @@ def reversed_operator(file: SourceFile, program: WholeProgram) -> Iterator[Slip]
             )
 
 
-def half_a_comparison(file: SourceFile, program: WholeProgram) -> Iterator[Slip]:
+def half_a_comparison(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
     for node in file.nodes:
         match node:
             case ast.BoolOp(
@@ -147,7 +147,7 @@ def half_a_comparison(file: SourceFile, program: WholeProgram) -> Iterator[Slip]
                 yield Slip(node.lineno, says)
 
 
-def missing_f(file: SourceFile, program: WholeProgram) -> Iterator[Slip]:
+def missing_f(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
     for node in file.nodes:
         if not (isinstance(node, ast.Constant) and isinstance(node.value, str)):
             continue
@@ -165,7 +165,7 @@ def missing_f(file: SourceFile, program: WholeProgram) -> Iterator[Slip]:
             )
 
 
-def gives_none(file: SourceFile, program: WholeProgram) -> Iterator[Slip]:
+def gives_none(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
     for node in file.nodes:
         match node:
             case ast.Return(value=ast.Call(func=ast.Name(id="print"), args=args)):
@@ -196,7 +196,7 @@ def gives_none(file: SourceFile, program: WholeProgram) -> Iterator[Slip]:
                         )
 
 
-def one_object_shared(file: SourceFile, program: WholeProgram) -> Iterator[Slip]:
+def one_object_shared(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
     for node in file.nodes:
         match node:
             case ast.BinOp(

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..trees import statements
-from .source import IN_PLACE, SourceFile, is_docstring, own_nodes
+from .source import IN_PLACE, ParsedFile, is_docstring, own_nodes
 
 
-def statement_facts(file: SourceFile) -> Iterator[dict[str, Any]]:
+def statement_facts(file: ParsedFile) -> Iterator[dict[str, Any]]:
     """The keys are the fields of _locating.reading.Statement."""
     for node in statements(file.tree):
         if not isinstance(node, ast.stmt) or is_docstring(node):

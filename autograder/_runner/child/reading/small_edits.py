@@ -12,7 +12,7 @@ from typing import Any
 from .source import (
     BLOCKS,
     Change,
-    SourceFile,
+    ParsedFile,
     WholeProgram,
     is_docstring,
     is_self,
@@ -52,7 +52,7 @@ _KEYWORDS = {"if": ("while", "elif"), "elif": ("if",), "while": ("if",)}
 
 
 class SmallEdits:
-    def __init__(self, file: SourceFile, program: WholeProgram, wanted: str) -> None:
+    def __init__(self, file: ParsedFile, program: WholeProgram, wanted: str) -> None:
         """`wanted` is what the failing check said. Its numbers and words are tried."""
         self._file, self._program = file, program
         self._numbers = list(dict.fromkeys(re.findall(r"\b\d{1,6}\b", wanted)))[:8]

@@ -12,7 +12,7 @@ BLOCKS = ("body", "orelse", "handlers", "finalbody", "cases")
 IN_PLACE = {"sort", "reverse", "append", "extend", "insert", "remove", "clear"}
 
 
-class SourceFile:
+class ParsedFile:
     def __init__(self, name: str, text: str) -> None:
         self.name = name
         self.lines = text.split("\n")
@@ -84,7 +84,7 @@ class WholeProgram:
         self.fields = {name for each in self.fields_of.values() for name in each}
 
     def members(
-        self, file: SourceFile, node: ast.Attribute
+        self, file: ParsedFile, node: ast.Attribute
     ) -> tuple[set[str], set[str]]:
         """The methods and the fields that the object before this dot may have."""
         if is_self(node.value) and (cls := file.around(node, ast.ClassDef)):
@@ -92,10 +92,10 @@ class WholeProgram:
         return self.methods, self.fields
 
 
-def _readable(files: Mapping[str, str]) -> Iterator[SourceFile]:
+def _readable(files: Mapping[str, str]) -> Iterator[ParsedFile]:
     for name, text in files.items():
         with contextlib.suppress(SyntaxError, ValueError, RecursionError):
-            yield SourceFile(name, text)
+            yield ParsedFile(name, text)
 
 
 def methods(cls: ast.ClassDef) -> set[str]:

@@ -8,16 +8,16 @@ from typing import Any
 
 from ..trees import statements
 from .slip import Slip
-from .source import SourceFile, WholeProgram, is_docstring, names, variables
+from .source import ParsedFile, WholeProgram, is_docstring, names, variables
 
 _LEAVES = (ast.Return, ast.Raise, ast.Break, ast.Continue)
 
 
-def _each(file: SourceFile, *kinds: type) -> Iterator[Any]:
+def _each(file: ParsedFile, *kinds: type) -> Iterator[Any]:
     return (node for node in statements(file.tree) if isinstance(node, kinds))
 
 
-def misplaced_method(file: SourceFile, program: WholeProgram) -> Iterator[Slip]:
+def misplaced_method(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
     for node in _each(file, ast.FunctionDef):
         holder, name = file.parent[node], node.name
         before = [c for c in _each(file, ast.ClassDef) if c.lineno < node.lineno]
@@ -39,7 +39,7 @@ def misplaced_method(file: SourceFile, program: WholeProgram) -> Iterator[Slip]:
         )
 
 
-def local_for_field(file: SourceFile, program: WholeProgram) -> Iterator[Slip]:
+def local_for_field(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
     for node in _each(file, ast.Assign, ast.AnnAssign, ast.AugAssign):
         target = node.targets[0] if isinstance(node, ast.Assign) else node.target
         function = file.around(node, ast.FunctionDef)
@@ -65,7 +65,7 @@ def local_for_field(file: SourceFile, program: WholeProgram) -> Iterator[Slip]:
             )
 
 
-def hidden_name(file: SourceFile, program: WholeProgram) -> Iterator[Slip]:
+def hidden_name(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
     for node in _each(file, ast.Assign, ast.For, ast.FunctionDef):
         if isinstance(node, ast.FunctionDef):
             scope, taken = node, {each.arg for each in node.args.args}
@@ -102,7 +102,7 @@ def hidden_name(file: SourceFile, program: WholeProgram) -> Iterator[Slip]:
                 )
 
 
-def defined_twice(file: SourceFile, program: WholeProgram) -> Iterator[Slip]:
+def defined_twice(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
     seen: dict[object, int] = {}
     for node in _each(file, ast.FunctionDef):
         first = seen.setdefault((id(file.block_of(node)), node.name), node.lineno)
@@ -115,7 +115,7 @@ def defined_twice(file: SourceFile, program: WholeProgram) -> Iterator[Slip]:
             )
 
 
-def left_over_stub(file: SourceFile, program: WholeProgram) -> Iterator[Slip]:
+def left_over_stub(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
     for node in _each(file, ast.Raise):
         others = [
             s for s in file.block_of(node) if s is not node and not is_docstring(s)
@@ -131,7 +131,7 @@ def left_over_stub(file: SourceFile, program: WholeProgram) -> Iterator[Slip]:
             )
 
 
-def never_reached(file: SourceFile, program: WholeProgram) -> Iterator[Slip]:
+def never_reached(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
     for node in _each(file, *_LEAVES):
         if (later := file.after(node)) and "NotImpl" not in file.text(node) + file.text(
             later
@@ -149,7 +149,7 @@ def never_reached(file: SourceFile, program: WholeProgram) -> Iterator[Slip]:
             )
 
 
-def one_pass_loop(file: SourceFile, program: WholeProgram) -> Iterator[Slip]:
+def one_pass_loop(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
     for loop in _each(file, ast.For, ast.While):
         last = loop.body[-1]
         if any(isinstance(each, ast.Continue) for each in statements(loop)):
@@ -170,7 +170,7 @@ def _final_return(node: ast.stmt) -> ast.Return | None:
     return node if isinstance(node, ast.Return) else None
 
 
-def stuck_loop(file: SourceFile, program: WholeProgram) -> Iterator[Slip]:
+def stuck_loop(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
     for loop in _each(file, ast.While):
         tested, later = names(loop.test, ast.Load), file.after(loop)
         moved = later and isinstance(later, ast.Assign | ast.AugAssign)
@@ -185,7 +185,7 @@ def stuck_loop(file: SourceFile, program: WholeProgram) -> Iterator[Slip]:
                 )
 
 
-def changed_while_looping(file: SourceFile, program: WholeProgram) -> Iterator[Slip]:
+def changed_while_looping(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
     for loop in _each(file, ast.For):
         for node in statements(loop):
             match node:
@@ -201,7 +201,7 @@ def changed_while_looping(file: SourceFile, program: WholeProgram) -> Iterator[S
                         )
 
 
-def made_twice(file: SourceFile, program: WholeProgram) -> Iterator[Slip]:
+def made_twice(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
     seen: dict[object, Any] = {}
     for node in _each(file, ast.Assign):
         match node:
@@ -226,7 +226,7 @@ def made_twice(file: SourceFile, program: WholeProgram) -> Iterator[Slip]:
                     )
 
 
-def print_for_return(file: SourceFile, program: WholeProgram) -> Iterator[Slip]:
+def print_for_return(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
     for function in _each(file, ast.FunctionDef):
         inner = list(statements(function))
         if any(isinstance(each, ast.Return) and each.value for each in inner):
