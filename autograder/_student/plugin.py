@@ -44,7 +44,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "--replay", action="store_true", help="show the first failure step by step"
     )
     parser.addoption(
-        "--watch", action="store_true", help="step through it on a page in a browser"
+        "--step", action="store_true", help="step through it on a page in a browser"
     )
 
 
@@ -218,7 +218,7 @@ class _OwnRun:
                 result,
                 self._folder,
                 in_terminal=options.replay,
-                in_browser=options.watch,
+                in_browser=options.step,
             ),
         ):
             colour = {

@@ -1,4 +1,4 @@
-"""`pytest --replay` and `pytest --watch`: the first failure, one step at a time."""
+"""`pytest --replay` and `pytest --step`: the first failure, one step at a time."""
 
 import webbrowser
 from collections.abc import Iterator
@@ -36,4 +36,4 @@ def replay(
         webbrowser.open(path.as_uri())
         yield from ("", f"If no page has opened, open {REPLAY_PAGE} in a browser.")
     elif not in_terminal:
-        yield from ("", "To step through the first failure, run: pytest --watch")
+        yield from ("", "To step through the first failure, run: pytest --step")

@@ -98,7 +98,7 @@ def test_pytest_in_the_folder_above_says_where_to_go(handout):
 
 def test_one_wrong_rule_is_one_cause_with_a_replay(handout):
     folder = handout("twenty_one", reference("twenty_one", *ACE_AS_1))
-    printed = run_pytest(folder, "-x", "--replay", "--watch").stdout
+    printed = run_pytest(folder, "-x", "--replay", "--step").stdout
     assert "An Ace counts 11" in printed and "rose by 1" in printed
     assert re.search(r"in face_value:\n +\d+ \|         return 1\nA small", printed)
     assert "return 11" not in printed

@@ -138,17 +138,17 @@ def _refuse(data: bytes) -> NoReturn:
 class _Stream(io.RawIOBase):
     name = "<console>"
 
+    def close(self) -> None:
+        """Stay open for the next check."""
+
+
+class _Screen(_Stream):
     def __init__(self, descriptor: int) -> None:
         self._descriptor = descriptor
 
     def fileno(self) -> int:
         return self._descriptor
 
-    def close(self) -> None:
-        """Stay open for the next check."""
-
-
-class _Screen(_Stream):
     def writable(self) -> bool:
         return True
 
@@ -157,8 +157,9 @@ class _Screen(_Stream):
 
 
 class _Keyboard(_Stream):
+    """It has no fileno, or input() would take Windows' null device for a terminal."""
+
     def __init__(self, next_line: Callable[[], bytes]) -> None:
-        super().__init__(0)
         self._next_line = next_line
         self._unread = b""
 
