@@ -58,7 +58,7 @@ FAULTS = {
     "deep": (
         "import sys\nsys.setrecursionlimit(10**8)\n"
         "def down(text): down(text + bytes(9))  # here\ndown(b'')",
-        "MB of memory",
+        "MB of memory" if sys.version_info < (3, 14) else "crashed Python",
     ),
     "interrupt": ("raise KeyboardInterrupt  # here", "KeyboardInterrupt"),
     "closed": ("import sys\nsys.stdout.close()\nprint()  # here", "has been closed"),

@@ -1,12 +1,13 @@
 """One playing card."""
 
 from dataclasses import dataclass
-from operator import attrgetter
 
 
 def _accessor(field: str) -> property:
     """Return a property that reads and writes a private field."""
-    return property(attrgetter(field), lambda card, new: setattr(card, field, new))
+    return property(
+        lambda card: getattr(card, field), lambda card, new: setattr(card, field, new)
+    )
 
 
 @dataclass(init=False, slots=True)
