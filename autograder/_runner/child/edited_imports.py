@@ -12,7 +12,7 @@ from pathlib import Path
 from types import CodeType
 from typing import Any, NoReturn
 
-from .imports import Imports
+from .imports import Imports, parse_without
 from .trees import statements
 
 _TURN = "__turn__"
@@ -55,13 +55,7 @@ def _give_up() -> NoReturn:
 
 
 def _counting(source: str, path: str, skip: list[int]) -> CodeType:
-    tree = ast.parse(source, path)
-    tree.body = [
-        each
-        for each in tree.body
-        if isinstance(each, ast.FunctionDef | ast.ClassDef)
-        or not any(each.lineno <= line <= (each.end_lineno or 0) for line in skip)
-    ]
+    tree = parse_without(source, path, skip)
     for node in list(statements(tree)):
         if isinstance(node, ast.While | ast.For | ast.FunctionDef):
             at = isinstance(node, ast.FunctionDef) and bool(

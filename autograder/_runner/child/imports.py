@@ -128,15 +128,19 @@ def _unload_what_can_be_hidden() -> None:
 
 def _compile(source: str | bytes, path: str, skip: list[int] | None) -> CodeType:
     try:
-        program: Any = source
-        if skip:
-            program = ast.parse(source, path)
-            program.body = [s for s in program.body if not _is_skipped(s, skip)]
+        program = parse_without(source, path, skip) if skip else source
         code: CodeType = compile(program, path, "exec", dont_inherit=True)
     except SyntaxError as error:
         error.filename = error.filename or path  # a file in UTF-16 is not named
         raise
     return code
+
+
+def parse_without(source: str | bytes, path: str, lines: list[int]) -> ast.Module:
+    """Leave out the top-level statements at these lines, but never a def or class."""
+    tree = ast.parse(source, path)
+    tree.body = [each for each in tree.body if not _is_skipped(each, lines)]
+    return tree
 
 
 def _is_skipped(statement: ast.stmt, lines: list[int]) -> bool:
