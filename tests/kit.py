@@ -18,7 +18,7 @@ ASSIGNMENTS = {each.name: each for each in load_assignments(ROOT)}
 def python(*arguments, cwd=ROOT, typed=None, **environment):
     inherited = {k: v for k, v in os.environ.items() if not k.startswith("PYTEST_")}
     return subprocess.run(
-        [sys.executable, "-B", *map(str, arguments)],
+        [sys.executable, *map(str, arguments)],
         cwd=cwd,
         input=typed,
         env=inherited | {"PYTHONUTF8": "1"} | environment,

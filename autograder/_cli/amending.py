@@ -5,9 +5,7 @@ from typing import Any
 
 import click
 
-from autograder._cli import display
 from autograder._cli.common import PATH
-from autograder._pipeline import amend
 from autograder._text import listed
 
 _students = click.argument("students", nargs=-1, required=True, metavar="STUDENT...")
@@ -40,6 +38,9 @@ def publish(results: Path, **changes: Any) -> None:
 
     Use it after editing adjustments.csv. An option that is left out stays as it was.
     """
+    from autograder._cli import display
+    from autograder._pipeline import amend
+
     display.show_published(amend.republish(results, **changes), results, "Published.")
 
 
@@ -49,6 +50,9 @@ def publish(results: Path, **changes: Any) -> None:
 @_out
 def confirm(students: tuple[str, ...], assignment: str | None, out: Path) -> None:
     """Keep your mark or adjustment for work that has changed."""
+    from autograder._cli import display
+    from autograder._pipeline import amend
+
     published = amend.confirm(out, students, assignment)
     display.show_published(published, out, f"Confirmed {listed(students)}.")
 
@@ -59,6 +63,9 @@ def confirm(students: tuple[str, ...], assignment: str | None, out: Path) -> Non
 @_out
 def remove(students: tuple[str, ...], assignment: str | None, out: Path) -> None:
     """Take away the row and the pages of a student who has left."""
+    from autograder._cli import display
+    from autograder._pipeline import amend
+
     published = amend.remove(out, students, assignment)
     done = f"Removed {listed(students)}. What was stored is in {out / 'kept'}."
     display.show_published(published, out, done)

@@ -5,11 +5,8 @@ from pathlib import Path
 
 import click
 
-from autograder._cli import display
-from autograder._cli.common import assignments_named
-from autograder._course.discovery import enclosing_course
+from autograder._cli.common import all_cores, assignments_named
 from autograder._errors import UserError
-from autograder._pipeline.run import all_cores
 from autograder._text import number, plural, printable
 
 
@@ -21,6 +18,7 @@ from autograder._text import number, plural, printable
 def build(name: str | None, check: bool) -> int:
     """Cut the starters and record the goldens from the reference."""
     from autograder._authoring import build
+    from autograder._course.discovery import enclosing_course
 
     if not check and not enclosing_course(Path.cwd()):
         raise UserError("This folder is not in a course. Make one with: grade init DIR")
@@ -55,6 +53,7 @@ def build(name: str | None, check: bool) -> int:
 def verify(name: str | None, jobs: int, no_mutants: bool, mutant_lines: bool) -> int:
     """Test the checks on known mistakes and automatic mutants."""
     from autograder._authoring.verify import verify
+    from autograder._cli import display
 
     start, failed = time.monotonic(), 0
     for assignment in assignments_named(name):

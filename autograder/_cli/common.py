@@ -2,14 +2,14 @@
 
 import os
 import shlex
-import subprocess
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from autograder._course.assignment import Assignment
-from autograder._course.discovery import find_course, load_assignments
-from autograder._gradebook import Settings, load_settings
+if TYPE_CHECKING:
+    from autograder._course.assignment import Assignment
+    from autograder._gradebook import Settings
 
 PATH = click.Path(path_type=Path)
 settings_option = click.option(
@@ -20,14 +20,23 @@ settings_option = click.option(
 )
 
 
-def settings_from(path: Path | None) -> Settings:
+def settings_from(path: Path | None) -> "Settings":
+    from autograder._gradebook import load_settings
+
     default = Path("grading.toml")
     return load_settings(path or (default if default.exists() else None))
 
 
-def assignments_named(name: str | None) -> list[Assignment]:
+def assignments_named(name: str | None) -> list["Assignment"]:
     """One assignment of the course that we are in, or all of them."""
+    from autograder._course.discovery import find_course, load_assignments
+
     return load_assignments(find_course(), name)
+
+
+def all_cores() -> int:
+    affinity = getattr(os, "sched_getaffinity", None)
+    return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
 def how_to_review(results: Path) -> str:
@@ -40,6 +49,8 @@ def how_to_serve(site: Path) -> str:
 
 
 def _quoted(path: Path) -> str:
+    import subprocess
+
     return (
         subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(str(path))
     )

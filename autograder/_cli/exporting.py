@@ -4,6 +4,7 @@ import os
 import sysconfig
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -14,11 +15,12 @@ from autograder._cli.common import (
     settings_from,
     settings_option,
 )
-from autograder._course.assignment import Assignment
 from autograder._errors import UserError
-from autograder._files import write_export, write_new_folder
 from autograder._limits import Limits, Options
 from autograder._text import number, printable
+
+if TYPE_CHECKING:
+    from autograder._course.assignment import Assignment
 
 
 @click.command()
@@ -50,6 +52,7 @@ def handout(
 ) -> None:
     """Write what students get: brief, stubs and public checks."""
     from autograder._export.handout import handout_files
+    from autograder._files import write_export, write_new_folder
 
     (assignment,) = assignments_named(name)
     out = out or Path(f"{name}-{'web' if web else 'handout'}")
@@ -86,6 +89,7 @@ def handout(
 def gradescope(name: str, out: Path | None, settings: Path | None) -> None:
     """Write the autograder zip to upload to Gradescope."""
     from autograder._export.gradescope import gradescope_files
+    from autograder._files import write_export
 
     (assignment,) = assignments_named(name)
     loaded = settings_from(settings)
@@ -134,6 +138,7 @@ def nbgrader(folder: Path, marks: Path | None, settings: Path | None) -> None:
             click.echo(printable(line))
         return
     from autograder._export.nbgrader import course_files
+    from autograder._files import write_new_folder
 
     settings_from(settings)  # a mistake in it should show now, not while grading
     settings = settings or next(Path().glob("grading.toml"), None)
@@ -145,7 +150,7 @@ def nbgrader(folder: Path, marks: Path | None, settings: Path | None) -> None:
 
 
 def _require_reference_passes(
-    assignment: Assignment, limits: Limits, secret: str = ""
+    assignment: "Assignment", limits: Limits, secret: str = ""
 ) -> None:
     from autograder._scoring.collection import with_scorer
 

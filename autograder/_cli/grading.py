@@ -4,26 +4,24 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from autograder._cli import display
 from autograder._cli.common import (
     PATH,
+    all_cores,
     assignments_named,
     how_to_review,
     how_to_serve,
     settings_from,
     settings_option,
 )
-from autograder._course.assignment import FORGEABLE, is_forgeable
-from autograder._course.discovery import find_course, load_assignments
 from autograder._errors import UserError
-from autograder._gradebook import Settings
 from autograder._limits import Limits
-from autograder._pipeline.run import RunRequest, all_cores, grade
-from autograder._runner.selftest import describe_protections
+
+if TYPE_CHECKING:
+    from autograder._pipeline.run import RunRequest
 
 _POSITIVE = click.IntRange(min=1)
 
@@ -97,6 +95,9 @@ def run(settings: Path | None, python: str | None, **options: Any) -> None:
 
     The word `run` can be left out. Running it again regrades only what has changed.
     """
+    from autograder._course.discovery import find_course
+    from autograder._pipeline.run import RunRequest
+
     loaded = settings_from(settings)
     limits = {name: options.pop(name) for name in vars(loaded.limits)}
     given = {name: value for name, value in limits.items() if value is not None}
@@ -112,6 +113,8 @@ def demo(out: Path) -> None:
     """Generate a class, with mistakes in it, and grade it."""
     from autograder._authoring.demo import SIZE, write_class
     from autograder._export.web.site import write_site
+    from autograder._gradebook import Settings
+    from autograder._pipeline.run import RunRequest
 
     assignments = assignments_named(None)
     write_class(assignments, out)
@@ -120,7 +123,10 @@ def demo(out: Path) -> None:
         f"Generated {SIZE} students for each assignment in {submissions}. None is real.\n"
         f"Grading them, as this would: grade {submissions} --out {results}"
     )
-    _run_and_show(RunRequest(submissions, results, assignments[0].course, Settings()))
+    course = assignments[0].course
+    _run_and_show(
+        RunRequest(submissions, results, course, Settings(), jobs=all_cores())
+    )
     example = results / "feedback" / assignments[0].name / "student_01.txt"
     click.echo(
         "\nThings to try:\n"
@@ -134,7 +140,13 @@ def demo(out: Path) -> None:
             break
 
 
-def _run_and_show(request: RunRequest) -> None:
+def _run_and_show(request: "RunRequest") -> None:
+    from autograder._cli import display
+    from autograder._course.assignment import FORGEABLE, is_forgeable
+    from autograder._course.discovery import load_assignments
+    from autograder._pipeline.run import grade
+    from autograder._runner.selftest import describe_protections
+
     start = time.monotonic()
     if request.path.exists():  # otherwise the error should be the only line
         click.echo(describe_protections(request.options))

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import webbrowser
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -51,6 +50,8 @@ def review(
         raise UserError(
             'grade review needs an extra. In cardlab\'s folder, run: pip install ".[review]"'
         )
+    import webbrowser
+
     from autograder._review.access import LOOPBACK
     from autograder._review.serving import serve
 

@@ -7,10 +7,7 @@ from pathlib import Path
 
 import click
 
-from autograder._authoring.scaffold import add_assignment, copy_bundled
 from autograder._cli.common import PATH
-from autograder._course.assignment import FORGEABLE, is_forgeable
-from autograder._course.discovery import load_assignments
 from autograder._errors import UserError
 from autograder._text import plural, printable
 
@@ -31,6 +28,7 @@ from autograder._text import plural, printable
 def adopt(name: str, solution: Path, tests: Path, starter: Path | None) -> None:
     """Make an assignment of a solution and tests that you already have."""
     from autograder._authoring.adopt import adopt
+    from autograder._course.assignment import FORGEABLE, is_forgeable
 
     assignment, found = adopt(name, solution, tests, starter, Path.cwd())
     used = [test for test in found if not test.skipped]
@@ -62,6 +60,8 @@ def adopt(name: str, solution: Path, tests: Path, starter: Path | None) -> None:
 @click.argument("folder", type=PATH, metavar="DIR")
 def init(folder: Path) -> None:
     """Copy the bundled course to DIR, for you to change."""
+    from autograder._authoring.scaffold import copy_bundled
+
     copy_bundled(("assignments", "solutions", "starter", "notebooks"), folder)
     click.echo(
         f"Wrote {folder}. It holds the solutions, so keep it from students.\n"
@@ -74,6 +74,8 @@ def init(folder: Path) -> None:
 def new(name: str) -> None:
     """Add a small working assignment to a course or empty folder."""
     from autograder._authoring.build import build
+    from autograder._authoring.scaffold import add_assignment
+    from autograder._course.discovery import load_assignments
 
     (assignment,) = load_assignments(add_assignment(name, Path.cwd()), name)
     list(build([assignment], write=True))
@@ -88,6 +90,8 @@ def new(name: str) -> None:
 @click.argument("folder", type=PATH, metavar="[DIR]", default="cardlab-notebooks")
 def notebooks(folder: Path) -> None:
     """Copy out the classroom notebooks, and open them."""
+    from autograder._authoring.scaffold import copy_bundled
+
     for module in ("jupyterlab", "ipywidgets", "matplotlib"):
         if not find_spec(module):
             raise UserError(

@@ -1,8 +1,7 @@
 """One whole run of `grade PATH`. Start reading here."""
 
-import os
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -28,11 +27,6 @@ from autograder._pipeline.publish import (
 from autograder._pipeline.store import Store
 
 
-def all_cores() -> int:
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
-
-
 @dataclass(frozen=True)
 class RunRequest:
     path: Path
@@ -40,7 +34,7 @@ class RunRequest:
     course: Path
     settings: Settings
     assignment: str | None = None
-    jobs: int = field(default_factory=all_cores)
+    jobs: int = 1
     portable: bool = False
     reveal: bool = False
     attempt: Literal["last", "first"] = "last"

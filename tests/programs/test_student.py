@@ -206,7 +206,7 @@ def test_watching_follows_each_save_and_ends_on_ctrl_c(handout):
     # The run writes out.xml, which must not set off another.
     options = ["--watch", "-k", "test_ace", "--junitxml=out.xml"]
     watcher = subprocess.Popen(
-        [sys.executable, "-B", "-m", "pytest", *options],
+        [sys.executable, "-m", "pytest", *options],
         cwd=folder,
         env=own | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "LINES": "24"},
         stdout=subprocess.PIPE,

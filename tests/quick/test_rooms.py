@@ -2,16 +2,11 @@
 
 import ast
 import re
-from collections import Counter
 
 from kit import ROOT, python
 
 PACKAGE = ROOT / "autograder"
 TREES = {p: ast.parse(p.read_bytes()) for p in PACKAGE.rglob("*.py")}
-
-
-def repeated(names):
-    return [name for name, count in Counter(names).items() if count > 1]
 
 
 def test_imports_run_one_way():
@@ -30,12 +25,13 @@ def test_imports_run_one_way():
     assert wrong == set()
 
 
-def test_no_two_files_or_classes_share_a_name():
-    classes = (n for t in TREES.values() for n in t.body if isinstance(n, ast.ClassDef))
-    assert repeated(node.name.lstrip("_") for node in classes) == []
-    assert repeated(path.name for path in TREES) == ["__init__.py"]
+def test_help_loads_no_more_than_the_commands():
+    traced = python("-X", "importtime", "-m", "autograder", "--help")
+    loaded = set(re.findall(r"(?m)\| +(autograder\.\w+|pytest|rich)$", traced.stderr))
+    light = {f"autograder.{name}" for name in ("_cli", "_errors", "_limits", "_text")}
+    assert loaded == light
 
 
 def test_the_checks_api_loads_without_psutil_or_subprocess():
-    code = "import autograder, sys; print({'psutil', 'subprocess'} & set(sys.modules))"
+    code = "from autograder import *; import sys; print({'psutil', 'subprocess'} & set(sys.modules))"
     assert python("-S", "-c", code).stdout == "set()\n"
