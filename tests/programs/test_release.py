@@ -71,3 +71,28 @@ def test_the_demo_class_gets_the_same_marks(tmp_path):
         f"{assignment}/{student}": [row["status"], row["score"]]
         for (student, assignment), row in rows(tmp_path / "demo/results").items()
     } == json.loads((RELEASE / "demo_marks.json").read_bytes())
+
+
+@pytest.fixture
+def term(tmp_path):
+    return shutil.copytree(RELEASE / "term", tmp_path / "term")
+
+
+def test_the_second_releases_term_opens_whole(term):
+    run = grade("publish", "--gradebook", "export.csv", cwd=term)
+    assert run.returncode == 0, run.stderr
+    assert "edited" not in run.stdout
+    assert marks(term / "results") == marks(RELEASE / "term/results")
+    upload = "results/upload/export.csv"
+    assert (term / upload).read_bytes() == (RELEASE / "term" / upload).read_bytes()
+    page = (term / "results/feedback/stats/bo.txt").read_text("utf-8")
+    for words in ("Use longer names.", "This rounds down.", "Nearly there.", "e-mail"):
+        assert words in page
+
+
+def test_the_second_releases_adopted_assignments_give_the_same_marks(term):
+    for week, name in enumerate(("stats", "greet"), 1):
+        flags = ["--gradebook", "export.csv", "--column", f"Week {week}", "--jobs", "1"]
+        run = grade(f"week{week}", "--assignment", name, *flags, cwd=term)
+        assert run.returncode == 0, run.stderr
+    assert marks(term / "results") == marks(RELEASE / "term/results")

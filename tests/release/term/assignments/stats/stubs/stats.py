@@ -1,0 +1,6 @@
+def mean(numbers):
+    raise NotImplementedError
+
+
+def spread(numbers):
+    raise NotImplementedError

@@ -1,0 +1,7 @@
+def mean(numbers):
+    return sum(numbers) / len(numbers)
+
+
+def spread(numbers):
+    return max(numbers) - min(numbers)
+# Checked again.
