@@ -13,8 +13,8 @@ from autograder._authoring.trying_tests import (
     solution_step,
     time_argument,
 )
-from autograder._checks.layout import tidy
-from autograder._checks.loading import LoadedWork
+from autograder._checks.output.layout import tidy
+from autograder._checks.proxy.loading import LoadedWork
 from autograder._decoding import decode
 from autograder._errors import UserError
 from autograder._runner.replies import Reply

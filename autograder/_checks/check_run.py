@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from autograder._checks import transcript
 from autograder._checks.check import Check
-from autograder._checks.failure import Failure
 from autograder._checks.goldens import Goldens
-from autograder._checks.leniency import with_expected_prompts, with_near_numbers
-from autograder._checks.loading import LoadedWork
-from autograder._checks.session import PromptSession
+from autograder._checks.output import transcript
+from autograder._checks.output.leniency import with_expected_prompts, with_near_numbers
+from autograder._checks.proxy.failure import Failure
+from autograder._checks.proxy.loading import LoadedWork
+from autograder._checks.proxy.session import PromptSession
 from autograder._diagnosis.assertions import failed_assertion, wrong_type
 from autograder._diagnosis.placing import PartSources
 from autograder._errors import UserError

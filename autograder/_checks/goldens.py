@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from autograder._checks.layout import shapes
+from autograder._checks.output.layout import shapes
 from autograder._course.assignment import Assignment
 from autograder._errors import UserError
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder._checks.layout import shapes
-from autograder._checks.transcript import Fault, compare
+from autograder._checks.output.layout import shapes
+from autograder._checks.output.transcript import Fault, compare
 from autograder._records import Kind, Place
 from autograder._runner.replies import Piece
 

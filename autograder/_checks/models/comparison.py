@@ -6,10 +6,9 @@ from random import Random
 from typing import NoReturn
 
 from autograder._checks.check_run import CheckRun
-from autograder._checks.difference import Difference
-from autograder._checks.failure import Failure
-from autograder._checks.models import Answers, Likeness, Seen, read_line
-from autograder._checks.operations import (
+from autograder._checks.models.answers import Answers, ComparisonSpec, Seen, read_line
+from autograder._checks.models.difference import Difference
+from autograder._checks.models.operations import (
     MOST_ORDERS,
     Calls,
     every_order,
@@ -17,7 +16,8 @@ from autograder._checks.operations import (
     starts_of,
     with_calls_dropped,
 )
-from autograder._checks.rehearsal import SEPARATE, Rehearsal
+from autograder._checks.models.reporting import SEPARATE, Reporter
+from autograder._checks.proxy.failure import Failure
 from autograder._errors import UserError
 from autograder._records import Finding, Kind
 from autograder._runner.child.observing import RAISES
@@ -28,12 +28,12 @@ _SHORT = 3  # every order of this many calls is tried in place of a longer failu
 
 class Comparison:
     def __init__(
-        self, run: CheckRun, likeness: Likeness, model: Callable[..., object] | None
+        self, run: CheckRun, spec: ComparisonSpec, model: Callable[..., object] | None
     ) -> None:
-        self._run, self._likeness = run, likeness
+        self._run, self._spec = run, spec
         self._has_model = model is not None
-        self._answers = Answers(likeness, model)
-        self._rehearsal = Rehearsal(run, likeness)
+        self._answers = Answers(spec, model)
+        self._reporter = Reporter(run, spec)
         self._rings = True
         self._sound_looks: set[int] = set()  # seen to follow the object as it changed
 
@@ -47,15 +47,15 @@ class Comparison:
         first = [each.calls for each in suspects]
         if found := self._first_confirmed([*first, *runs]):
             found = self._with_fewest_looks(self._shortest(found))
-            self._rehearsal.fail(found, self._sound_looks)
-        if first and self._likeness.separate:
+            self._reporter.fail(found, self._sound_looks)
+        if first and self._spec.separate:
             self._fail_as_shared(runs, first[0])
 
     def _plan(self, random: Random) -> list[Calls]:
-        likeness, answers = self._likeness, self._answers
+        spec, answers = self._spec, self._answers
         orders = [
-            *every_order(likeness.operations, likeness.depth),
-            *longer_runs(likeness.operations, likeness.runs, random),
+            *every_order(spec.operations, spec.depth),
+            *longer_runs(spec.operations, spec.runs, random),
         ]
         if not self._has_model:
             if self._run.goldens.recording:
@@ -71,7 +71,7 @@ class Comparison:
 
     def _record(self, orders: Sequence[Calls]) -> None:
         """Note the solution's answers, also to the runs that a failure may shrink to."""
-        answers, when = self._answers, dict(self._likeness.when)
+        answers, when = self._answers, dict(self._spec.when)
         answers.learn(orders, self._watch(orders, when=when))
         starts = starts_of(answers.answerable(orders))
         direct = dict.fromkeys(map(answers.without_detours, starts))
@@ -85,7 +85,7 @@ class Comparison:
         )
 
     def _watch(self, runs: Sequence[Calls], **options: object) -> list[str]:
-        observer, texts = self._rehearsal.observer(), list[str]()
+        observer, texts = self._reporter.observer(), list[str]()
         for start in range(0, len(runs), _AT_ONCE):
             batch = tuple(runs[start : start + _AT_ONCE])
             with self._run.session.unnoted():
@@ -106,12 +106,12 @@ class Comparison:
         return differences
 
     def _difference(self, run: Calls, text: str) -> Difference | None:
-        links, lines = self._likeness.links, [*text.split("\n"), *[""] * len(run)]
+        links, lines = self._spec.links, [*text.split("\n"), *[""] * len(run)]
         before: Seen | None = None
         for count, (name, _) in enumerate(run, 1):
             right = self._answers[run[:count]]
-            got = read_line(lines[count - 1], self._likeness, right)
-            if name in self._likeness.ignore_results and (
+            got = read_line(lines[count - 1], self._spec, right)
+            if name in self._spec.ignore_results and (
                 right.result.startswith(RAISES) or not got.result.startswith(RAISES)
             ):
                 got = got._replace(result=right.result)
@@ -130,7 +130,7 @@ class Comparison:
         return None
 
     def _afresh(self, *runs: Calls) -> list[Difference]:
-        self._rehearsal.restart()
+        self._reporter.restart()
         return self._differences(runs)
 
     def _first_confirmed(self, runs: Iterable[Calls]) -> Difference | None:
@@ -150,14 +150,14 @@ class Comparison:
                 if found := self._afresh(run[:count]):
                     return found
             except Failure:
-                self._rehearsal.show_stop(run[:count])
+                self._reporter.show_stop(run[:count])
                 raise
         return []
 
     def _shortest(self, found: Difference) -> Difference:
         """Try every very short order, and then leave out call after call."""
-        operations, length = self._likeness.operations, min(_SHORT, len(found.calls))
-        if self._likeness.depth < length and len(operations) ** length <= MOST_ORDERS:
+        operations, length = self._spec.operations, min(_SHORT, len(found.calls))
+        if self._spec.depth < length and len(operations) ** length <= MOST_ORDERS:
             found = self._shortest_of(every_order(operations, length)) or found
         found = self._shortest_of([self._answers.without_detours(found.calls)]) or found
         while shorter := self._shortest_of(with_calls_dropped(found.calls)):
@@ -172,20 +172,20 @@ class Comparison:
 
     def _with_fewest_looks(self, found: Difference) -> Difference:
         """Looking at the object may be what breaks it."""
-        every = range(len(self._likeness.looks))
-        for meddlers in ((), *((number,) for number in every)) if every else ():
-            fewer = found._replace(meddlers=meddlers)
-            self._rehearsal.restart()
+        every = range(len(self._spec.looks))
+        for mutating_looks in ((), *((number,) for number in every)) if every else ():
+            fewer = found._replace(mutating_looks=mutating_looks)
+            self._reporter.restart()
             with suppress(Failure):
                 (text,) = self._watch([found.calls], look_at=fewer.look_at)
-                if fewer.shows_in(read_line(text.split("\n")[-1], self._likeness)):
+                if fewer.shows_in(read_line(text.split("\n")[-1], self._spec)):
                     return fewer
-        return found._replace(meddlers=tuple(every))
+        return found._replace(mutating_looks=tuple(every))
 
     def _fail_as_shared(self, runs: Sequence[Calls], suspect: Calls) -> NoReturn:
         """Each run is right by itself, so find one that spoils the next object."""
         for earlier in starts_of(runs):
             if found := self._afresh(earlier, suspect):
-                self._rehearsal.fail_as_shared(earlier, found[0])
+                self._reporter.fail_as_shared(earlier, found[0])
         summary = "The same calls on a new object gave different answers."
         raise Failure(Finding(Kind.WRONG, summary, SEPARATE))

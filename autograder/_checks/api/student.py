@@ -6,17 +6,17 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, NoReturn
 
-from autograder._checks.adopted import run_adopted_test
+from autograder._checks.api.adopted import run_adopted_test
+from autograder._checks.api.script_run import ScriptRun
+from autograder._checks.api.style import Style
 from autograder._checks.check_run import CheckRun
-from autograder._checks.comparison import Comparison
-from autograder._checks.failure import Failure
-from autograder._checks.links import Links, as_links
-from autograder._checks.models import Likeness
-from autograder._checks.operations import Operations, arguments_of
-from autograder._checks.script_run import ScriptRun
-from autograder._checks.session import PromptSession
-from autograder._checks.style import Style
-from autograder._checks.transcript import Judge
+from autograder._checks.models.answers import ComparisonSpec
+from autograder._checks.models.comparison import Comparison
+from autograder._checks.models.links import Links, as_links
+from autograder._checks.models.operations import Operations, arguments_of
+from autograder._checks.output.transcript import Judge
+from autograder._checks.proxy.failure import Failure
+from autograder._checks.proxy.session import PromptSession
 from autograder._diagnosis.assertions import mismatch
 from autograder._records import Finding, Kind
 from autograder._runner.replies import Piece
@@ -173,7 +173,7 @@ class Student:
         depth: every order of this many calls is tried.
         runs: how many longer random orders are tried.
         """
-        likeness = Likeness(
+        spec = ComparisonSpec(
             kind,
             operations,
             arguments_of(made_with),
@@ -185,7 +185,7 @@ class Student:
             depth,
             runs,
         )
-        Comparison(self._run, likeness, model).require_alike(self.random)
+        Comparison(self._run, spec, model).require_alike(self.random)
 
     def fail(
         self,

@@ -2,15 +2,15 @@
 
 from typing import NamedTuple
 
-from autograder._checks.models import Seen
-from autograder._checks.operations import Calls
+from autograder._checks.models.answers import Seen
+from autograder._checks.models.operations import Calls
 
 
 class Difference(NamedTuple):
     calls: Calls  # of which the last showed it
     right: Seen
     got: Seen
-    meddlers: tuple[int, ...] = ()  # the looks without which it does not show
+    mutating_looks: tuple[int, ...] = ()  # the looks without which it does not show
 
     @property
     def method(self) -> str:
@@ -27,9 +27,13 @@ class Difference(NamedTuple):
     @property
     def look_at(self) -> list[list[int]]:
         """The looks to take after each call."""
-        last = [] if self.look is None else [n for n in self.meddlers if n < self.look]
+        last = (
+            []
+            if self.look is None
+            else [n for n in self.mutating_looks if n < self.look]
+        )
         shown = [] if self.look is None else [self.look]
-        return [*([*self.meddlers] for _ in self.calls[1:]), last + shown]
+        return [*([*self.mutating_looks] for _ in self.calls[1:]), last + shown]
 
     def shows_in(self, seen: Seen) -> bool:
         if self.look is not None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from autograder._checks.layout import ESCAPE_CODE, layout_difference, tidy, words
+from autograder._checks.output.layout import ESCAPE_CODE, layout_difference, tidy, words
 from autograder._records import Diff, Finding, Kind, Place
 from autograder._runner.replies import Piece
 from autograder._text import clip, differing_span

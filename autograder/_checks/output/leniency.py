@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from autograder._checks.layout import tidy
+from autograder._checks.output.layout import tidy
 from autograder._runner.replies import Piece
 
 _NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?")

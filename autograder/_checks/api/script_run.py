@@ -6,13 +6,13 @@ from dataclasses import replace
 from itertools import zip_longest
 from typing import NoReturn, Self
 
-from autograder._checks.adopted import hidden_files
+from autograder._checks.api.adopted import hidden_files
 from autograder._checks.check_run import CheckRun
-from autograder._checks.failure import Failure
-from autograder._checks.layout import ESCAPE_CODE, tidy
-from autograder._checks.leniency import ends_in_a_pause, with_near_numbers
-from autograder._checks.session import with_answers
-from autograder._checks.transcript import Judge
+from autograder._checks.output.layout import ESCAPE_CODE, tidy
+from autograder._checks.output.leniency import ends_in_a_pause, with_near_numbers
+from autograder._checks.output.transcript import Judge
+from autograder._checks.proxy.failure import Failure
+from autograder._checks.proxy.session import with_answers
 from autograder._diagnosis.raised import missing_file
 from autograder._records import Finding, Kind, Place
 from autograder._runner.protocol import Message

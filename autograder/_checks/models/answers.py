@@ -12,8 +12,8 @@ from functools import cached_property
 from math import isclose
 from typing import Any, NamedTuple
 
-from autograder._checks.links import Links, chain_of
-from autograder._checks.operations import MOST_ORDERS, Calls, Operations
+from autograder._checks.models.links import Links, chain_of
+from autograder._checks.models.operations import MOST_ORDERS, Calls, Operations
 from autograder._errors import UserError
 from autograder._runner.child.observing import (
     LEFT_OUT,
@@ -31,7 +31,7 @@ _MERE_OBJECT = re.compile(r"'?<[\w.<>-]+ object( at 0x\w+)?>'?")
 
 
 @dataclass(frozen=True)
-class Likeness:
+class ComparisonSpec:
     """What Student.like_solution was asked to compare."""
 
     kind: str
@@ -82,9 +82,9 @@ class Seen(NamedTuple):
     looks: Sequence[str]
 
 
-def read_line(line: str, likeness: Likeness, right: Seen | None = None) -> Seen:
+def read_line(line: str, spec: ComparisonSpec, right: Seen | None = None) -> Seen:
     """Whatever is as good as the `right` answer is read as that."""
-    count = 2 + len(likeness.looks)
+    count = 2 + len(spec.looks)
     texts = [*line.split("\t"), *[""] * count][:count]
     if right:
         pairs = zip(texts, (right.result, right.nodes, *right.looks), strict=True)
@@ -114,22 +114,22 @@ class Answers:
     """The right answer to the last of some calls, given those before it."""
 
     def __init__(
-        self, likeness: Likeness, model: Callable[..., object] | None = None
+        self, spec: ComparisonSpec, model: Callable[..., object] | None = None
     ) -> None:
-        self._likeness = likeness
+        self._spec = spec
         if not (model is None or callable(model)):
             raise _misused("model is the class itself, with no brackets after it.")
-        self._model = None if model is None else _ModelObserver(model, likeness)
+        self._model = None if model is None else _ModelObserver(model, spec)
         self._lines: dict[Calls, str] = {}
 
     def __getitem__(self, calls: Calls) -> Seen:
-        return read_line(self._lines[calls], self._likeness)
+        return read_line(self._lines[calls], self._spec)
 
     def answerable(self, runs: Iterable[Calls]) -> list[Calls]:
         """The runs whose answers are known, less the calls that `when` leaves out."""
         runs = list(runs)
         if self._model:
-            self.learn(runs, self._model.watch(runs, when=self._likeness.when))
+            self.learn(runs, self._model.watch(runs, when=self._spec.when))
         return list(dict.fromkeys(filter(None, map(self._made, runs))))
 
     def knows(self, run: Calls) -> bool:
@@ -194,29 +194,29 @@ class Answers:
 
     def require_sense(self) -> None:
         """A misspelt name fails alike in every program, so it would check nothing."""
-        links, outcomes = self._likeness.links, dict[str, set[str]]()
+        links, outcomes = self._spec.links, dict[str, set[str]]()
         for calls in (c for c, line in self._lines.items() if line != LEFT_OUT):
             result, nodes, looks = self[calls]
             if links and links.if_wrong != "ignore" and not nodes:
                 whose = "model" if self._model else "solution"
                 raise _misused(f"the {whose}'s nodes cannot be read through {links}.")
-            names = calls[-1][0], *self._likeness.looks
+            names = calls[-1][0], *self._spec.looks
             for name, outcome in zip(names, (result, *looks), strict=True):
                 outcomes.setdefault(name, set()).add(outcome)
-        for name in self._likeness.operations.keys() - outcomes.keys():
-            if name in self._likeness.when:
+        for name in self._spec.operations.keys() - outcomes.keys():
+            if name in self._spec.when:
                 raise _misused(f"`when` never lets {name} be called.")
         for name, seen in outcomes.items():
             if seen.issubset(_SLIPS):
                 raise _misused(f"{name} always {min(seen)}. Check how it is written.")
-            if name in self._likeness.looks and all(map(_MERE_OBJECT.fullmatch, seen)):
+            if name in self._spec.looks and all(map(_MERE_OBJECT.fullmatch, seen)):
                 raise _misused(f"{name} is only ever {min(seen)}, which says nothing.")
 
 
 class _ModelObserver(Observer):
-    def __init__(self, model: Callable[..., object], likeness: Likeness) -> None:
-        super().__init__(model, *likeness.for_observer)
-        self._fields = likeness.links
+    def __init__(self, model: Callable[..., object], spec: ComparisonSpec) -> None:
+        super().__init__(model, *spec.for_observer)
+        self._fields = spec.links
 
     def read_shape(self, subject: Any) -> Shape:
         """A chain's model needs no nodes, which would give the solution away."""

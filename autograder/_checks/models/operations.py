@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import cycle, product
 from random import Random
 
-from autograder._checks.sending import source_of
+from autograder._checks.proxy.sending import source_of
 
 Operations = Mapping[str, Sequence[object]]  # the values that each method takes in turn
 Calls = tuple[tuple[str, str], ...]  # each method's name, and its arguments as source

@@ -1,0 +1,1 @@
+"""What an author writes checks with: the `student` fixture, and the pytest plugin behind it."""

@@ -1,0 +1,1 @@
+"""Compare what a program printed with what it should have printed."""
