@@ -23,7 +23,7 @@ from autograder._authoring.trying_tests import (
     try_tests,
 )
 from autograder._checks.check import HIDDEN
-from autograder._checks.loading import Loader
+from autograder._checks.proxy.loading import Loader
 from autograder._course.assignment import ADOPTED, SETTINGS, STUBS, Assignment, Part
 from autograder._course.mending import mended_source
 from autograder._course.schema import load_assignment

@@ -4,9 +4,9 @@ import contextlib
 import re
 from collections.abc import Mapping
 
-from autograder._checks.failure import Failure
-from autograder._checks.loading import Loader
-from autograder._checks.session import PromptSession
+from autograder._checks.proxy.failure import Failure
+from autograder._checks.proxy.loading import Loader
+from autograder._checks.proxy.session import PromptSession
 from autograder._course.assignment import Assignment
 from autograder._course.starters import provided_bytes
 from autograder._records import Finding, Kind, Submission

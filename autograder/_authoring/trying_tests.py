@@ -6,8 +6,8 @@ import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from autograder._checks.failure import Failure
-from autograder._checks.loading import LoadedWork
+from autograder._checks.proxy.failure import Failure
+from autograder._checks.proxy.loading import LoadedWork
 from autograder._diagnosis.refusals import describe_refusal
 from autograder._errors import UserError
 from autograder._records import Need

@@ -1,1 +1,1 @@
-"""What an author writes checks with, and the pytest plugin that runs them."""
+"""Checks: what one is, how it runs, and the expected output that it compares with."""

@@ -1,8 +1,8 @@
 """The names that an author imports from `autograder`."""
 
+from autograder._checks.api.student import Student
 from autograder._checks.check import check
-from autograder._checks.links import Links
-from autograder._checks.student import Student
-from autograder._checks.transcript import Fault
+from autograder._checks.models.links import Links
+from autograder._checks.output.transcript import Fault
 
 __all__ = ["Fault", "Links", "Student", "check"]

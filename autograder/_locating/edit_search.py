@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from autograder._checks.check_plugin import CheckRecord
+from autograder._checks.api.check_plugin import CheckRecord
 from autograder._locating.reading import Replacement
 from autograder._locating.reruns import Answers, Reruns, last_session
 from autograder._records import Kind, Outcome

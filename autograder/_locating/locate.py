@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from autograder._checks.check_plugin import CheckRecord
-from autograder._checks.loading import LoadedWork, Loader
+from autograder._checks.api.check_plugin import CheckRecord
+from autograder._checks.proxy.loading import LoadedWork, Loader
 from autograder._diagnosis.causes import Cause, causes
 from autograder._diagnosis.raised import UNREADABLE
 from autograder._locating.edit_search import TRIES, EditSearch

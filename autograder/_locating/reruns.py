@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from autograder._checks.check_plugin import CheckRecord
-from autograder._checks.loading import LoadedWork
+from autograder._checks.api.check_plugin import CheckRecord
+from autograder._checks.proxy.loading import LoadedWork
 from autograder._locating.reading import Line, Replacement
 from autograder._records import Box, Code, Moment, Place
 from autograder._runner.program import StudentProgram

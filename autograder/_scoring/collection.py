@@ -11,8 +11,8 @@ from typing import Generic, TypeVar
 import pytest
 from _pytest.runner import runtestprotocol
 
+from autograder._checks.api.check_plugin import CHECK, CheckPlugin, prepare_checks
 from autograder._checks.check import validate
-from autograder._checks.check_plugin import CHECK, CheckPlugin, prepare_checks
 from autograder._checks.goldens import Goldens
 from autograder._course.assignment import Assignment
 from autograder._errors import UserError

@@ -7,7 +7,7 @@ nothing from a hidden check or from a run beside the reference.
 import contextlib
 from collections.abc import Iterator, Sequence
 
-from autograder._checks.loading import LoadedWork
+from autograder._checks.proxy.loading import LoadedWork
 from autograder._diagnosis.raised import UNREADABLE
 from autograder._diagnosis.refusals import describe_refusal
 from autograder._diagnosis.stops import option_for

@@ -9,7 +9,7 @@ nothing: that check is then run in the ordinary way.
 import contextlib
 from collections.abc import Iterable, Sequence
 
-from autograder._checks.check_plugin import CheckRecord
+from autograder._checks.api.check_plugin import CheckRecord
 from autograder._records import Outcome
 from autograder._runner.protocol import Runner, Stopped
 

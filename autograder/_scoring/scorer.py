@@ -6,10 +6,10 @@ from itertools import groupby
 
 import pytest
 
-from autograder._checks.check_plugin import CHECK, SUBJECT, CheckRecord
+from autograder._checks.api.check_plugin import CHECK, SUBJECT, CheckRecord
+from autograder._checks.api.style import Style
 from autograder._checks.goldens import SCRIPTS, Goldens
-from autograder._checks.loading import LoadedWork, Loader
-from autograder._checks.style import Style
+from autograder._checks.proxy.loading import LoadedWork, Loader
 from autograder._course.assignment import Assignment
 from autograder._course.starters import provided_bytes
 from autograder._errors import UserError

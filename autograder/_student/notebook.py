@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from autograder._checks.check_plugin import CHECK
+from autograder._checks.api.check_plugin import CHECK
 from autograder._student.folder import open_assignment, read_work
 from autograder._text import printable
 

@@ -7,11 +7,16 @@ from pathlib import Path
 import pytest
 from _pytest.runner import runtestprotocol
 
+from autograder._checks.api.check_plugin import (
+    CHECK,
+    SUBJECT,
+    CheckRecord,
+    prepare_checks,
+)
+from autograder._checks.api.style import Style
 from autograder._checks.check import HIDDEN
-from autograder._checks.check_plugin import CHECK, SUBJECT, CheckRecord, prepare_checks
 from autograder._checks.goldens import Goldens
-from autograder._checks.loading import LoadedWork, Loader
-from autograder._checks.style import Style
+from autograder._checks.proxy.loading import LoadedWork, Loader
 from autograder._course.assignment import Assignment
 from autograder._errors import UserError
 from autograder._locating.locate import Locator

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from autograder._checks.check_plugin import CheckPlugin
+from autograder._checks.api.check_plugin import CheckPlugin
 from autograder._checks.goldens import Goldens
 from autograder._errors import UserError
 from autograder._limits import Options

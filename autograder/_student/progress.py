@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from autograder._checks.loading import LoadedWork
+from autograder._checks.proxy.loading import LoadedWork
 from autograder._course.assignment import Assignment
 from autograder._diagnosis.causes import Cause, causes
 from autograder._feedback.plain_text import (

@@ -24,8 +24,8 @@ from containment_course import (
     write,
 )
 
-from autograder._checks.failure import Failure, as_raised
-from autograder._checks.loading import Loader
+from autograder._checks.proxy.failure import Failure, as_raised
+from autograder._checks.proxy.loading import Loader
 from autograder._feedback.plain_text import feedback_file
 from autograder._limits import Limits, Options
 from autograder._records import Code, Finding, Kind, Mark, Status, Submission

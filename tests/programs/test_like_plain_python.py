@@ -8,8 +8,8 @@ import tomllib
 import pytest
 from kit import ROOT
 
-from autograder._checks.failure import Failure
-from autograder._checks.loading import Loader
+from autograder._checks.proxy.failure import Failure
+from autograder._checks.proxy.loading import Loader
 from autograder._course.assignment import Assignment, Part
 from autograder._limits import Limits, Options
 from autograder._records import Submission

@@ -13,7 +13,7 @@ from typing import Any
 import black
 import pytest
 
-from autograder._checks.check_plugin import CheckPlugin
+from autograder._checks.api.check_plugin import CheckPlugin
 from autograder._checks.goldens import Goldens
 from autograder._course.assignment import is_forgeable
 from autograder._course.work import listing
