@@ -2,6 +2,7 @@
 
 import os
 import sysconfig
+import tempfile
 
 # nbgrader runs alembic from PATH, and the tests' environment may not be activated.
 os.environ["PATH"] = os.pathsep.join(
@@ -11,6 +12,14 @@ os.environ["PATH"] = os.pathsep.join(
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 collect_ignore = ["release"]  # its checks are data for tests/programs/test_release.py
+
+
+def pytest_configure(config):
+    """All workers share one new cache, so that no run depends on an earlier one."""
+    if "CARDLAB_CACHE" not in os.environ:
+        cache = tempfile.TemporaryDirectory(prefix="test-cache-")
+        config.add_cleanup(cache.cleanup)
+        os.environ["CARDLAB_CACHE"] = cache.name
 
 
 def pytest_addoption(parser):

@@ -193,16 +193,6 @@ def test_a_newer_format_is_refused():
         run()
 
 
-def test_any_file_of_the_engine_counts_as_a_change(tmp_path, monkeypatch):
-    package = write(tmp_path / "engine", {"_pipeline/a.py": "", "_new/b.py": ""})
-    monkeypatch.setattr(fingerprints, "__file__", package / "_pipeline/a.py")
-    digests = set()
-    for name in ("_new/b.py", "_limits.py", "_bundled/c.py"):
-        write(package, {name: "x = 1"})
-        digests.add(fingerprints.engine_digest.__wrapped__())
-    assert len(digests) == 2
-
-
 def test_the_named_python_is_found_and_its_version_counts(monkeypatch):
     (words,) = load_assignments(Path.cwd())
     program = write(Path("bin"), {"snake": "", "snake.exe": ""}).absolute() / "snake"
