@@ -8,10 +8,10 @@ from containment_course import write
 
 from autograder._course.schema import load_assignment
 from autograder._diagnosis.causes import causes
+from autograder._diagnosis.locating.reruns import Reruns
 from autograder._feedback.plain_text import feedback_file
 from autograder._feedback.submission_page import submission_page
 from autograder._limits import Limits, Options
-from autograder._locating.reruns import Reruns
 from autograder._pipeline.stored_result import StoredResult, to_json, upgraded
 from autograder._records import Evidence, Mark, Status, Submission
 from autograder._scoring.collection import with_scorer

@@ -2,10 +2,10 @@
 
 import ast
 
+from autograder._diagnosis.reading.facts import _used
+from autograder._diagnosis.reading.jobs import list_edits
 from autograder._feedback.plain_text import differing_lines
 from autograder._records import Diff
-from autograder._runner.child.reading.facts import _used
-from autograder._runner.child.reading.jobs import list_edits
 
 
 def test_only_a_character_that_differs_is_spelt_out():

@@ -7,8 +7,6 @@ from itertools import zip_longest
 from typing import Any
 
 from .outline import outline
-from .reading.jobs import list_edits, read_program
-from .reading.syntax import syntax_slip
 from .versions import python_needed
 
 
@@ -43,7 +41,4 @@ _JOBS: dict[str, Callable[..., object]] = {
     "outline": outline,
     "black": first_change_by_black,
     "version": python_needed,
-    "read": read_program,
-    "edits": list_edits,
-    "syntax": syntax_slip,
 }

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from typing import Any
 
-from .source import (
+from autograder._diagnosis.reading.source import (
     BLOCKS,
     Change,
     ParsedFile,

@@ -6,9 +6,15 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from ..trees import statements
-from .slip import Slip
-from .source import ParsedFile, WholeProgram, is_docstring, names, variables
+from autograder._diagnosis.reading.slip import Slip
+from autograder._diagnosis.reading.source import (
+    ParsedFile,
+    WholeProgram,
+    is_docstring,
+    names,
+    variables,
+)
+from autograder._runner.child.trees import statements
 
 _LEAVES = (ast.Return, ast.Raise, ast.Break, ast.Continue)
 

@@ -5,8 +5,15 @@ import builtins
 import re
 from collections.abc import Iterator
 
-from .slip import Slip
-from .source import IN_PLACE, Change, ParsedFile, WholeProgram, names, variables
+from autograder._diagnosis.reading.slip import Slip
+from autograder._diagnosis.reading.source import (
+    IN_PLACE,
+    Change,
+    ParsedFile,
+    WholeProgram,
+    names,
+    variables,
+)
 
 _COPYING = {"upper", "lower", "strip", "lstrip", "rstrip", "replace", "split", "title"}
 _BUILT_IN_METHODS = IN_PLACE | _COPYING | {"pop", "copy", "keys", "isdigit"}

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from autograder._diagnosis.reading.jobs import list_edits, read_program
+from autograder._diagnosis.reading.syntax import syntax_slip
 from autograder._records import Place
-from autograder._runner.protocol import Runner
 
 Line = tuple[str, int]  # a file, and a line's number
 
@@ -57,13 +58,10 @@ class SmallEdit(NamedTuple):
 
 
 class Reading:
-    def __init__(
-        self, runner: Runner, own: Mapping[str, str], given: Mapping[str, str]
-    ) -> None:
+    def __init__(self, own: Mapping[str, str], given: Mapping[str, str]) -> None:
         self.sources = own
-        self._runner = runner
         self._files = {"own": dict(own), "given": dict(given)}
-        found = self._ask("read", **self._files)
+        found = read_program(**self._files)
         self.statements = [Statement(**each) for each in found["statements"]]
         self.slips = [
             ReadSlip((file, line), says, change and Replacement(file, *change), *rest)
@@ -86,17 +84,14 @@ class Reading:
         return "".join(self.sources[at[0]].split("\n")[at[1] - 1 : at[1]])
 
     def syntax_slip(self, file: str) -> tuple[int, int, str] | None:
-        found = self._ask("syntax", source=self.sources[file])
+        found = syntax_slip(self.sources[file])
         return (found[0], found[1], found[2]) if found else None
 
     def edits(
         self, suspects: Iterable[tuple[str, int, float, bool]], wanted: str
     ) -> list[SmallEdit]:
-        found = self._ask("edits", **self._files, suspects=[*suspects], wanted=wanted)
+        found = list_edits(**self._files, suspects=[*suspects], wanted=wanted)
         return [
             SmallEdit((file, line), Replacement(file, *change), adds)
             for file, line, change, adds in found
         ]
-
-    def _ask(self, job: str, **arguments: object) -> Any:
-        return self._runner.parse(job, 4 * self._runner.limits.cpu_seconds, **arguments)

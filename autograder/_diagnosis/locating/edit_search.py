@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from autograder._checks.api.check_plugin import CheckRecord
-from autograder._locating.reading import Replacement
-from autograder._locating.reruns import Answers, Reruns, last_session
+from autograder._diagnosis.locating.reading import Replacement
+from autograder._diagnosis.locating.reruns import Answers, Record, Reruns, last_session
 from autograder._records import Kind, Outcome
 
 # The budget of one submission. A try costs 1, and more if it takes many turns or steps.
@@ -26,7 +25,7 @@ class EditSearch:
     def __init__(
         self,
         reruns: Reruns,
-        record: CheckRecord,
+        record: Record,
         required: Sequence[str],
         related: Mapping[str, Outcome],
         tries: float,
@@ -81,7 +80,7 @@ class EditSearch:
         self._reruns.kept.append(change)
         return tuple(mended)
 
-    def _cost_of(self, record: CheckRecord) -> float:
+    def _cost_of(self, record: Record) -> float:
         finding = record.outcome.finding
         if finding and (
             finding.kind is Kind.LIMIT or finding.exception == "OutOfTurns"

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from autograder._locating.reading import Reading, Statement
-from autograder._locating.reruns import Trace
+from autograder._diagnosis.locating.reading import Reading, Statement
+from autograder._diagnosis.locating.reruns import Trace
 from autograder._records import Finding, Kind
 from autograder._text import differing_span
 

@@ -1,19 +1,26 @@
 """Run a check, or the steps that it recorded, again: traced, or on edited code."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
 
-from autograder._checks.api.check_plugin import CheckRecord
-from autograder._checks.proxy.loading import LoadedWork
-from autograder._locating.reading import Line, Replacement
-from autograder._records import Box, Code, Moment, Place
-from autograder._runner.program import StudentProgram
+from autograder._diagnosis.locating.reading import Line, Replacement
+from autograder._records import Box, Code, Moment, Outcome, Place
 from autograder._runner.protocol import Answer, Message, Runner, Stopped
-from autograder._runner.time_budget import TimeBudget
 from autograder._text import clip
 
-RunCheck = Callable[[str, LoadedWork], CheckRecord]
+
+class Record(Protocol):
+    """How a check ended, and the steps that it sent to the program."""
+
+    @property
+    def outcome(self) -> Outcome: ...
+
+    @property
+    def steps(self) -> Sequence[Message]: ...
+
+
+RunCheck = Callable[[str, Runner], Record]
 Answers = tuple[tuple[int, str], ...]  # for each step, a digest and any error's type
 
 _TURNS_OF_A_HANG = 20_000
@@ -68,12 +75,10 @@ class EditingRunner:
 
 
 class Reruns:
-    def __init__(self, runner: Runner, work: LoadedWork, run_check: RunCheck) -> None:
-        """`work` must be what the runner has loaded."""
+    def __init__(self, runner: Runner, run_check: RunCheck) -> None:
         self._runner = EditingRunner(runner)
         # Changes that mended earlier causes. A later one must work together with them.
         self.kept: list[Replacement] = []
-        self._work = work
         self._run_check = run_check
         self._was_stopped_for_output = False
 
@@ -81,16 +86,12 @@ class Reruns:
     def is_out_of_time(self) -> bool:
         return self._runner.seconds > _MOST_TIME * self._runner.limits.cpu_seconds
 
-    def check(self, name: str, change: Replacement) -> CheckRecord:
+    def check(self, name: str, change: Replacement) -> Record:
         self._runner.edit = {
             "turns": _TURNS_OF_A_CHECK,
             "changes": [*self.kept, change],
         }
-        budget = TimeBudget(self._runner.limits.cpu_seconds)
-        program = StudentProgram(self._runner, budget, lambda _: Place(""))
-        return self._run_check(
-            name, replace(self._work, program=program, budget=budget)
-        )
+        return self._run_check(name, self._runner)
 
     def answers(
         self, steps: Sequence[Message], change: Replacement | None, turns: int
@@ -166,7 +167,7 @@ class Reruns:
         return reply
 
 
-def last_session(record: CheckRecord) -> list[Message]:
+def last_session(record: Record) -> list[Message]:
     """The steps since the last fresh start, which is where a check shows its failure."""
     starts = [n for n, step in enumerate(record.steps) if step.get("fresh")]
     return list(record.steps[starts[-1] :]) if starts else []

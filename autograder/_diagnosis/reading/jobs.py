@@ -3,12 +3,12 @@
 import ast
 from typing import Any
 
-from ..trees import statements
-from .expression_slips import EXPRESSION_SLIPS
-from .facts import statement_facts
-from .small_edits import SmallEdits
-from .source import WholeProgram
-from .structure_slips import STRUCTURE_SLIPS
+from autograder._diagnosis.reading.expression_slips import EXPRESSION_SLIPS
+from autograder._diagnosis.reading.facts import statement_facts
+from autograder._diagnosis.reading.small_edits import SmallEdits
+from autograder._diagnosis.reading.source import WholeProgram
+from autograder._diagnosis.reading.structure_slips import STRUCTURE_SLIPS
+from autograder._runner.child.trees import statements
 
 _MOST_EDITS = 1000
 

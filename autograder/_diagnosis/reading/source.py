@@ -5,7 +5,7 @@ import contextlib
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ..trees import statements
+from autograder._runner.child.trees import statements
 
 Change = tuple[int, int, str]  # the first and last line to replace, and the new text
 BLOCKS = ("body", "orelse", "handlers", "finalbody", "cases")

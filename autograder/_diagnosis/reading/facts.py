@@ -4,8 +4,13 @@ import ast
 from collections.abc import Iterator
 from typing import Any
 
-from ..trees import statements
-from .source import IN_PLACE, ParsedFile, is_docstring, own_nodes
+from autograder._diagnosis.reading.source import (
+    IN_PLACE,
+    ParsedFile,
+    is_docstring,
+    own_nodes,
+)
+from autograder._runner.child.trees import statements
 
 
 def statement_facts(file: ParsedFile) -> Iterator[dict[str, Any]]:

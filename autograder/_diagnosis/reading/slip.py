@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from .source import Change
+from autograder._diagnosis.reading.source import Change
 
 
 class Slip(NamedTuple):

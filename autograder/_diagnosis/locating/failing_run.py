@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection, Iterator
 from itertools import chain
 
-from autograder._locating.edit_search import EditSearch
-from autograder._locating.reading import Line, Reading, ReadSlip, Replacement
-from autograder._locating.reruns import Trace
-from autograder._locating.trace_back import Lead
+from autograder._diagnosis.locating.edit_search import EditSearch
+from autograder._diagnosis.locating.reading import Line, Reading, ReadSlip, Replacement
+from autograder._diagnosis.locating.reruns import Trace
+from autograder._diagnosis.locating.trace_back import Lead
 from autograder._records import Diagnosis, Evidence, Finding, Kind, Place
 from autograder._text import clip, differing_span
 

@@ -1,17 +1,22 @@
 """Add a diagnosis to the first few causes of a result."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from autograder._checks.api.check_plugin import CheckRecord
-from autograder._checks.proxy.loading import LoadedWork, Loader
+from autograder._course.assignment import Assignment
 from autograder._diagnosis.causes import Cause, causes
+from autograder._diagnosis.locating.edit_search import TRIES, EditSearch
+from autograder._diagnosis.locating.failing_run import FailingRun
+from autograder._diagnosis.locating.reading import Reading
+from autograder._diagnosis.locating.reruns import (
+    Record,
+    Reruns,
+    RunCheck,
+    Trace,
+    last_session,
+)
+from autograder._diagnosis.locating.trace_back import TraceBack
 from autograder._diagnosis.raised import UNREADABLE
-from autograder._locating.edit_search import TRIES, EditSearch
-from autograder._locating.failing_run import FailingRun
-from autograder._locating.reading import Reading
-from autograder._locating.reruns import Reruns, RunCheck, Trace, last_session
-from autograder._locating.trace_back import TraceBack
 from autograder._records import (
     Code,
     Diagnosis,
@@ -23,7 +28,6 @@ from autograder._records import (
     Result,
 )
 from autograder._runner.protocol import Message, Runner
-from autograder._runner.time_budget import TimeBudget
 
 _MOST_CAUSES = 5
 _MOMENTS_BEFORE, _MOMENTS_AFTER = 20, 15
@@ -35,14 +39,17 @@ class Locator:
 
     def __init__(
         self,
-        work: LoadedWork,
-        records: Mapping[str, CheckRecord],
+        assignment: Assignment,
+        sources: Mapping[str, str],
+        records: Mapping[str, Record],
         provided: Mapping[str, bytes],
         runner: Runner,
+        reload: Callable[[], None],
         run_check: RunCheck,
     ) -> None:
         """`records` are of the checks as they ran on the student's code alone."""
-        self._work, self._provided = work, provided
+        self._assignment, self._sources = assignment, sources
+        self._provided, self._reload = provided, reload
         self._runner, self._run_check = runner, run_check
         self._records = {n: r for n, r in records.items() if not r.outcome.hidden}
         self._tries: float = TRIES
@@ -73,16 +80,13 @@ class Locator:
     def _diagnose(self, found: list[Cause]) -> None:
         if not found:
             return
-        work = replace(self._work, budget=TimeBudget(self._work.budget.limit))
         given = self._provided
         self._reading = Reading(
-            self._runner,
-            work.sources,
+            self._sources,
             {n: given[n].decode(errors="replace") for n in given if n.endswith(".py")},
         )
-        loader = Loader(work.assignment, self._runner, given)
-        work = loader.load_beside(work, {}, lends_helpers=False)
-        self._reruns = Reruns(self._runner, work, self._run_check)
+        self._reload()
+        self._reruns = Reruns(self._runner, self._run_check)
         for cause in found[:_MOST_CAUSES]:
             lead = cause.outcomes[0].check
             if any(lead in each.mends for each in self._found.values()):
@@ -129,13 +133,13 @@ class Locator:
 
     def _suspect_files(self, lead: Outcome) -> set[str]:
         """All but those of other parts whose own checks pass."""
-        parts = self._work.assignment.parts
+        parts = self._assignment.parts
         outcomes = [record.outcome for record in self._records.values()]
         passing = {o.part for o in outcomes} - {o.part for o in outcomes if o.finding}
         cleared = {file for name in passing for file in parts[name].files}
         if own := parts[lead.part].files:
-            return self._work.sources.keys() - cleared | set(own)
-        return set(self._work.sources)
+            return self._sources.keys() - cleared | set(own)
+        return set(self._sources)
 
     def _trace(
         self, finding: Finding, steps: list[Message], files: set[str]

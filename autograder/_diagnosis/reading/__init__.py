@@ -1,0 +1,1 @@
+"""What diagnosis reads in a student's source. Nothing is run."""
