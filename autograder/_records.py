@@ -99,9 +99,51 @@ class Diff:
 
 
 class Evidence(StrEnum):
-    SLIP = "slip"  # read in the code
-    EDIT = "edit"  # a small change makes checks pass
-    TRACE = "trace"  # the wrong value came this way
+    """Why a place is named."""
+
+    NONE = ""  # no place is
+    # These name a line.
+    SLIP = "slip"  # a known slip is there
+    EDIT = "edit"  # a small change there makes the checks pass
+    CRASH = "crash"  # it raised, on values that nothing else had spoilt
+    LOOP = "loop"  # it never ended
+    PRINT = "print"  # it has the wrong words
+    # These name a function.
+    REPAIR = "repair"  # the checks pass after a change somewhere in it
+    CALL = "call"  # a call of it gave or left the wrong value
+    COVERAGE = "coverage"  # the passing checks clear the others that ran
+    TRACE = "trace"  # only in stored results: the wrong value came this way
+
+
+class Sign(StrEnum):
+    """What was wrong with a value or a name."""
+
+    NONE = ""
+    GAVE_NONE = "gave none"
+    GAVE_METHOD = "gave method"
+    WRONG_RESULT = "wrong result"
+    WRONG_STATE = "wrong state"
+    NOT_RAISED = "not raised"
+    SHARED = "shared"
+    USED_NONE = "used none"
+    WRONG_TYPE = "wrong type"
+    NOT_CALLABLE = "not callable"
+    WRONG_ARGUMENTS = "wrong arguments"
+    UNKNOWN_NAME = "unknown name"
+    UNKNOWN_MEMBER = "unknown member"
+    NOT_IN_MODULE = "not in module"
+
+
+@dataclass(frozen=True)
+class Clues:
+    """The facts behind a finding's words, for code to read."""
+
+    sign: Sign = Sign.NONE
+    called: str = ""  # the function whose answer showed the failure
+    name: str = ""  # the field that is wrong, or the name that is missing
+    owner: str = ""  # the class or module that should have that name
+    suspect: str = ""  # the function that the check itself has singled out
+    is_placed: bool = False  # the finding's own place is certain
 
 
 @dataclass(frozen=True)
@@ -110,6 +152,7 @@ class Box:
 
     title: str
     rows: tuple[tuple[str, str | int], ...]
+    changed: tuple[str, ...] = ()  # the names of the rows that the last step set
 
 
 @dataclass(frozen=True)
@@ -125,9 +168,9 @@ class Moment:
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """The line to fix. It is found after marking, and has no say in a mark."""
+    """The place to fix. It is found after marking, and has no say in a mark."""
 
-    place: Place
+    place: Place | None  # a def line stands for its whole function
     evidence: Evidence
     says: str = ""  # about that line
     column: int = 0  # from 1, for a caret
@@ -136,6 +179,7 @@ class Diagnosis:
     follows: str = ""  # an earlier check whose fault this run goes through
     moments: tuple[Moment, ...] = ()
     opens_at: int = 0
+    still_fails: tuple[str, ...] = ()  # the checks that need more than this fix
 
 
 @dataclass(frozen=True)
@@ -157,6 +201,8 @@ class Finding:
     exception: str = ""  # such as "NameError"
     refusal: Refusal | None = None  # met on the way, so the failure may be our doing
     diagnosis: Diagnosis | None = None
+    typed: tuple[str, ...] = ()  # the answers to give the `replay`
+    clues: Clues = Clues()
 
 
 @dataclass(frozen=True)
@@ -203,6 +249,7 @@ class Result:
     notes: tuple[str, ...] = ()  # these two add to the submission's own
     review: tuple[str, ...] = ()
     trouble: str = ""  # for staff: what kept some of the work from running
+    diagnosis_error: str = ""  # for staff: our own exception while looking for a place
 
     @property
     def score(self) -> float | None:

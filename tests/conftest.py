@@ -10,6 +10,8 @@ os.environ["PATH"] = os.pathsep.join(
 )
 # Otherwise each of the tests' many processes would compile the package again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# In use, feedback goes without its diagnosis if that raises. A test must fail instead.
+os.environ["CARDLAB_STRICT"] = "1"
 
 collect_ignore = ["release"]  # its checks are data for tests/programs/test_release.py
 

@@ -14,7 +14,6 @@ from autograder._student.folder import assignment_json
 _ENGINE_FOLDERS = (
     "_checks",
     "_diagnosis",
-    "_locating",
     "_runner",
     "_scoring",
     "_student",

@@ -13,9 +13,9 @@ from autograder._checks.proxy.loading import LoadedWork, Loader
 from autograder._course.assignment import Assignment
 from autograder._course.starters import provided_bytes
 from autograder._errors import UserError
-from autograder._locating.locate import Locator
 from autograder._records import Finding, Result, Submission
 from autograder._runner.protocol import Runner
+from autograder._scoring.diagnosing import diagnosed
 from autograder._scoring.holds import needs_newer_python, reasons_to_hold, trouble
 from autograder._scoring.points import score, waits_for
 from autograder._scoring.quick_pass import QuickPass
@@ -110,13 +110,14 @@ class Scorer:
             trouble=trouble(public, work.limits),
         )
         if public and not submission.marks_only:
-            result = Locator(
+            result = diagnosed(
+                result,
                 work,
                 records,
                 self._provided,
                 self._runner,
                 lambda name, edited: self._run(name, edited, style),
-            ).diagnosed(result)
+            )
         return result
 
     def _style(self, work: LoadedWork) -> Style:

@@ -19,9 +19,9 @@ from autograder._checks.goldens import Goldens
 from autograder._checks.proxy.loading import LoadedWork, Loader
 from autograder._course.assignment import Assignment
 from autograder._errors import UserError
-from autograder._locating.locate import Locator
 from autograder._records import Outcome, Result
 from autograder._runner.protocol import Runner, RunnerError
+from autograder._scoring.diagnosing import diagnosed
 from autograder._scoring.points import waits_for
 from autograder._student.folder import read_work
 from autograder._student.progress import own_result
@@ -126,10 +126,14 @@ class OwnRun:
 
         # From here on, a check that runs is not noted.
         self._diagnosed = self.result
-        locator = Locator(
-            self.work, self._records, self._provided, self._runner, run_again
+        self._diagnosed = diagnosed(
+            self._diagnosed,
+            self.work,
+            self._records,
+            self._provided,
+            self._runner,
+            run_again,
         )
-        self._diagnosed = locator.diagnosed(self._diagnosed)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(
