@@ -98,6 +98,49 @@ class Diff:
     actual_at: int
 
 
+class Change(StrEnum):
+    """What sort of thing differs between the expected output and a program's."""
+
+    CAPITALS = "capitals"
+    SPACING = "spacing"
+    PUNCTUATION = "punctuation"
+    LINE_BREAKS = "line breaks"
+    NUMBER_FORMAT = "number format"  # the same number, as in 7.5 and 7.50
+    RULE = "rule"  # a line of dashes or the like
+    EXTRA_LINE = "extra line"
+    MISSING_LINE = "missing line"
+    PROMPT = "prompt"
+    WORDING = "wording"
+    NUMBER = "number"
+    ROUNDING = "rounding"
+    ANSWER = "answer"  # words that are the result, such as win or lose
+    ORDER = "order"
+    DRAWING = "drawing"
+    READING = "reading"  # it read more or fewer answers
+    CHANCE = "chance"  # it may only have drawn other random numbers
+
+
+class Weight(StrEnum):
+    """How much a difference matters, from least to most."""
+
+    COSMETIC = "cosmetic"  # it costs little, and once
+    UNSURE = "unsure"  # the check's marks are withheld until staff decide
+    WRONG = "wrong"
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One way in which output differs. It is equal wherever the same thing is seen.
+
+    So in its texts, what changes from case to case is mostly written as "…".
+    """
+
+    change: Change
+    weight: Weight
+    expected: str = ""
+    actual: str = ""
+
+
 class Evidence(StrEnum):
     """Why a place is named."""
 
@@ -201,6 +244,14 @@ class Finding:
     exception: str = ""  # such as "NameError"
     refusal: Refusal | None = None  # met on the way, so the failure may be our doing
     diagnosis: Diagnosis | None = None
+    differences: tuple[Difference, ...] = ()  # in output, the most serious first
+
+    @property
+    def is_undecided(self) -> bool:
+        """Whether the output may be right after all, which only staff can say."""
+        first = self.differences[:1]
+        return self.kind is Kind.WRONG and any(d.weight is Weight.UNSURE for d in first)
+
     typed: tuple[str, ...] = ()  # the answers to give the `replay`
     clues: Clues = Clues()
 
