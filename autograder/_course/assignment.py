@@ -4,14 +4,19 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
+from autograder._course.mending import mended_source
 from autograder._errors import UserError
 
 SETTINGS = "assignment.toml"
+BRIEF = "README.md"
 STUBS = "stubs"  # beside it: students' copies of files that have no solution markers
 ADOPTED = (
     "adopted"  # in checks/ and checks/hidden/: tests that were written for elsewhere
 )
+
+Values = dict[str, Any]  # of an assignment's parameters, by name
 
 
 def digest_of(texts: Iterable[str]) -> str:
@@ -27,7 +32,7 @@ class Part:
     points: float
     files: tuple[str, ...]
     needs: tuple[str, ...]  # directly or not, in the order of the parts
-    alone: bool  # never tried beside the reference
+    alone: bool  # never tried beside the solution
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,8 @@ class Assignment:
     shares: dict[str, float] = field(default_factory=dict)  # of checks without points
     stubs_digest: str = ""  # of the starter, if that is kept in stubs/ and not cut
     handout: Path | None = None  # the student's folder, if the checks are kept there
+    variant: int = 0  # its number; 0 is the assignment as published
+    values: Values = field(default_factory=dict)
 
     @property
     def checks(self) -> Path:
@@ -82,9 +89,6 @@ class Assignment:
         return {name: (self.solution / name).read_bytes() for name in names}
 
     def read_solution(self, names: tuple[str, ...]) -> dict[str, str]:
-        # Imported here, since a hand-out has neither a solution nor this module.
-        from autograder._course.mending import mended_source
-
         files = self.solution_bytes(names)
         return {name: mended_source(data)[0] for name, data in files.items()}
 

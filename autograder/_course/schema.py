@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from autograder._course.assignment import SETTINGS, Assignment, Part, digest_of
+from autograder._course.parameters import Parameters, parse_parameters, published_values
 from autograder._course.rubric import RUBRIC_LIKE, Rubric, parse_rubric
 from autograder._course.starters import starter_files, written_stubs
 from autograder._errors import UserError
@@ -28,6 +29,8 @@ class _AssignmentTable(TomlTable):
     forbidden: Annotated[tuple[str, ...], like('["sorted", "heapq"]')] = ()
     shares: Annotated[dict[str, Number], like("{ test_ace = 2 }")] = {}
     rubric: Annotated[dict[str, Any], like(RUBRIC_LIKE)] = {}
+    parameters: Annotated[dict[str, Any], like("{ RATE = [20, 15, 25] }")] = {}
+    rule: Annotated[list[Any], like('[{ file = "game.py", edits = [...] }]')] = []
 
 
 class _PartTable(TomlTable):
@@ -47,6 +50,13 @@ def load_rubric(assignment: Assignment) -> Rubric:
     """Kept out of the Assignment, which goes into the hand-out."""
     with toml_file(assignment.folder / SETTINGS, _VERSION) as table:
         return parse_rubric(table.get("rubric", {}))
+
+
+def load_parameters(assignment: Assignment) -> Parameters:
+    """Kept out of the Assignment, so that a hand-out has only its own values."""
+    with toml_file(assignment.folder / SETTINGS, _VERSION) as written:
+        table = checked(written, _AssignmentTable)
+        return parse_parameters(table.parameters, table.rule, assignment)
 
 
 def _assignment(folder: Path, table: _AssignmentTable) -> Assignment:
@@ -77,6 +87,8 @@ def _assignment(folder: Path, table: _AssignmentTable) -> Assignment:
             raise UserError(f"{file} is both provided and in a part. Keep one.")
         if file in assignment.files and not file.endswith(".py"):
             raise UserError(f"{file} is in a part, so its name must end in .py.")
+    parameters = parse_parameters(table.parameters, table.rule, assignment)
+    assignment = replace(assignment, values=published_values(parameters, assignment))
     if written_stubs(assignment):
         digest = digest_of(starter_files(assignment).values())
         return replace(assignment, stubs_digest=digest)

@@ -4,12 +4,13 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from autograder._checks.goldens import FOLDER
-from autograder._course.assignment import ADOPTED, Assignment
+from autograder._course.assignment import ADOPTED, BRIEF, Assignment
 from autograder._course.starters import provided_bytes, pytest_ini, starter_files
 from autograder._course.work import ENGINE
 from autograder._errors import UserError
 from autograder._files import read_folder
 from autograder._student.folder import assignment_json
+from autograder._variants.brief import brief_bytes
 
 _ENGINE_FOLDERS = (
     "_checks",
@@ -21,7 +22,7 @@ _ENGINE_FOLDERS = (
 _ENGINE_MODULES = (
     "__init__ _errors _files _limits _records _text _feedback/plain_text "
     "_feedback/stepper _feedback/boxes "
-    "_course/__init__ _course/assignment _course/starters _course/work"
+    "_course/__init__ _course/assignment _course/mending _course/starters _course/work"
 )
 _PACK = '''"""Zip the files to hand in. Run it with: python pack.py"""
 
@@ -51,11 +52,8 @@ def pytest_collectreport():
 
 def handout_files(assignment: Assignment) -> dict[str, str | bytes]:
     name, provided = assignment.name, provided_bytes(assignment)
-    brief = assignment.folder / "README.md"
-    if not brief.is_file():
-        raise UserError(f"{brief} is missing. Write the brief there.")
     return {
-        "README.md": brief.read_bytes(),
+        BRIEF: brief_bytes(assignment),
         **starter_files(assignment),
         **provided,
         "requirements.txt": requirements(assignment),

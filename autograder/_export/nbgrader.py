@@ -12,6 +12,7 @@ from autograder._course.work import ENGINE
 from autograder._decoding import decode
 from autograder._export.handout import handout_files
 from autograder._text import number
+from autograder._variants.brief import brief_bytes
 
 _CONFIG = """from autograder._export.nbgrader_steps import configure
 
@@ -104,7 +105,7 @@ def _notebook(assignment: Assignment) -> dict[str, Any]:
 
 
 def _cells(assignment: Assignment) -> Iterator[dict[str, Any]]:
-    brief = decode((assignment.folder / "README.md").read_bytes())
+    brief = decode(brief_bytes(assignment))
     yield _cell("markdown", "how-to-work", _WELCOME)
     yield _cell("markdown", "the-brief", brief)
     yield _cell("markdown", "your-work", "# Your work")

@@ -1,0 +1,1 @@
+"""Variants of an assignment: how they are drawn, made, dealt and told apart."""

@@ -1,0 +1,149 @@
+"""Make a variant: a copy of the assignment's sources, with other values put in.
+
+The copy is an ordinary assignment, so whatever marks or exports one serves it too.
+"""
+
+import re
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from autograder._checks.goldens import FOLDER as GOLDENS
+from autograder._course.assignment import SETTINGS, STUBS, Assignment, Values
+from autograder._course.constants import literal, with_constants
+from autograder._course.dealing import PUBLISHED
+from autograder._course.mending import declaring_utf8, mended_source
+from autograder._course.parameters import (
+    MODULE,
+    Parameters,
+    module_text,
+    solution_constants,
+)
+from autograder._course.schema import load_assignment, load_parameters
+from autograder._errors import UserError
+from autograder._files import read_folder
+from autograder._variants.drawing import Variant
+from autograder._variants.templates import filled_in
+
+_STAMP = re.compile(r"(?m)^# Variant \d+ \(([0-9a-f]{6})\)")
+_MUST_COME_FIRST = re.compile(r"\A(#!.*\n)?(#.*coding[:=].*\n)?")
+
+
+@contextmanager
+def variant_copy(assignment: Assignment, variant: Variant) -> Iterator[Assignment]:
+    """The variant, in a temporary course. It has no goldens until they are recorded."""
+    if variant.number == PUBLISHED:
+        yield assignment
+        return
+    with tempfile.TemporaryDirectory(prefix="cardlab-variant-") as temporary:
+        course = Path(temporary).resolve()
+        try:
+            yield _write_copy(assignment, variant, course)
+        except UserError as error:
+            message = str(error).replace(str(course), str(assignment.course))
+            raise UserError(f"In {variant} ({variant.rules}): {message}") from None
+
+
+def _write_copy(assignment: Assignment, variant: Variant, course: Path) -> Assignment:
+    parameters, values = load_parameters(assignment), variant.values
+    solution = read_folder(assignment.solution)
+    for name, text in varied_solution(assignment, parameters, values).items():
+        solution[name] = _saved(text, variant if name in assignment.files else None)
+    own = {
+        name: data
+        for name, data in read_folder(assignment.folder).items()
+        if not name.startswith(f"checks/{GOLDENS}/")
+    }
+    for name in [name for name in own if name.endswith(".py")]:
+        before = mended_source(own[name])[0]
+        if (file := name.removeprefix(f"{STUBS}/")) != name:
+            own[name] = _saved(_varied(before, file, parameters, values), variant)
+        elif (after := with_constants(before, values)) != before:
+            own[name] = _saved(after)
+    own[f"checks/{MODULE}"] = module_text(values).encode()
+    for folder, files in (("solutions", solution), ("assignments", own)):
+        for name, data in files.items():
+            path = course / folder / assignment.name / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(data)
+    copy = load_assignment(course / "assignments" / assignment.name)
+    return replace(copy, variant=variant.number, values=values)
+
+
+def varied_solution(
+    assignment: Assignment, parameters: Parameters, values: Values
+) -> dict[str, str]:
+    """The files that a student writes, and any provided files that these values alter."""
+    edited = {rule.file for rule in parameters.rules}
+    provided = [n for n in assignment.provided if n.endswith(".py") or n in edited]
+    varied = {}
+    for name, before in assignment.read_solution(
+        (*assignment.files, *provided)
+    ).items():
+        after = _varied(before, name, parameters, values, assignment.folder / SETTINGS)
+        if name in assignment.files or after != before:
+            varied[name] = after
+    return varied
+
+
+def _varied(
+    text: str,
+    file: str,
+    parameters: Parameters,
+    values: Values,
+    required_by: Path | None = None,
+) -> str:
+    """Without `required_by`, an edit whose old text is not there is passed over.
+
+    A starter has only some of the solution's lines.
+    """
+    if file.endswith(".py"):
+        text = with_constants(text, values)
+    for rule in parameters.rules:
+        if rule.file == file and rule.applies_to(values):
+            where = f"{required_by or SETTINGS}: [[rule]] number {rule.number}"
+            for old, new in rule.edits:
+                if old and old in text:
+                    text = text.replace(old, filled_in(new, values, where))
+                elif required_by:
+                    raise UserError(
+                        f"{where} edits {old!r}, which is not in {file}. Quote the "
+                        "text as it stands after the constants and earlier rules."
+                    )
+    return text
+
+
+def require_sound_parameters(assignment: Assignment) -> None:
+    """Refuse a parameter that the solution ignores, or that it contradicts."""
+    parameters, path = load_parameters(assignment), assignment.folder / SETTINGS
+    used = set(solution_constants(parameters, assignment))
+    for rule in parameters.rules:
+        used |= {*rule.when, *re.findall(r"\w+", " ".join(n for _, n in rule.edits))}
+    for name, value in assignment.values.items():
+        if name not in used:
+            raise UserError(
+                f"{path}: the parameter {name} changes nothing. Give the solution a "
+                f"line {name} = {literal(value)} outside any function, or add a [[rule]]."
+            )
+    edited = tuple(rule.file for rule in parameters.rules)
+    for name, text in assignment.read_solution(edited).items():
+        if _varied(text, name, parameters, assignment.values) != text:
+            raise UserError(
+                f"{path}: a [[rule]] changes {name} even with the first value of each "
+                "parameter. Those values must describe the solution as it stands."
+            )
+
+
+def _saved(text: str, stamp: Variant | None = None) -> bytes:
+    """The file's bytes, perhaps with a comment on top that names the variant."""
+    if stamp:
+        line = f"# Variant {stamp.number} ({stamp.code})\n"
+        text = _MUST_COME_FIRST.sub(lambda first: first[0] + line, text, count=1)
+    return declaring_utf8(text).encode()
+
+
+def stamped_codes(files: Mapping[str, str]) -> set[str]:
+    """The codes of the variants whose starters this work began from."""
+    return {code for text in files.values() for code in _STAMP.findall(text)}
