@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class Submission:
     data: dict[str, bytes] = field(default_factory=dict)
     left_out: tuple[str, ...] = ()  # data files that were past a limit
     marks_only: bool = False  # nobody will read its feedback, so look for no line
+    variant: int = 0  # that it is marked as; 0 is the assignment as published
+    variant_values: dict[str, Any] = field(default_factory=dict)  # empty for that one
 
 
 class Kind(StrEnum):

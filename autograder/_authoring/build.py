@@ -4,11 +4,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from autograder._checks.goldens import FOLDER
-from autograder._course.assignment import Assignment
+from autograder._course.assignment import BRIEF, Assignment
+from autograder._course.parameters import MODULE, module_text
 from autograder._course.starters import provided_bytes, pytest_ini, starter_files
 from autograder._files import write_file
 from autograder._limits import Options
 from autograder._scoring.collection import with_scorer
+from autograder._variants.brief import brief_bytes
+from autograder._variants.copies import require_sound_parameters
 
 
 def build(assignments: Sequence[Assignment], *, write: bool) -> Iterator[Path]:
@@ -16,6 +19,7 @@ def build(assignments: Sequence[Assignment], *, write: bool) -> Iterator[Path]:
     for assignment in assignments:
         yield from _update(_shared_files(assignment), write)
         yield from _update(_starter(assignment), write)
+        yield from _update(_from_parameters(assignment), write)
         yield from _update(_goldens(assignment), write)
 
 
@@ -34,6 +38,17 @@ def _starter(assignment: Assignment) -> dict[Path, bytes | None]:
     texts = starter_files(assignment) | {"pytest.ini": pytest_ini(assignment)}
     files = {n: text.encode() for n, text in texts.items()} | provided_bytes(assignment)
     return {assignment.starter / name: data for name, data in files.items()}
+
+
+def _from_parameters(assignment: Assignment) -> dict[Path, bytes | None]:
+    """Their values for the checks to import, and the brief with them filled in."""
+    if not assignment.values:
+        return {}
+    require_sound_parameters(assignment)
+    return {
+        assignment.checks / MODULE: module_text(assignment.values).encode(),
+        assignment.starter / BRIEF: brief_bytes(assignment),
+    }
 
 
 def _goldens(assignment: Assignment) -> dict[Path, bytes | None]:

@@ -22,6 +22,7 @@ def check(
     hint: str = "",
     at: str = "",
     cap: float | None = None,
+    title: str = "",
 ) -> "pytest.MarkDecorator":
     """Mark a test function as a check. Its docstring is its title.
 
@@ -29,10 +30,13 @@ def check(
     hint: the rule being checked, shown on a failure. Never the solution's code.
     at:   the function to send the student to. By default, the last one called.
     cap:  if an assertion here fails, the part keeps at most this share of its points.
+    title: in place of the docstring, which cannot be an f-string.
     """
     import pytest  # slow to import, and `grade` needs it only in its workers
 
-    return pytest.mark.cardlab(part=part, points=points, hint=hint, at=at, cap=cap)
+    return pytest.mark.cardlab(
+        title, part=part, points=points, hint=hint, at=at, cap=cap
+    )
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,8 @@ def read_check(item: "pytest.Item", assignment: Assignment) -> Check:
     marker = item.get_closest_marker("cardlab")
     if marker is None:
         raise UserError(f'{where}: put @check("PART", POINTS) above it.')
-    title = (inspect.getdoc(getattr(item, "obj", None)) or "").partition("\n")[0]
+    docstring = inspect.getdoc(getattr(item, "obj", None)) or ""
+    title = marker.args[0] or docstring.partition("\n")[0]
     if not title:
         raise UserError(f"{where}: give it a docstring, which is its title.")
     if callspec := getattr(item, "callspec", None):

@@ -7,7 +7,6 @@ import os
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping
-from importlib.util import decode_source
 
 from autograder._course.assignment import Assignment
 from autograder._text import clip
@@ -127,16 +126,6 @@ def left_out_notes(left_out: Mapping[str, str]) -> list[str]:
         f"Left out {listing(p for p in left_out if left_out[p] == why)}: {why}."
         for why in dict.fromkeys(left_out.values())
     ]
-
-
-def source_text(data: bytes) -> str | None:
-    """A .py file's text as Python reads it, or None if Python would refuse it."""
-    try:
-        text = decode_source(data)
-        text.encode()
-    except (SyntaxError, ValueError, LookupError):
-        return None
-    return None if "\0" in text else text.replace("\r", "\n")
 
 
 def listing(paths: Iterable[str]) -> str:

@@ -45,6 +45,7 @@ class Scorer:
         Return the public goldens.
         """
         goldens, files = self._goldens, self._assignment.files
+        public = public or bool(self._assignment.variant)  # it comes with no goldens
         if public:
             goldens.public.clear()
         # The reference is never repaired: a line that fails on import must show.

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder._course.assignment import Assignment, Part
+from autograder._course.mending import source_text
 from autograder._course.starters import provided_bytes
 from autograder._course.work import (
     ENGINE,
@@ -23,7 +24,6 @@ from autograder._course.work import (
     left_out_notes,
     listing,
     read_within_limits,
-    source_text,
 )
 from autograder._errors import UserError
 from autograder._files import write_file, zipped

@@ -11,6 +11,7 @@ from pathlib import PurePosixPath
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from autograder._course.assignment import Assignment
+from autograder._course.mending import source_text
 from autograder._course.work import (
     MAX_SOURCE,
     counted,
@@ -19,7 +20,6 @@ from autograder._course.work import (
     left_out_notes,
     listing,
     read_within_limits,
-    source_text,
 )
 from autograder._errors import UserError
 
