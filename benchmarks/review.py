@@ -31,7 +31,7 @@ from autograder._pipeline.ledger import LAST_RUN, Publication
 from autograder._pipeline.store import Store
 from autograder._pipeline.workers import mark_all
 from autograder._records import Submission
-from autograder._review.desk import Desk
+from autograder._review.session import Session
 
 SETTINGS = """timezone = "UTC"
 deadline = 2026-03-02
@@ -66,16 +66,16 @@ def make_class(folder: Path, students: int, markers: list[str]) -> None:
             path.write_text(text, encoding="utf-8")
         plan = Publication(str(bundled_course()), str(paths[0]), str(paths[1]))
         store.save_record(LAST_RUN, plan)
-    desk, edits = Desk(store.folder), []
-    for seat in desk.seats:
+    session, edits = Session(store.folder), []
+    for record in session.records:
         edits.append(
-            desk.edit(seat, Topic.MARKER, markers[seat.at // 2 % len(markers)])
+            session.edit(record, Topic.MARKER, markers[record.at // 2 % len(markers)])
         )
-        if seat.at % 2:
-            note = {"file": "card.py", "line": 1, "text": f"Comment {seat.at % 300}"}
-            edits.append(desk.edit(seat, Topic.ITEM, True, "design/good"))
-            edits.append(desk.edit(seat, Topic.LINE, note, "first"))
-    desk.save(edits, markers[0], "")
+        if record.at % 2:
+            note = {"file": "card.py", "line": 1, "text": f"Comment {record.at % 300}"}
+            edits.append(session.edit(record, Topic.ITEM, True, "design/good"))
+            edits.append(session.edit(record, Topic.LINE, note, "first"))
+    session.save(edits, markers[0], "")
 
 
 def mark(link: str, until: float, pause: float, timings: Timings) -> None:

@@ -6,20 +6,15 @@ from dataclasses import replace
 from autograder._course.assignment import Assignment
 from autograder._course.rubric import Rubric, RubricItem
 from autograder._course.schema import load_rubric
-from autograder._errors import UserError
 from autograder._gradebook.history import work_key
 from autograder._gradebook.journal import Journal, Topic
 from autograder._gradebook.settings import Settings
 from autograder._records import Award, HandMark
-from autograder._text import did_you_mean
 
 
 def written_rubrics(course: list[Assignment], settings: Settings) -> dict[str, Rubric]:
     """By assignment. A part in grading.toml replaces its namesake in assignment.toml."""
-    names = [each.name for each in course]
-    for name in sorted(settings.rubrics.keys() - names):
-        advice = did_you_mean(name, names) or f" The course has: {', '.join(names)}."
-        raise UserError(f"{settings.path}: [rubric.{name}] is no assignment.{advice}")
+    settings.check_names([each.name for each in course])
     return {a.name: load_rubric(a) | settings.rubrics.get(a.name, {}) for a in course}
 
 

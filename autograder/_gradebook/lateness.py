@@ -30,8 +30,9 @@ def lateness(
     entry: RawMark, extension: Extension, settings: Settings, free_days: int = 0
 ) -> Lateness:
     """`free_days` is how many the student has left."""
-    deadline = settings.deadline(entry.assignment)
-    if deadline is None or not settings.penalises or entry.missing:
+    settings = settings.of(entry.assignment)
+    deadline, rule = settings.deadline(entry.assignment), settings.late
+    if deadline is None or not rule.penalises or entry.missing:
         return Lateness()
     # Python adds to and subtracts times in one zone by the clock on the wall, so a day
     # ends at the deadline's hour even if the clocks have changed.
@@ -45,7 +46,7 @@ def lateness(
     submitted = minute.astimezone(deadline.tzinfo)
 
     def is_in_time(due: datetime) -> bool:
-        return submitted.timestamp() <= due.timestamp() + settings.grace_minutes * 60
+        return submitted.timestamp() <= due.timestamp() + rule.grace_minutes * 60
 
     if is_in_time(deadline):
         return Lateness()
@@ -78,13 +79,13 @@ def lateness(
         if is_in_time(deadline):
             return Lateness(0, f"{story}.", used)
         story += ", and then "
-    if settings.percent_per_hour:
+    if rule.percent_per_hour:
         hours = (submitted.timestamp() - deadline.timestamp()) / _HOUR.seconds
-        count, unit, rate = ceil(hours), "hour", settings.percent_per_hour
+        count, unit, rate = ceil(hours), "hour", rule.percent_per_hour
     else:
         days = max(1, ceil((submitted - deadline) / _DAY))
-        count, unit, rate = days, "day", settings.percent_per_day
-    percent = min(count * rate, settings.max_percent)
+        count, unit, rate = days, "day", rule.percent_per_day
+    percent = min(count * rate, rule.max_percent)
     story += (
         f"{plural(count, unit)} late, which costs {number(percent)}% of the maximum."
     )

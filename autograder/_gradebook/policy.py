@@ -68,7 +68,7 @@ class Policy:
         self.warnings += unused
         self._at = {(e.assignment, e.student): at for at, e in enumerate(self.entries)}
         self._people: dict[str, list[int]] = defaultdict(list)
-        for at, entry in enumerate(self.entries if settings.free_days else ()):
+        for at, entry in enumerate(self.entries if settings.late.free_days else ()):
             self._people[_person(entry)].append(at)
 
     def gradebook(self, assignment: str) -> Gradebook | None:
@@ -156,7 +156,7 @@ class Policy:
             deadline = self.settings.deadline(self.entries[at].assignment)
             return deadline.timestamp() if deadline else 0, at
 
-        left = self.settings.free_days
+        left = self.settings.late.free_days
         own = self._people[_person(self.entries[at])] if left else []
         for other in sorted(own, key=turn):
             if other == at:
@@ -171,7 +171,11 @@ class Policy:
         return left
 
     def _deadline_warnings(self, marks: list[Mark]) -> Iterator[str]:
-        for name in (each.name for each in self._graded if self.settings.penalises):
+        for name in (
+            each.name
+            for each in self._graded
+            if self.settings.of(each.name).late.penalises
+        ):
             own = [m for m in marks if m.assignment == name and not m.held]
             own = [m for m in own if m.status is not Status.MISSING and not m.group]
             if not self.settings.deadline(name):

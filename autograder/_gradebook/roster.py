@@ -135,9 +135,9 @@ class Roster:
         for at, entry in enumerate(entries):
             if not links[at] and (teams[at] or len(fits[at]) == 1):
                 fits[at] = [r for r in fits[at] if (entry.assignment, r) not in linked]
-            seats = [(entry.assignment, row) for row in fits[at]]
-            claims.update(seats)
-            sure.update(seats if teams[at] or len(seats) == 1 else ())
+            places = [(entry.assignment, row) for row in fits[at]]
+            claims.update(places)
+            sure.update(places if teams[at] or len(places) == 1 else ())
         taken = {(entry.assignment, entry.student) for entry in entries}
 
         def absent(assignment: str, points: float, row: int) -> RawMark:
@@ -145,7 +145,7 @@ class Roster:
             key = f"{key} (row {row})" if (assignment, key) in taken else key
             taken.add((assignment, key))
             entry = RawMark(key, assignment, points, missing=True)
-            return _seated(entry, self._students[row])
+            return _with_row(entry, self._students[row])
 
         enrolled, added, warnings, strangers = [], [], [], []
         for entry, rows, team in zip(entries, fits, teams, strict=True):
@@ -159,7 +159,7 @@ class Roster:
                 entry = _with_members(entry, members)
             elif len(rows) == 1 and is_clear:
                 warnings += self._lost_zeros(entry, self._students[rows[0]])
-                entry = _seated(entry, self._students[rows[0]])
+                entry = _with_row(entry, self._students[rows[0]])
             elif rows:
                 warnings.append(self._doubt(entry, rows))
             else:
@@ -203,7 +203,7 @@ class Roster:
         return [f"{place}: {real} has lost its zeros, so the LMS may not know it."]
 
 
-def _seated(entry: RawMark, student: Enrolment) -> RawMark:
+def _with_row(entry: RawMark, student: Enrolment) -> RawMark:
     return replace(
         entry,
         name=student.name or entry.name,

@@ -23,7 +23,7 @@ HEADERS = {
 
 
 @dataclass(frozen=True)
-class Gate:
+class AccessCheck:
     url: str  # that markers are given, with no path
     cookie: str  # its name: browsers share cookies between the ports of a host
 

@@ -1,4 +1,4 @@
-"""The Flask app: every request passes the gate, and then has the desk to itself."""
+"""The Flask app: every request is checked for access, and they are served one at a time."""
 
 from contextlib import ExitStack
 
@@ -15,23 +15,23 @@ from autograder._review import (
     team_pages,
 )
 from autograder._review.access import HEADERS, owner_of
-from autograder._review.desk import Conflict
 from autograder._review.queue_pages import Selection
+from autograder._review.session import Conflict
 from autograder._review.visit import Site, Visit, html, typed
 
 _A_TERM = 120 * 24 * 3600
 
 
 def create_app(site: Site) -> Flask:
-    app, gate, desk = Flask("autograder._review"), site.gate, site.desk
+    app, access, session = Flask("autograder._review"), site.access, site.session
     app.config.update(MAX_CONTENT_LENGTH=2**22, MAX_FORM_MEMORY_SIZE=2**22)
     for each in (queue_pages, student_pages, mistake_pages, course_pages, team_pages):
         app.register_blueprint(each.pages)
-    hiding = f"{gate.cookie}-hide"
+    hiding = f"{access.cookie}-hide"
 
     def with_cookie(response: Response, name: str, value: str) -> Response:
-        is_https = gate.url.startswith("https:")
-        # Lax, so that a link in an e-mail works. The gate checks each POST's origin.
+        is_https = access.url.startswith("https:")
+        # Lax, so that a link in an e-mail works. Each POST's origin is checked.
         response.set_cookie(
             name, value, _A_TERM, secure=is_https, httponly=True, samesite="Lax"
         )
@@ -39,14 +39,14 @@ def create_app(site: Site) -> Flask:
 
     @app.before_request
     def admit() -> None:
-        gate.check_source(request)
-        markers = desk.file.markers()
+        access.check_source(request)
+        markers = session.file.markers()
         secret = (request.view_args or {}).get("secret")
-        marker = owner_of(secret or request.cookies.get(gate.cookie, ""), markers)
+        marker = owner_of(secret or request.cookies.get(access.cookie, ""), markers)
         hide_names = site.always_hide_names or bool(request.cookies.get(hiding))
         g.visit, g.held = Visit(site, marker, markers, hide_names), ExitStack()
         if request.endpoint not in ("static", "course.publish"):
-            g.held.enter_context(desk.in_use())
+            g.held.enter_context(session.in_use())
 
     @app.teardown_request
     def release(error: BaseException | None) -> None:
@@ -62,9 +62,9 @@ def create_app(site: Site) -> Flask:
     def join(secret: str) -> Response:
         """Swap the link for a cookie, so that no address in use holds the secret."""
         name = g.visit.marker.name
-        mine = name if any(seat.marker == name for seat in desk.seats) else ""
+        mine = name if any(record.marker == name for record in session.records) else ""
         start = Selection("to do", mine).query()
-        return with_cookie(redirect(f"/{start}", 303), gate.cookie, secret)
+        return with_cookie(redirect(f"/{start}", 303), access.cookie, secret)
 
     @app.post("/names")
     def names() -> Response:

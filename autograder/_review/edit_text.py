@@ -5,7 +5,7 @@ from typing import Any
 from autograder._gradebook.hand_marks import item_keys
 from autograder._gradebook.journal import Edit, Topic
 from autograder._records import Place
-from autograder._review.desk import Desk
+from autograder._review.session import Session
 from autograder._text import number
 
 _NOUNS = {
@@ -18,17 +18,17 @@ _NOUNS = {
 }
 
 
-def in_words(edit: Edit, desk: Desk) -> str:
-    old = desk.journal.edits.get(edit.replaces)
+def in_words(edit: Edit, session: Session) -> str:
+    old = session.journal.edits.get(edit.replaces)
     before, is_set = old.value if old else None, edit.value is not None
     value: Any = edit.value if is_set else before
-    seats = desk.by_key.get(edit.about, [])
+    records = session.by_key.get(edit.about, [])
     if is_set and before == value:
-        kept = in_words(Edit(edit.about, edit.topic, edit.key, value), desk)
+        kept = in_words(Edit(edit.about, edit.topic, edit.key, value), session)
         return f"Kept for the changed work: {kept}"
     match edit.topic:
         case Topic.ITEM:
-            rubric = desk.policy.rubric(edit.about.partition("/")[0])
+            rubric = session.policy.rubric(edit.about.partition("/")[0])
             item = item_keys(rubric).get(edit.key)
             verb = "Applied" if is_set else "Took off"
             return f"{verb} “{item.comment if item else edit.key}”"
@@ -37,7 +37,7 @@ def in_words(edit: Edit, desk: Desk) -> str:
             verb = "Commented" if is_set else "Removed the comment"
             return f"{verb} on {where}: “{value['text']}”"
         case Topic.CHECK:
-            scores = (each for seat in seats for each in seat.entry.scores)
+            scores = (each for record in records for each in record.entry.scores)
             title = next((s.title for s in scores if s.check == edit.key), edit.key)
             if is_set:
                 return f"Gave {number(value)} for the check “{title}”"

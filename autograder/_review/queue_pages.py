@@ -8,8 +8,8 @@ from urllib.parse import urlencode
 from flask import Blueprint, request
 
 from autograder._gradebook.people import words
-from autograder._review.desk import Seat
 from autograder._review.masking import Mask
+from autograder._review.session import Record
 from autograder._review.visit import Visit, this_visit
 
 pages = Blueprint("queue", __name__)
@@ -35,50 +35,59 @@ class Selection:
         chosen = {name: text for name, text in (asdict(self) | changes).items() if text}
         return f"?{urlencode(chosen)}" if chosen else ""
 
-    def seats(self, visit: Visit, also: Seat | None = None) -> list[Seat]:
+    def records(self, visit: Visit, also: Record | None = None) -> list[Record]:
         wanted = words(self.search)
 
-        def is_found(seat: Seat) -> bool:
-            text = visit.name(seat).lower() if visit.hide_names else seat.words
+        def is_found(record: Record) -> bool:
+            text = visit.name(record).lower() if visit.hide_names else record.words
             return all(w in (text.split() if w.isdigit() else text) for w in wanted)
 
         # The alphabet would give hidden names away.
-        ordered = visit.desk.shuffled if visit.hide_names else visit.desk.alphabetical
+        ordered = (
+            visit.session.shuffled if visit.hide_names else visit.session.alphabetical
+        )
         return [
-            seat
-            for seat in ordered
-            if seat is also
+            record
+            for record in ordered
+            if record is also
             or (
-                (not self.state or self.state in seat.states)
-                and self.marker in ("", seat.marker)
-                and self.section in ("", seat.entry.section)
-                and self.assignment in ("", seat.entry.assignment)
-                and (not wanted or is_found(seat))
+                (not self.state or self.state in record.states)
+                and self.marker in ("", record.marker)
+                and self.section in ("", record.entry.section)
+                and self.assignment in ("", record.entry.assignment)
+                and (not wanted or is_found(record))
             )
         ]
 
-    def neighbours(self, seat: Seat, visit: Visit) -> tuple[list[Seat], list[Seat]]:
+    def neighbours(
+        self, record: Record, visit: Visit
+    ) -> tuple[list[Record], list[Record]]:
         """Those before and after a student, who may just have left the selection."""
-        seats = self.seats(visit, also=seat)
-        here = seats.index(seat)
-        return seats[:here], seats[here + 1 :]
+        records = self.records(visit, also=record)
+        here = records.index(record)
+        return records[:here], records[here + 1 :]
 
 
 @pages.get("/")
 def queue() -> str:
     visit, selection = this_visit(), Selection.asked()
-    everyone = replace(selection, state="").seats(visit)
-    seats = [s for s in everyone if not selection.state or selection.state in s.states]
+    everyone = replace(selection, state="").records(visit)
+    records = [
+        s for s in everyone if not selection.state or selection.state in s.states
+    ]
     start = max(request.args.get("start", 0, int), 0)
-    entries = visit.desk.policy.entries
+    entries = visit.session.policy.entries
     return visit.page(
         "queue.html",
         selection=selection,
         states=STATES,
-        counts=Counter(state for seat in everyone for state in seat.states),
+        counts=Counter(state for record in everyone for state in record.states),
         everyone=len(everyone),
-        total=len(seats),
-        rows=[(seat, _remark(seat, visit)) for seat in seats[start : start + _PAGE]],
+        total=len(records),
+        rows=[
+            (record, _remark(record, visit))
+            for record in records[start : start + _PAGE]
+        ],
         start=start,
         step=_PAGE,
         sections=sorted({entry.section for entry in entries} - {""}),
@@ -86,18 +95,18 @@ def queue() -> str:
     )
 
 
-def _remark(seat: Seat, visit: Visit) -> str:
-    if seat.mark.held:
-        return mask_for(seat, visit)(seat.mark.reason)
-    result = visit.desk.ledger.result(seat.at)
+def _remark(record: Record, visit: Visit) -> str:
+    if record.mark.held:
+        return mask_for(record, visit)(record.mark.reason)
+    result = visit.session.ledger.result(record.at)
     for own in result.row.mistakes if result else ():
         return own.shared.heading if visit.hide_names else own.symptom
     return ""
 
 
-def mask_for(seat: Seat, visit: Visit) -> Mask:
+def mask_for(record: Record, visit: Visit) -> Mask:
     if not visit.hide_names:
         return Mask()
-    policy = visit.desk.policy
-    group = policy.affected_by(policy.work_of(seat.at))
+    policy = visit.session.policy
+    group = policy.affected_by(policy.work_of(record.at))
     return Mask(*(policy.entries[at] for at in group))

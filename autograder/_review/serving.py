@@ -13,10 +13,10 @@ from waitress import serve as serve_forever
 from autograder._errors import UserError
 from autograder._pipeline.fingerprints import digest
 from autograder._pipeline.journal_file import login_name, marker_name
-from autograder._review.access import Gate
+from autograder._review.access import AccessCheck
 from autograder._review.app import create_app
-from autograder._review.desk import Desk
 from autograder._review.highlighting import coloured_lines
+from autograder._review.session import Session
 from autograder._review.visit import Site, compile_templates
 
 
@@ -35,7 +35,7 @@ def serve(
         raise UserError("Write --url like https://marking.example.edu, with no path.")
     if not url and host in ("0.0.0.0", "::", ""):
         raise UserError("Also give --url, the address that markers will open.")
-    desk = Desk(results)
+    session = Session(results)
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family)
@@ -44,20 +44,20 @@ def serve(
             f"Cannot listen on {host}, port {port}: {error.strerror}. Is grade review "
             "running already? If not, choose another --port."
         ) from None
-    known = [marker.name for marker in desk.file.markers()]
+    known = [marker.name for marker in session.file.markers()]
     for name in dict.fromkeys(names or known or [login_name()]):
         if name not in known:
-            desk.file.give_link(name)
+            session.file.give_link(name)
     address = f"[{host}]" if ":" in host else host
     url = (url or f"http://{address}:{listener.getsockname()[1]}").rstrip("/").lower()
-    gate = Gate(url, f"cardlab-{digest(str(desk.store.folder))[:8]}")
-    app = create_app(Site(desk, gate, hide_names))
+    access = AccessCheck(url, f"cardlab-{digest(str(session.store.folder))[:8]}")
+    app = create_app(Site(session, access, hide_names))
     compile_templates()
     coloured_lines("pass")  # the lexer is built on first use
     gc.freeze()  # or each full collection would walk the whole class
     sys.setswitchinterval(0.001)  # so that sending a page need not wait for the next
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    announce({each.name: gate.link(each) for each in desk.file.markers()})
+    announce({each.name: access.link(each) for each in session.file.markers()})
     serve_forever(
         app, sockets=[listener], threads=8, max_request_body_size=2**23, _quiet=True
     )

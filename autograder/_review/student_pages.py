@@ -18,11 +18,11 @@ from autograder._gradebook.hand_marks import item_keys
 from autograder._gradebook.journal import Edit, Topic
 from autograder._pipeline.store import Store
 from autograder._review.actions import edits_for, free_rows, lapsed
-from autograder._review.desk import Conflict, Desk, Seat
 from autograder._review.edit_text import in_words
 from autograder._review.handed_in import file_response
 from autograder._review.highlighting import MOST_LINES, coloured_lines
 from autograder._review.queue_pages import Selection, mask_for
+from autograder._review.session import Conflict, Record, Session
 from autograder._review.visit import last_seen, not_found, this_visit, typed
 
 pages = Blueprint("student", __name__)
@@ -33,21 +33,23 @@ _MOST_FILES = 30
 @pages.get("/student/<id>")
 def student(id: str) -> Response:
     visit, selection = this_visit(), Selection.asked()
-    desk, seat = visit.desk, visit.seat(id)
-    mask, stored = mask_for(seat, visit), desk.stored(seat)
+    session, record = visit.session, visit.record(id)
+    mask, stored = mask_for(record, visit), session.stored(record)
     result = mask(stored.result) if stored else None
     found = causes(result, "staff") if result else []
     standing = [
-        e for e in desk.journal.standing(seat.keys) if not e.is_outdated(seat.entry)
+        e
+        for e in session.journal.standing(record.keys)
+        if not e.is_outdated(record.entry)
     ]
-    verdict = desk.policy.verdict(seat.at)
-    has_own_work = not seat.entry.missing
-    earlier, later = selection.neighbours(seat, visit)
+    verdict = session.policy.verdict(record.at)
+    has_own_work = not record.entry.missing
+    earlier, later = selection.neighbours(record, visit)
     page = visit.page(
         "marking.html",
-        seat=seat,
-        mark=mask(seat.mark),
-        sums=replace(seat.mark, line_comments=(), comment=mask(verdict.row.comment)),
+        record=record,
+        mark=mask(record.mark),
+        sums=replace(record.mark, line_comments=(), comment=mask(verdict.row.comment)),
         mask=mask,
         selection=selection,
         neighbours=(earlier, later),
@@ -60,28 +62,30 @@ def student(id: str) -> Response:
         ),
         documents=sorted(stored.data or {}) if stored else [],
         rubric=(
-            desk.policy.rubric(seat.entry.assignment)
-            if seat.entry.raw is not None
+            session.policy.rubric(record.entry.assignment)
+            if record.entry.raw is not None
             else {}
         ),
         keys=iter(_KEYS),
         item_keys=item_keys,
         standing=standing,
-        written=desk.policy.written[seat.at].row,
-        last_own=desk.last_to_undo(seat, visit.marker.name),
+        written=session.policy.written[record.at].row,
+        last_own=session.last_to_undo(record, visit.marker.name),
         slots={(edit.topic.value, edit.key): edit.value for edit in standing},
-        lapsed=lapsed(desk, seat),
+        lapsed=lapsed(session, record),
         verdict=verdict,
-        attempts=desk.ledger.attempts[seat.at] if has_own_work else [],
-        free_rows=free_rows(desk, seat) if has_own_work else [],
-        related=[desk.seats[at] for at in sorted(_group(desk, seat) - {seat.at})],
-        bank=_comment_bank(desk, seat.entry.assignment),
-        history=desk.history(seat)[::-1],
-        words=lambda edit: mask(in_words(edit, desk)),
+        attempts=session.ledger.attempts[record.at] if has_own_work else [],
+        free_rows=free_rows(session, record) if has_own_work else [],
+        related=[
+            session.records[at] for at in sorted(_group(session, record) - {record.at})
+        ],
+        bank=_comment_bank(session, record.entry.assignment),
+        history=session.history(record)[::-1],
+        words=lambda edit: mask(in_words(edit, session)),
     )
     response = Response(page)
-    if later and (following := desk.ledger.result(later[0].at)):
-        response.call_on_close(partial(_colour_ahead, desk.store, following.path))
+    if later and (following := session.ledger.result(later[0].at)):
+        response.call_on_close(partial(_colour_ahead, session.store, following.path))
     return response
 
 
@@ -96,33 +100,33 @@ def _colour_ahead(store: Store, path: Path) -> None:
 @pages.post("/student/<id>")
 def change(id: str) -> AnyResponse:
     visit = this_visit()
-    desk, seat = visit.desk, visit.seat(id)
-    if later := desk.changes_since(seat, last_seen()):
-        what = mask_for(seat, visit)(in_words(later[-1], desk))
+    session, record = visit.session, visit.record(id)
+    if later := session.changes_since(record, last_seen()):
+        what = mask_for(record, visit)(in_words(later[-1], session))
         raise Conflict(
             f"{later[-1].who} changed this student while you were looking: {what}. "
             "Check the page as it is now, and do it again if you still want to."
         )
-    if typed("work") != seat.entry.work:
+    if typed("work") != record.entry.work:
         raise Conflict("The work changed while you were looking. Check it first.")
     if typed("action") == "undo":
         batch = request.form.get("batch", 0, int)
-        desk.undo(
-            [e for e in desk.history(seat) if e.batch == batch], visit.marker.name
+        session.undo(
+            [e for e in session.history(record) if e.batch == batch], visit.marker.name
         )
     else:
-        edits, why = edits_for(typed("action"), desk, seat)
-        desk.save(edits, visit.marker.name, why)
+        edits, why = edits_for(typed("action"), session, record)
+        session.save(edits, visit.marker.name, why)
     return visit.done(f"/student/{id}{Selection.asked().query()}")
 
 
 @pages.get("/student/<id>/feedback")
 def feedback(id: str) -> Response:
     visit = this_visit()
-    seat = visit.seat(id)
-    mask, stored = mask_for(seat, visit), visit.desk.stored(seat) or not_found()
-    mark = replace(mask(seat.mark), name=visit.name(seat))
-    reader: Reader = "revealed" if visit.desk.plan.reveal else "student"
+    record = visit.record(id)
+    mask, stored = mask_for(record, visit), visit.session.stored(record) or not_found()
+    mark = replace(mask(record.mark), name=visit.name(record))
+    reader: Reader = "revealed" if visit.session.plan.reveal else "student"
     page = submission_page(mask(stored.result), mark, reader, "")
     # Its stepper may run, but in a sandbox that is not this app's origin.
     policy = "sandbox allow-scripts; frame-ancestors 'none'"
@@ -132,18 +136,18 @@ def feedback(id: str) -> Response:
 @pages.get("/student/<id>/file/<int:number>")
 def handed_in(id: str, number: int) -> Response:
     visit = this_visit()
-    stored = visit.desk.stored(visit.seat(id)) or not_found()
+    stored = visit.session.stored(visit.record(id)) or not_found()
     name = dict(enumerate(sorted(stored.data or {}))).get(number) or not_found()
-    if (data := visit.desk.store.data_file(stored, name)) is None:
+    if (data := visit.session.store.data_file(stored, name)) is None:
         not_found()
     path = PurePosixPath(name)
     return file_response(f"file{path.suffix}" if visit.hide_names else path.name, data)
 
 
-def _group(desk: Desk, seat: Seat) -> set[int]:
-    work = desk.policy.work_of(seat.at)
-    nearby = desk.policy.affected_by(work)
-    return {at for at in nearby if desk.policy.work_of(at) == work}
+def _group(session: Session, record: Record) -> set[int]:
+    work = session.policy.work_of(record.at)
+    nearby = session.policy.affected_by(work)
+    return {at for at in nearby if session.policy.work_of(at) == work}
 
 
 def _listings(
@@ -170,11 +174,11 @@ def _listings(
         yield {"name": name, "runs": runs, "is_cut": source.count("\n") > MOST_LINES}
 
 
-def _comment_bank(desk: Desk, assignment: str) -> list[str]:
+def _comment_bank(session: Session, assignment: str) -> list[str]:
     """What the team has written on this assignment, the most used first."""
     used: Counter[str] = Counter()
-    for edit in desk.journal.edits.values():
+    for edit in session.journal.edits.values():
         if edit.topic is Topic.LINE and edit.about.startswith(f"{assignment}/"):
-            value = edit.value or desk.journal.edits[edit.replaces].value
+            value = edit.value or session.journal.edits[edit.replaces].value
             used[value["text"]] += 1 if edit.value else -1
     return [text for text, _ in (+used).most_common(200)]

@@ -1,4 +1,4 @@
-"""What every page needs: the desk, the marker, and a way to answer."""
+"""What every page needs: the session, the marker, and a way to answer."""
 
 import re
 from dataclasses import dataclass, field
@@ -11,8 +11,8 @@ from werkzeug import Response
 from autograder._errors import UserError
 from autograder._feedback.render import TEMPLATES
 from autograder._pipeline.journal_file import Marker
-from autograder._review.access import Gate
-from autograder._review.desk import Desk, Seat
+from autograder._review.access import AccessCheck
+from autograder._review.session import Record, Session
 from autograder._text import printable
 
 _LONGEST = 4000
@@ -25,8 +25,8 @@ _TEMPLATES = TEMPLATES.overlay(
 
 @dataclass(frozen=True)
 class Site:
-    desk: Desk
-    gate: Gate
+    session: Session
+    access: AccessCheck
     always_hide_names: bool = False
     notices: dict[str, str] = field(default_factory=dict)  # for each marker's next page
 
@@ -39,8 +39,8 @@ class Visit:
     hide_names: bool
 
     @property
-    def desk(self) -> Desk:
-        return self.site.desk
+    def session(self) -> Session:
+        return self.site.session
 
     @property
     def is_lead(self) -> bool:
@@ -50,17 +50,17 @@ class Visit:
         if not self.is_lead:
             abort(403, f"Only the lead marker, {self.markers[0].name}, can do that.")
 
-    def seat(self, id: str) -> Seat:
-        return self.desk.by_id.get(id) or not_found()
+    def record(self, id: str) -> Record:
+        return self.session.by_id.get(id) or not_found()
 
-    def name(self, seat: Seat) -> str:
+    def name(self, record: Record) -> str:
         if self.hide_names:
-            return f"Student {seat.id[:6].upper()}"
-        return seat.entry.name or seat.entry.student
+            return f"Student {record.id[:6].upper()}"
+        return record.entry.name or record.entry.student
 
     def page(self, template: str, **values: object) -> str:
         notice = self.site.notices.pop(self.marker.name, "")
-        seen = self.desk.journal.last
+        seen = self.session.journal.last
         return html(template, visit=self, notice=notice, seen=seen, **values)
 
     def done(self, url: str, notice: str = "") -> Response:

@@ -26,9 +26,9 @@ from autograder._pipeline import amend, marking
 from autograder._pipeline.journal_file import JournalFile
 from autograder._pipeline.run import RunRequest, grade
 from autograder._records import Finding, Kind, Outcome, PartMark, Place, Result
-from autograder._review.access import Gate
+from autograder._review.access import AccessCheck
 from autograder._review.app import create_app
-from autograder._review.desk import Desk
+from autograder._review.session import Session
 from autograder._review.visit import Site
 
 URL, OUT = "http://localhost:8765", Path("results")
@@ -65,9 +65,9 @@ class Browser:
     """It sends only what the page that it last opened has in its forms."""
 
     def __init__(self, app, site, name):
-        self.desk, self.client = site.desk, app.test_client()
-        self.desk.file.give_link(name)
-        (self.marker,) = [m for m in self.desk.file.markers() if m.name == name]
+        self.session, self.client = site.session, app.test_client()
+        self.session.file.give_link(name)
+        (self.marker,) = [m for m in self.session.file.markers() if m.name == name]
         self.open(f"/join/{self.marker.secret}")
 
     def _show(self, answer):
@@ -83,14 +83,16 @@ class Browser:
     def open(self, path):
         return self._show(self.client.get(path, base_url=URL, follow_redirects=True))
 
-    def seat(self, name):
-        with self.desk.in_use():
+    def record(self, name):
+        with self.session.in_use():
             return next(
-                s for s in self.desk.seats if name in (s.entry.name or s.entry.student)
+                s
+                for s in self.session.records
+                if name in (s.entry.name or s.entry.student)
             )
 
     def student(self, name):
-        return self.open(f"/student/{self.seat(name).id}")
+        return self.open(f"/student/{self.record(name).id}")
 
     def send(self, action="", path=None, **fields):
         return self._show(
@@ -112,7 +114,7 @@ class Browser:
         return self.send("undo", batch=re.search(r'"(\d+)" data-key="z"', self.html)[1])
 
     def mark(self, name):
-        mark = self.seat(name).mark
+        mark = self.record(name).mark
         return mark.status.value, mark.score
 
     def queue(self, query=""):
@@ -120,7 +122,7 @@ class Browser:
 
 
 def team(**options):
-    site = Site(Desk(OUT), Gate(URL, "cardlab"), **options)
+    site = Site(Session(OUT), AccessCheck(URL, "cardlab"), **options)
     app = create_app(site)
     app.testing = True
     return Browser(app, site, "Ann"), Browser(app, site, "Raj")
@@ -195,7 +197,7 @@ def test_each_change_needs_its_reason_is_on_record_and_can_be_undone(markers):
         assert f"Because of {action}. Change" in ann.text
         scores.append(ann.mark("Bo")[1])
     assert scores == [68, 79, 94, 89.5, 50]
-    assert "Because" not in ann.open(f"/student/{ann.seat('Bo').id}/feedback").text
+    assert "Because" not in ann.open(f"/student/{ann.record('Bo').id}/feedback").text
     ann.student("Bo")
     assert [ann.undo().mark("Bo")[1] for _ in range(4)] == scores[-2::-1]
     assert (
@@ -218,7 +220,7 @@ def test_bad_values_are_refused_and_change_nothing(markers):
     ]:
         ann.send(action, key="face", value=value, why="Why", file=0, line=99, text="A")
         assert ann.status in (400, 409) and words in ann.text
-    assert not ann.desk.file.read().edits
+    assert not ann.session.file.read().edits
 
 
 def test_two_edits_to_one_student_never_overwrite_silently(markers):
@@ -239,7 +241,7 @@ def test_one_action_for_a_mistake_and_one_change_for_an_item(markers):
     both = re.findall(r'name="student" value="(.*?)"', ann.open(path).html)
     ann.send("item", student=both, key="comments/few", on="yes")
     ann.send("comment", student=both, text="Start at 1.")
-    assert str(ann.seat("Cy").mark.line_comments[0].place) == "card.py, line 2"
+    assert str(ann.record("Cy").mark.line_comments[0].place) == "card.py, line 2"
     raj.student("Cy").send("check", key="face", value=5, why="Half right")
     assert "for Cy Quill" in ann.send("checks", student=both, why="Unfair").text
     ann.open(path).send("checks", student=both, why="Unfair")
@@ -278,7 +280,7 @@ def test_a_regrade_keeps_decisions_and_holds_changed_work(markers):
     )
     run()
     assert "work changed" in raj.send("mark", value=1, why="Stale").text
-    assert ann.mark("Ada") == ("graded", 110) and ann.seat("Eli").mark.penalty == 0
+    assert ann.mark("Ada") == ("graded", 110) and ann.record("Eli").mark.penalty == 0
     assert (
         ann.queue("state=held") == ["Bo", "Cy", "Dee"] and not uploaded()["Cy"]["Grade"]
     )
@@ -368,7 +370,7 @@ def test_work_under_another_students_name_shares_no_decisions_with_them():
     ann, _ = team()
     ann.student("Ada").send("match", value="user1").send("comment", text="For Bo")
     ann.student("real").send("match", value="user0")
-    assert [ann.seat(name).mark.comment for name in ("Ada", "Bo")] == ["", "For Bo"]
+    assert [ann.record(name).mark.comment for name in ("Ada", "Bo")] == ["", "For Bo"]
 
 
 def test_unrecognised_work_is_given_its_assignment():
@@ -422,8 +424,8 @@ def test_hidden_names_are_on_no_page(markers):
     ann.send(path="/names", hide="yes")
     paths = ["/", "/?search=ada", "/history", "/publish", "/team", "/mistakes"]
     paths.append(re.search(r"/mistakes/\w+", ann.open("/mistakes").html)[0])
-    paths += [f"/student/{seat.id}" for seat in ann.desk.seats]
-    for path in [*paths, f"/student/{ann.seat('Ada').id}/feedback"]:
+    paths += [f"/student/{record.id}" for record in ann.session.records]
+    for path in [*paths, f"/student/{ann.record('Ada').id}/feedback"]:
         assert ann.open(path).status == 200
         assert not re.search("Quill|user0|_550", ann.html), path
     assert ann.queue("search=ada") == []
@@ -442,7 +444,7 @@ def test_requests_without_the_secret_or_from_elsewhere_are_refused(markers):
         assert answer.status_code == 403
     framed = {"Sec-Fetch-Site": "same-site", "Sec-Fetch-Dest": "iframe"}
     assert ann.client.get("/", base_url=URL, headers=framed).status_code == 403
-    assert not ann.desk.file.read().edits
+    assert not ann.session.file.read().edits
 
 
 def test_a_handed_in_file_is_never_a_page(markers):

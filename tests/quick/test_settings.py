@@ -77,3 +77,40 @@ def test_mistakes_name_the_file_and_the_fix(load, text, message):
 def test_a_named_file_must_exist(tmp_path):
     with pytest.raises(UserError, match="Cannot read .*gone.toml"):
         load_settings(tmp_path / "gone.toml")
+
+
+def test_an_assignments_table_changes_only_the_keys_that_it_gives(load, tmp_path):
+    settings = load(
+        LONDON + 'deadline = 2026-03-02\ngradebook = "export.csv"\n'
+        "[late]\npercent_per_day = 10\nmax_percent = 50\n[limits]\nmemory_mb = 300\n"
+        '[assignment.hw2]\ndeadline = 2026-03-09\ncolumn = "HW 2"\nreveal = true\n'
+        'late.percent_per_hour = 1\nlimits.cpu_seconds = 5\npython = "env/python"'
+    )
+    one, two = settings.of("hw1"), settings.of("hw2")
+    assert [settings.deadline(name).day for name in ("hw1", "hw2")] == [2, 9]
+    assert (one.late.percent_per_day, one.column, one.reveal) == (10, "", False)
+    assert (two.late.percent_per_day, two.column, two.reveal) == (0, "HW 2", True)
+    assert (two.late.percent_per_hour, two.late.max_percent) == (1, 50)
+    assert (one.limits, two.limits) == (Limits(1, 300), Limits(5, 300))
+    assert one.gradebook == two.gradebook == str(tmp_path / "export.csv")
+    assert (one.python, two.python) == ("", str(tmp_path / "env/python"))
+    with pytest.raises(UserError, match=r"\[assignment.hw2\] is no.*mean hw02"):
+        settings.check_names(["lab", "hw02"])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('[assignment]\ncolumn = "A"', r"like \[assignment.hw1\]"),
+        ('[assignment.a]\ncolum = "A"', r"in \[assignment.a\]. Did you mean column"),
+        ("[assignment.a]\nlimits.cpu = 2", r"\[assignment.a.limits\]"),
+        ("[assignment.a]\nlate.free_days = 2", "max_free_days"),
+        ("[assignment.a]\nlate.percent_per_day = 2", "needs a line like: deadline"),
+        ("deadline.a = 2026-03-02\nassignment.a.deadline = 2026-03-03", "Keep one"),
+        ('[late]\npercent_of = "mark"', 'percent_of = "earned"'),
+        ("[term]\ndrop_lowest = -1", "drop_lowest = 1"),
+    ],
+)
+def test_a_mistake_in_an_assignments_table_names_the_table(load, text, message):
+    with pytest.raises(UserError, match=message):
+        load(LONDON + text)

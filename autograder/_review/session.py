@@ -31,8 +31,8 @@ class Conflict(UserError):
     """The marker was looking at a page that had gone out of date."""
 
 
-class Seat:
-    """One row of the queue."""
+class Record:
+    """One student's work on one assignment, with its mark: a row of the queue."""
 
     def __init__(self, at: int, entry: RawMark, id: str) -> None:
         self.at, self.entry, self.id = at, entry, id  # the id gives no name away
@@ -44,7 +44,7 @@ class Seat:
         self.mark: Mark
 
 
-class Desk:
+class Session:
     def __init__(self, results: Path) -> None:
         self.store = open_store(results)
         self.file = JournalFile(self.store.folder)
@@ -63,8 +63,8 @@ class Desk:
             self._catch_up()
             yield
 
-    def stored(self, seat: Seat) -> StoredResult | None:
-        if not (result := self.ledger.result(seat.at)):
+    def stored(self, record: Record) -> StoredResult | None:
+        if not (result := self.ledger.result(record.at)):
             return None
         stored = self.store.read(result.path)
         if not stored or _stamp(result.path) != result.stamp:
@@ -77,19 +77,19 @@ class Desk:
         published, *others = (stamp or (0, 0) for stamp in self._inputs.values())
         return any(time > published[0] for time, _ in others)
 
-    def history(self, seat: Seat) -> list[Edit]:
-        return self.journal.history(seat.keys)
+    def history(self, record: Record) -> list[Edit]:
+        return self.journal.history(record.keys)
 
-    def edit(self, seat: Seat, topic: Topic, value: Any, key: str = "") -> Edit:
-        old = self.journal.slots(seat.keys).get((topic, key))
+    def edit(self, record: Record, topic: Topic, value: Any, key: str = "") -> Edit:
+        old = self.journal.slots(record.keys).get((topic, key))
         # The assignment has to be found while the work still has none.
-        about = work_key("", seat.entry.student)
-        about = about if topic is Topic.ASSIGNMENT else seat.keys[0]
-        work = work_for(topic, seat.entry)
+        about = work_key("", record.entry.student)
+        about = about if topic is Topic.ASSIGNMENT else record.keys[0]
+        work = work_for(topic, record.entry)
         return Edit(about, topic, key, value, work, old.id if old else 0)
 
-    def changes_since(self, seat: Seat, seen: int) -> list[Edit]:
-        edits = self.history(seat)
+    def changes_since(self, record: Record, seen: int) -> list[Edit]:
+        edits = self.history(record)
         return [e for e in edits if e.id > seen and e.topic is not Topic.MARKER]
 
     def save(self, edits: Iterable[Edit], who: str, why: str) -> int:
@@ -107,9 +107,9 @@ class Desk:
             return False
         return (now.value, now.work) == (edit.value, edit.work)
 
-    def last_to_undo(self, seat: Seat, who: str) -> Edit | None:
+    def last_to_undo(self, record: Record, who: str) -> Edit | None:
         """Undoing again and again goes back through a marker's own edits."""
-        for edit in reversed(self.changes_since(seat, 0)):
+        for edit in reversed(self.changes_since(record, 0)):
             is_own = edit.who == who and not edit.why.startswith(_UNDOING)
             if is_own and self.can_undo(edit):
                 return edit
@@ -127,7 +127,9 @@ class Desk:
         return self.save(undoing, who, f"{_UNDOING} {edits[0].batch}.")
 
     def _current(self, edit: Edit) -> Edit:
-        keys = [key for seat in self.by_key.get(edit.about, ()) for key in seat.keys]
+        keys = [
+            key for record in self.by_key.get(edit.about, ()) for key in record.keys
+        ]
         return self.journal.slots({edit.about, *keys})[edit.topic, edit.key]
 
     def _is_so_already(self, edit: Edit) -> bool:
@@ -145,10 +147,10 @@ class Desk:
         if not is_current or topics & _CHANGES_WHO_IS_WHO:
             self._load()
         elif Topic.RUBRIC in topics:
-            self._mark(range(len(self.seats)))
+            self._mark(range(len(self.records)))
         else:
-            seats = {seat for e in edits for seat in self.by_key.get(e.about, ())}
-            self._mark({at for s in seats for at in self.policy.affected_by(s.at)})
+            records = {record for e in edits for record in self.by_key.get(e.about, ())}
+            self._mark({at for s in records for at in self.policy.affected_by(s.at)})
 
     def _load(self) -> None:
         self._inputs = {}  # so that it is tried again if a file has a slip in it
@@ -166,31 +168,31 @@ class Desk:
             self.store, plan, settings_of(plan), self.journal, self._summaries
         )
         self.policy, results = self.ledger.policy, self.ledger.results
-        self.seats = []
+        self.records = []
         for at, entry in enumerate(self.policy.entries):
             stored = results[at].entry if at < len(results) else entry
             id = digest(stored.assignment, stored.student)[:12]
-            self.seats.append(Seat(at, entry, id))
-        self.shuffled = sorted(self.seats, key=lambda s: (s.entry.assignment, s.id))
+            self.records.append(Record(at, entry, id))
+        self.shuffled = sorted(self.records, key=lambda s: (s.entry.assignment, s.id))
         self.alphabetical = sorted(
-            self.seats, key=lambda s: (s.entry.assignment, s.words)
+            self.records, key=lambda s: (s.entry.assignment, s.words)
         )
-        self.by_id = {seat.id: seat for seat in self.seats}
-        self.by_key: dict[str, list[Seat]] = defaultdict(list)
-        for seat in self.seats:
-            for key in seat.keys:
-                self.by_key[key].append(seat)
-        self._mark(range(len(self.seats)))
+        self.by_id = {record.id: record for record in self.records}
+        self.by_key: dict[str, list[Record]] = defaultdict(list)
+        for record in self.records:
+            for key in record.keys:
+                self.by_key[key].append(record)
+        self._mark(range(len(self.records)))
         self._inputs = inputs
 
     def _mark(self, positions: Iterable[int]) -> None:
-        for seat in (self.seats[at] for at in sorted(positions)):
-            seat.mark = self.policy.mark(seat.at)
-            seat.marker = self.journal.value(seat.entry, Topic.MARKER) or ""
-            seat.states = self._states(seat)
+        for record in (self.records[at] for at in sorted(positions)):
+            record.mark = self.policy.mark(record.at)
+            record.marker = self.journal.value(record.entry, Topic.MARKER) or ""
+            record.states = self._states(record)
 
-    def _states(self, seat: Seat) -> set[str]:
-        mark, work = seat.mark, self.seats[self.policy.work_of(seat.at)]
+    def _states(self, record: Record) -> set[str]:
+        mark, work = record.mark, self.records[self.policy.work_of(record.at)]
         if mark.status is Status.MISSING:
             return {"missing"}
         if mark.group and mark.reason == work.mark.reason:
