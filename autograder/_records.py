@@ -25,6 +25,7 @@ class Submission:
     marks_only: bool = False  # nobody will read its feedback, so look for no line
     variant: int = 0  # that it is marked as; 0 is the assignment as published
     variant_values: dict[str, Any] = field(default_factory=dict)  # empty for that one
+    is_solution: bool = False  # the instructor's own, and not a student's work
 
 
 class Kind(StrEnum):

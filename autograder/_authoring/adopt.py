@@ -97,7 +97,8 @@ def _try(
                 name, name, Path(empty), {"main": part}, (), 0, 0, packages
             )
             work = Loader(trial, sandbox, material.provided | suite).load(
-                Submission("", "", material.own), unrepaired=part.files
+                Submission("", "", material.own, is_solution=True),
+                unrepaired=part.files,
             )
             try:
                 found = [

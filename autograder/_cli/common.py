@@ -21,10 +21,9 @@ settings_option = click.option(
 
 
 def settings_from(path: Path | None) -> "Settings":
-    from autograder._gradebook import load_settings
+    from autograder._gradebook.settings import load_settings, settings_in
 
-    default = Path("grading.toml")
-    return load_settings(path or (default if default.exists() else None))
+    return load_settings(path) if path else settings_in(Path())
 
 
 def assignments_named(name: str | None) -> list["Assignment"]:
@@ -32,6 +31,18 @@ def assignments_named(name: str | None) -> list["Assignment"]:
     from autograder._course.discovery import find_course, load_assignments
 
     return load_assignments(find_course(), name)
+
+
+def assignments_to_hand_out(name: str | None, file: Path | None) -> list["Assignment"]:
+    """Return the assignments, each with the limits that grading will use."""
+    from dataclasses import replace
+
+    settings = settings_from(file)
+    settings.check_names([each.name for each in assignments_named(None)])
+    return [
+        replace(each, limits=settings.of(each.name).limits)
+        for each in assignments_named(name)
+    ]
 
 
 def all_cores() -> int:

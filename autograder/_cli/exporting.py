@@ -11,6 +11,7 @@ import click
 from autograder._cli.common import (
     PATH,
     assignments_named,
+    assignments_to_hand_out,
     how_to_serve,
     settings_from,
     settings_option,
@@ -42,8 +43,10 @@ if TYPE_CHECKING:
 @click.option(
     "--cdn", metavar="URL", help="With --web: get those from this mirror of jsDelivr."
 )
+@settings_option
 def handout(
     name: str,
+    settings: Path | None,
     out: Path | None,
     as_zip: bool,
     web: bool,
@@ -54,10 +57,10 @@ def handout(
     from autograder._export.handout import handout_files
     from autograder._files import write_export, write_new_folder
 
-    (assignment,) = assignments_named(name)
+    (assignment,) = assignments_to_hand_out(name, settings)
     out = out or Path(f"{name}-{'web' if web else 'handout'}")
     # With out-of-date goldens, every student's correct work would fail.
-    _require_reference_passes(assignment, settings_from(None).limits)
+    _require_reference_passes(assignment, assignment.limits)
     if web:
         if as_zip:
             raise UserError("A site is a folder. Leave out --zip.")
@@ -92,7 +95,7 @@ def gradescope(name: str, out: Path | None, settings: Path | None) -> None:
     from autograder._files import write_export
 
     (assignment,) = assignments_named(name)
-    loaded = settings_from(settings)
+    loaded = settings_from(settings).of(name)
     options = Options(loaded.limits, loaded.secret)
     # A mistake in the checks should show here, and not on every submission.
     _require_reference_passes(assignment, loaded.limits, loaded.secret)
@@ -140,9 +143,8 @@ def nbgrader(folder: Path, marks: Path | None, settings: Path | None) -> None:
     from autograder._export.nbgrader import course_files
     from autograder._files import write_new_folder
 
-    settings_from(settings)  # a mistake in it should show now, not while grading
     settings = settings or next(Path().glob("grading.toml"), None)
-    assignments = assignments_named(None)
+    assignments = assignments_to_hand_out(None, settings)
     write_new_folder(folder, course_files(assignments, folder.resolve().name, settings))
     click.echo(
         f"Wrote {folder}. In it, run: nbgrader generate_assignment {assignments[0].name}"

@@ -8,6 +8,7 @@ from typing import Any
 
 from autograder._course.mending import mended_source
 from autograder._errors import UserError
+from autograder._limits import Limits
 
 SETTINGS = "assignment.toml"
 BRIEF = "README.md"
@@ -48,6 +49,7 @@ class Assignment:
     forbidden: tuple[str, ...] = ()  # names and modules that the student may not use
     shares: dict[str, float] = field(default_factory=dict)  # of checks without points
     stubs_digest: str = ""  # of the starter, if that is kept in stubs/ and not cut
+    limits: Limits = Limits()  # for the student's own runs, from grading.toml
     handout: Path | None = None  # the student's folder, if the checks are kept there
     variant: int = 0  # its number; 0 is the assignment as published
     values: Values = field(default_factory=dict)

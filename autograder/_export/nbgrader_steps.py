@@ -111,7 +111,7 @@ class MarkInSandbox(preprocessors.Execute):  # type: ignore[misc]
             scorer.record(public=False)
             return scorer.mark(submission)
 
-        return with_scorer(assignment, settings.options(), mark)
+        return with_scorer(assignment, settings.of(assignment.name).options(), mark)
 
 
 class SaveMarks(preprocessors.SaveAutoGrades):  # type: ignore[misc]

@@ -49,7 +49,8 @@ class Scorer:
         if public:
             goldens.public.clear()
         # The reference is never repaired: a line that fails on import must show.
-        work = self._loader.load(Submission("", "", self._reference), unrepaired=files)
+        solution = Submission("", "", self._reference, is_solution=True)
+        work = self._loader.load(solution, unrepaired=files)
         style, records = self._style(work), []
         for name, item in self._items.items():
             goldens.recording = public or item.stash[CHECK].hidden

@@ -7,7 +7,7 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -27,6 +27,7 @@ from autograder._course.work import (
 )
 from autograder._errors import UserError
 from autograder._files import write_file, zipped
+from autograder._limits import Limits
 from autograder._records import Submission
 from autograder._text import printable
 
@@ -52,12 +53,15 @@ def open_assignment(folder: Path, name: str) -> tuple[Assignment, dict[str, byte
         if Path(__file__).resolve().is_relative_to((folder / ENGINE).resolve()):
             raise UserError(f"{ENGINE} is damaged. Get a fresh copy of the hand-out.")
         from autograder._course.discovery import find_course, load_assignments
+        from autograder._gradebook.settings import settings_in
 
         (assignment,) = load_assignments(find_course(folder), name)
-        return assignment, provided_bytes(assignment)
+        limits = settings_in(assignment.course).of(name).limits
+        return replace(assignment, limits=limits), provided_bytes(assignment)
     saved = json.loads((folder / ENGINE / f"{name}.json").read_bytes())
     parts = {name: Part(**_tuples(part)) for name, part in saved["parts"].items()}
     places: dict[str, Any] = {"parts": parts, "folder": packed, "handout": folder}
+    saved["limits"] = Limits(**saved["limits"])
     assignment = Assignment(**_tuples(saved) | places)
     return assignment, {n: (packed / n).read_bytes() for n in assignment.provided}
 

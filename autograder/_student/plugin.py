@@ -79,7 +79,7 @@ def pytest_configure(config: pytest.Config) -> None:
     _calm_down(config)
     stop_after = config.option.maxfail or int(config.getoption("stepwise", False))
     config.option.maxfail = 0  # HeldReports does the stopping, without pytest's banner
-    sandbox, goldens = Sandbox(Options()), Goldens(assignment)
+    sandbox, goldens = Sandbox(Options(assignment.limits)), Goldens(assignment)
     config.add_cleanup(sandbox.__exit__)
     sandbox.warm_up()
     config.pluginmanager.register(CheckPlugin(goldens, secret=""))

@@ -39,7 +39,7 @@ class LoadedWork:
 
     @property
     def is_reference(self) -> bool:
-        return not (self.submission.student or self.submission.assignment)
+        return self.submission.is_solution
 
     @cached_property
     def is_untouched(self) -> bool:

@@ -22,7 +22,6 @@ from autograder._errors import UserError
 from autograder._feedback.plain_text import progress
 from autograder._feedback.stepper import stepper
 from autograder._files import write_file, zipped
-from autograder._limits import Limits
 from autograder._records import Submission
 from autograder._runner.browser import BrowserRunner
 from autograder._student.folder import open_assignment, read_work
@@ -54,7 +53,7 @@ class Page:
         packages = Path(pytest.__file__).parents[1].iterdir()
         self._runner = BrowserRunner(
             child,
-            Limits(),
+            self._assignment.limits,
             [str(path) for path in packages if self._assignment.packages],
             modules,
             lambda: say(
