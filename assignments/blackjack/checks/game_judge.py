@@ -3,10 +3,16 @@
 import re
 from collections.abc import Iterator
 
+from rules import FOR_FACE_DOWN
+
 from autograder import Fault
 
-_CARD = re.compile(r"\b(10|[2-9JQKA])-?([CDHS])\b|(\?)-?\?", re.IGNORECASE)
-_SHOWING = "A hand shows its face-up cards in order, and ?-? for each face-down card."
+_CARD = re.compile(
+    r"\b(10|[2-9JQKA])(?:-?([CDHS])\b|-(\?))|(\?)(?:-?(\?)|-([CDHS])\b)", re.IGNORECASE
+)
+_SHOWING = (
+    f"A hand shows its face-up cards in order, and {FOR_FACE_DOWN} each face-down card."
+)
 _POINTS = "A hand's points are the total value of its face-up cards."
 _DEAL = "The game deals from the top of the deck, as shuffle left it."
 _RESULT = "The game decides what happens next by each hand's count_all()."
@@ -26,7 +32,7 @@ def judge(expected: str, actual: str) -> Iterator[Fault]:
         elif cards == seen:
             summary = f"This hand shows {' '.join(rest)} points, but yours says {' '.join(shown) or 'nothing'}."
             rule, blame = _POINTS, "HandOfCards.count"
-        elif is_game and [c == "?" for c in cards] == [c == "?" for c in seen]:
+        elif is_game and _hidden(cards) == _hidden(seen):
             rule, blame = _DEAL, "DeckOfCards.shuffle"
         else:
             rule, blame = _SHOWING, "HandOfCards.value"
@@ -39,6 +45,11 @@ def judge(expected: str, actual: str) -> Iterator[Fault]:
         )
     if len(ours) != len(theirs):
         yield Fault(rule=_RESULT if is_game else _POINTS)
+
+
+def _hidden(cards: list[str]) -> list[tuple[bool, bool]]:
+    """Whether each card's rank is hidden, and whether its suit is."""
+    return [(card.startswith("?"), card.endswith("?")) for card in cards]
 
 
 def _facts(text: str) -> list[tuple[int, list[str], list[str]]]:

@@ -1,14 +1,19 @@
 """Part 5: DeckOfCards."""
 
 import pytest
-from shuffles import DECK, FACES, Deck, few
+from parameters import DIRECTION, MOVES
+from rules import FACES, FIRST_PILE_BACK, IF_EMPTY, NEW_DECK, TARGET_PILE
+from shuffles import DECK, Deck, few
 from structure import require_kept_in
 
 from autograder import check
 
-# rand() is made to give these, which move one card round from each pile to the next,
-# however the target is worked out. No pile ever runs out.
-ROUND = (0, 9, 1, 6, 2, 3, 3, 0)
+# rand() is made to give these, which move one card from each pile in turn, even if the
+# target is worked out wrongly. No pile ever runs out.
+if DIRECTION == "forwards":
+    ROUND, ROUND_GOES_TO = (0, 9, 1, 6, 2, 3, 3, 0), "the next pile"
+else:
+    ROUND, ROUND_GOES_TO = (0, 10, 1, 7, 2, 4, 3, 1), "the pile two away"
 # These send cards one, two and three piles on.
 HOPS = (0, 0, 1, 1, 3, 2, 2, 0, 3, 1, 1, 2, 0, 1, 2, 1)
 SIZE = "len(deck), deck.is_empty()"
@@ -55,7 +60,7 @@ def test_draw(student):
     "deck",
     2,
     at="DeckOfCards.__init__",
-    hint="A new deck is not shuffled. The suits come in the order C D H S, and each runs 2 to 10, J, Q, K, A.",
+    hint=f"A new deck is not shuffled. {NEW_DECK}",
 )
 def test_new_deck(student):
     """A new deck has the 52 cards in order."""
@@ -228,17 +233,17 @@ def shuffle_again(student, new, has_text):
     "deck",
     1,
     at="shuffle",
-    hint="shuffle makes 1000 moves. Each calls crand.rand() for its source, then for its target. It never calls srand.",
+    hint=f"shuffle makes {MOVES} moves. Each calls crand.rand() for its source, then for its target. It never calls srand.",
+    title=f"shuffle makes {MOVES} moves, with crand's numbers as they come.",
 )
 def test_shuffle_moves(student):
-    """shuffle makes 1000 moves, with crand's numbers as they come."""
     Deck(student, numbers=ROUND).make(shuffled=True)
     if student.run("'srand' in calls"):
         student.fail("shuffle calls srand, so every game would be the same.")
     used = student.run("len(calls)")
     if not used:
         student.fail("shuffle did not call crand.rand(). Is it using Python's random?")
-    if used != 2000:
+    if used != 2 * MOVES:
         student.fail(
             f"No pile ran out, and shuffle called rand() {used} times: that is {used // 2} moves."
         )
@@ -254,12 +259,12 @@ def test_shuffle_moves(student):
     "deck",
     1,
     at="shuffle",
-    hint="Make four separate queues ([Queue()] * 4 is one queue, four times). Deal the whole deck, a card at a time, onto piles 0, 1, 2, 3, 0, ... A move puts a pile's front card at the back of another. Put back pile 0 first, front card first.",
+    hint=f"Make four separate queues ([Queue()] * 4 is one queue, four times). Deal the whole deck, a card at a time, onto piles 0, 1, 2, 3, 0, ... A move puts a pile's front card at the back of another. Put back pile {FIRST_PILE_BACK} first, front card first.",
 )
 def test_shuffle_deals_and_gathers(student):
     """shuffle deals, moves and gathers the cards in the right order."""
     Deck(student, numbers=ROUND).require_golden_order(
-        "The order is wrong even when every move goes to the next pile, so look at the dealing and gathering."
+        f"The order is wrong even when every move goes to {ROUND_GOES_TO}, so look at the dealing and gathering."
     )
 
 
@@ -267,7 +272,7 @@ def test_shuffle_deals_and_gathers(student):
     "deck",
     1,
     at="shuffle",
-    hint="The target is (source + 1 + rand() % 3) % 4, so a card never returns to its own pile.",
+    hint=f"The target is {TARGET_PILE}, so a card never returns to its own pile.",
 )
 def test_shuffle_targets(student):
     """Each move goes to the right pile."""
@@ -280,7 +285,7 @@ def test_shuffle_targets(student):
     "deck",
     1,
     at="shuffle",
-    hint="While the source pile is empty, pick the source again. That is not a move.",
+    hint=f"While the source pile is empty, {IF_EMPTY}. That is not a move.",
 )
 def test_shuffle_with_empty_piles(student):
     """shuffle copes with piles that run out."""

@@ -1,6 +1,7 @@
 """Part 6: HandOfCards."""
 
 from game_judge import judge
+from rules import ACE_OF_DIAMONDS, FOR_FACE_DOWN, TEN_OF_SPADES, TWO_OF_HEARTS
 from structure import require_kept_in
 
 from autograder import check
@@ -85,12 +86,18 @@ def test_count_all(student):
     "hand",
     3,
     at="value",
-    hint="value returns the faces in order, with a space between, and ?-? for a face-down card.",
+    hint=f"value returns the faces in order, with a space between, and {FOR_FACE_DOWN} a face-down card.",
 )
 def test_value(student):
     """value shows the faces, and hides those that are down."""
-    student.compare(hand_of(student, MIXED).value(), "8-C ?-? K-S ?-?")
-    student.compare(hand_of(student, []).value(), "")
+    require_value(student, MIXED, f"8-C {TWO_OF_HEARTS} K-S {ACE_OF_DIAMONDS}")
+    if TEN_OF_SPADES != TWO_OF_HEARTS:  # part of a card shows, and this rank is longer
+        require_value(student, [("10-S", 10, False)], TEN_OF_SPADES)
+    require_value(student, [], "")
+
+
+def require_value(student, cards, expected):
+    student.compare(hand_of(student, cards).value(), expected)
 
 
 @check(
@@ -171,11 +178,11 @@ def test_looking_changes_nothing(student):
     "hand",
     3,
     at="__str__",
-    hint="str(hand) is value(), then count() in round brackets, like: 8-C ?-? (8 points)",
+    hint=f"str(hand) is value(), then count() in round brackets, like: 8-C {TWO_OF_HEARTS} (8 points)",
 )
 def test_hand_text(student):
     """str(hand) gives the faces and the points showing."""
-    for cards, faces, points in ((MIXED[:2], "8-C ?-?", 8), ([], "", 0)):
+    for cards, faces, points in ((MIXED[:2], f"8-C {TWO_OF_HEARTS}", 8), ([], "", 0)):
         # A fault in value or in count is charged there, and not again here.
         fair = []
         with student.aside():

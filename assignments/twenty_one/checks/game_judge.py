@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from functools import cache
 
 from game_reader import Stretch, read, verdicts
+from parameters import BONUS, NEXT_PLAYER, TARGET
+from rules import TURN_IS_FULL, WHO_PLAYS
 
 from autograder import Fault
 
@@ -37,11 +39,16 @@ VALUES = (
 )
 AFRESH = "Each turn starts again, with a total of 0 and no cards drawn."
 LENGTH = (
-    "A turn ends when it has 3 cards, its total is 21 or more, or the deck is empty, "
-    "and no sooner."
+    f"A turn ends when {TURN_IS_FULL}, its total is {TARGET} or more, or the deck is "
+    "empty, and no sooner."
 )
-RESULT = "Each turn has one result, decided by its total: under, exactly or over 21."
-TURNS = "Players 1 and 2 take turns, player 1 first, and only while there are cards."
+RESULT = (
+    f"Each turn has one result, decided by its total: under, exactly or over {TARGET}."
+)
+if NEXT_PLAYER == "the other":
+    TURNS = f"{WHO_PLAYS}, player 1 first, and only while there are cards."
+else:
+    TURNS = f"{WHO_PLAYS}. Player 1 starts, and nobody plays without cards."
 SCORES = "In every game, a score starts at 0 and adds up that player's own points."
 WINNER = "The higher score wins, and equal scores are a draw."
 ONE_ANSWER = "Print only what happened in this game."
@@ -252,7 +259,7 @@ def _award(draw: Draw, stretch: Stretch) -> Iterator[Fault]:
     if draw.total in numbers:
         numbers.remove(draw.total)
     said = stretch.since(stretch.start + 1).find(r"[^\s=*_~-]") or stretch.find("bust")
-    if len(given) > 1 or _has_both_awards(stretch):
+    if len(given) > 1 or _has_both_awards(draw, stretch):
         instead = "announces more than one result"
     elif given - {draw.points}:
         instead = f"awards {max(given)} points" if max(given) else "calls it a bust"
@@ -268,10 +275,15 @@ def _award(draw: Draw, stretch: Stretch) -> Iterator[Fault]:
         yield from _faults("award", RESULT, summary, draw.line + 1, at)
 
 
-def _has_both_awards(stretch: Stretch) -> bool:
+def _has_both_awards(draw: Draw, stretch: Stretch) -> bool:
     """Whether two sentences differ only in the points that they award."""
     texts = {s for _, s in stretch.find(r"^(?!.*(?:score|total|debug)).*[a-z+].*")}
-    return any("15" in text and text.replace("15", "10") in texts for text in texts)
+    bonus, lesser = str(BONUS), {10, draw.total, TARGET - draw.total} - {BONUS}
+    return any(
+        bonus in text and text.replace(bonus, str(points)) in texts
+        for text in texts
+        for points in lesser
+    )
 
 
 def _player(draw: Draw, opening: Stretch, ending: Stretch) -> Iterator[Fault]:

@@ -3,25 +3,46 @@
 import re
 from itertools import cycle
 
+from parameters import FALLBACK_SUIT, PICKED_FIRST
+
 from autograder import Fault, check
 
 NAMES = ["Ace", *map(str, range(2, 11)), "Jack", "Queen", "King"]
 SUITS = ["Clubs", "Diamonds", "Hearts", "Spades"]
 PICTURES = list(zip((1, 11, 12, 13), SUITS, strict=True))
 # The first two cards of each seed. Between them they have every suit, an Ace and a King.
-DEALS = {
-    11: [(9, "Hearts"), (8, "Diamonds")],
-    71: [(13, "Clubs"), (3, "Spades")],
-    228: [(1, "Spades"), (6, "Clubs")],
-}
+if PICKED_FIRST == "face":
+    DEALS = {
+        11: [(9, "Hearts"), (8, "Diamonds")],
+        71: [(13, "Clubs"), (3, "Spades")],
+        228: [(1, "Spades"), (6, "Clubs")],
+    }
+    ORDER = "first for the face, then for the suit"
+    PICKING = (
+        "A new card's face is rand() % 13 + 1. The next rand() % 4 + 1 picks Clubs, "
+        "Diamonds, Hearts or Spades, in that order."
+    )
+else:
+    DEALS = {
+        11: [(1, "Spades"), (6, "Diamonds")],
+        89: [(13, "Diamonds"), (9, "Hearts")],
+        108: [(13, "Clubs"), (3, "Hearts")],
+    }
+    ORDER = "first for the suit, then for the face"
+    PICKING = (
+        "For a new card, rand() % 4 + 1 picks Clubs, Diamonds, Hearts or Spades, in "
+        "that order. The next rand() % 13 + 1 is its face."
+    )
+# Suits that a card cannot have got by falling back.
+SUIT_A, SUIT_B, SUIT_C = (suit for suit in SUITS if suit != FALLBACK_SUIT)
 RANDOM = (
-    "Card() calls crand.rand() exactly twice: first for the face, then for the suit. "
+    f"Card() calls crand.rand() exactly twice: {ORDER}. "
     "It never calls srand, and never uses Python's random."
 )
 GOOD_FACE = "set_card keeps any face from 1 to 13."
 GOOD_SUIT = "set_card keeps any of the four suits."
 BAD_FACE = "A face outside 1 to 13 becomes 1."
-BAD_SUIT = 'A suit that is not exactly one of the four becomes "Hearts".'
+BAD_SUIT = f'A suit that is not exactly one of the four becomes "{FALLBACK_SUIT}".'
 
 
 def name_of(face, suit):
@@ -117,13 +138,7 @@ def test_get_suit(student):
     expect_getter(student, "get_suit", 1)
 
 
-@check(
-    "card",
-    4,
-    at="Card.__init__",
-    hint="A new card's face is rand() % 13 + 1. The next rand() % 4 + 1 picks Clubs, "
-    "Diamonds, Hearts or Spades, in that order.",
-)
+@check("card", 4, at="Card.__init__", hint=PICKING)
 def test_random_card(student):
     """Card() makes the card that the random numbers call for."""
     for seed, cards in DEALS.items():
@@ -167,15 +182,20 @@ def test_bad_faces(student):
         card.set_card(5, "Clubs")
 
 
-@check("card", 3, at="set_card", hint=BAD_SUIT)
+@check(
+    "card",
+    3,
+    at="set_card",
+    hint=BAD_SUIT,
+    title=f"set_card turns a bad suit into {FALLBACK_SUIT}.",
+)
 def test_bad_suits(student):
-    """set_card turns a bad suit into Hearts."""
-    card = card_set_to(student, 5, "Diamonds")
-    expect(student, card, suit="Diamonds", rule=GOOD_SUIT)
-    for suit in ("Candles", "", "clubs", "Spade"):
+    card = card_set_to(student, 5, SUIT_B)
+    expect(student, card, suit=SUIT_B, rule=GOOD_SUIT)
+    for suit in ("Candles", "", SUIT_A.lower(), SUIT_C.removesuffix("s")):
         card.set_card(5, suit)
-        expect(student, card, suit="Hearts")
-        card.set_card(5, "Diamonds")
+        expect(student, card, suit=FALLBACK_SUIT)
+        card.set_card(5, SUIT_B)
 
 
 @check(
@@ -186,14 +206,14 @@ def test_bad_suits(student):
 )
 def test_each_falls_back_alone(student):
     """set_card tests the face and the suit separately."""
-    card = card_set_to(student, 20, "Spades")
-    expect(student, card, suit="Spades")
+    card = card_set_to(student, 20, SUIT_C)
+    expect(student, card, suit=SUIT_C)
     card.set_card(9, "Candles")
     expect(student, card, face=9)
-    card.set_card(5, "Clubs")
+    card.set_card(5, SUIT_A)
     card.set_card(16, "Candles")
     both = f"{BAD_FACE} {BAD_SUIT} Both can happen at once."
-    expect(student, card, 1, "Hearts", rule=both)
+    expect(student, card, 1, FALLBACK_SUIT, rule=both)
 
 
 def expect_display(student, cards):

@@ -3,12 +3,36 @@
 The decks lean on different rules, so that no one slip can fail most of them.
 """
 
+from parameters import BONUS, HIGH_CARD, LAST_CARD, NEXT_PLAYER, TARGET, UNDER
+from rules import A_HIGH_CARD, OTHER_CARDS, UNDER_EARNS, WHO_PLAYS, deck
+
 from autograder import check
 
 RUNS_OUT = (
     "A turn also ends when the deck is empty, so ask is_empty() before every draw."
 )
 HIGHER = "The higher score wins."
+if LAST_CARD == "third":
+    LENGTH = "A turn has at most three cards."
+    LENGTH_HINT = "A turn ends after its third card."
+else:
+    LENGTH = f"Drawing one of the {LAST_CARD} ends a turn."
+    LENGTH_HINT = (
+        f"{LENGTH} That card still counts. There is no limit to the number of cards."
+    )
+
+# Each of these makes the target: 11 + ONTO_11, 12 + ONTO_12 and 13 + ONTO_13.
+ONTO_11, ONTO_12, ONTO_13 = TARGET - 11, TARGET - 12, TARGET - 13
+IS_ALTERNATING = NEXT_PLAYER == "the other"
+if IS_ALTERNATING and (BONUS, UNDER) == (15, "ten points"):
+    LONG_GAME = "A score of 100 beats one of 40."
+else:
+    LONG_GAME = "A long game has the right winner."
+
+
+def bust(suit):
+    """Three cards, of which the third goes over the target."""
+    return f"{ONTO_13}{suit} {ONTO_12}{suit} 10{suit}"
 
 
 @check(
@@ -16,75 +40,114 @@ HIGHER = "The higher score wins."
 )
 def test_first_turn(stacked):
     """A turn shows each card and the total so far."""
-    stacked("2D 5H", "total")
+    stacked(deck("2D 5H"), "total")
 
 
-@check("game", 2, at="play", hint="A Jack, Queen or King counts 10.")
+@check("game", 2, at="play", hint=OTHER_CARDS, title=OTHER_CARDS)
 def test_picture_cards(stacked):
-    """A Jack, Queen or King counts 10."""
-    stacked("JC QD", "total")
-    stacked("KH 10S", "total")
+    stacked(deck("JC QD"), "total")
+    stacked(deck("KH 10S"), "total")
 
 
-@check("game", 3, at="play", hint="An Ace counts 11, always.")
+@check(
+    "game",
+    3,
+    at="play",
+    hint=f"{A_HIGH_CARD} counts 11, always.",
+    title=f"{A_HIGH_CARD} counts 11.",
+)
 def test_ace(stacked):
-    """An Ace counts 11."""
-    stacked("AS", "total")
+    stacked(deck("AS"), "total")
 
 
-@check("game", 3, at="play", hint="A total under 21 earns 10 points.")
+@check(
+    "game",
+    3,
+    at="play",
+    hint=f"A total under {TARGET} earns {UNDER_EARNS}.",
+    title=f"A turn that ends under {TARGET} earns {UNDER_EARNS}.",
+)
 def test_under_21(stacked):
-    """A turn that ends under 21 earns 10 points."""
-    stacked("4C 7D 9H", "award")
+    stacked(deck(f"4C 7D {ONTO_12}H"), "award")
 
 
-@check("game", 3, at="play", hint="A total of exactly 21 earns 15 points.")
+@check(
+    "game",
+    3,
+    at="play",
+    hint=f"A total of exactly {TARGET} earns {BONUS} points.",
+    title=f"{TARGET} in three cards earns {BONUS} points.",
+)
 def test_21_in_three_cards(stacked):
-    """21 in three cards earns 15 points."""
-    stacked("5C 7D 9H", "award")
+    stacked(deck(f"5C 7D {ONTO_12}H"), "award")
 
 
-@check("game", 4, at="play", hint="A total over 21 is a bust, and earns nothing.")
+@check(
+    "game",
+    4,
+    at="play",
+    hint=f"A total over {TARGET} is a bust, and earns nothing.",
+    title=f"A turn that ends over {TARGET} is a bust.",
+)
 def test_bust(stacked):
-    """A turn that ends over 21 is a bust."""
-    stacked("9H AC 2D", "award")
+    stacked(deck(f"{ONTO_12}H AC 2D"), "award")
 
 
 @check("game", 2, at="play", hint=RUNS_OUT)
 def test_deck_runs_out_after_one_card(stacked):
     """The deck can run out after one card of a turn."""
-    stacked("7S", "award")
+    stacked(deck("7S"), "award")
 
 
 @check("game", 2, at="play", hint=RUNS_OUT)
 def test_deck_runs_out_after_two_cards(stacked):
     """The deck can run out after two cards of a turn."""
-    stacked("AS 8S", "award")
+    stacked(deck(f"AS {ONTO_13}S"), "award")
 
 
-@check("game", 2, at="play", hint="A turn ends after its third card.")
+@check("game", 2, at="play", hint=LENGTH_HINT, title=LENGTH)
 def test_three_cards(stacked):
-    """A turn has at most three cards."""
-    stacked("2C 3C 4C 2D 3D 4D", "turn")
+    stacked(deck("2C 3C 4C | 2D 3D 4D"), "turn")
+    if LAST_CARD != "third":
+        stacked(deck("6C | 2C 3D 4H 2D 5S | 3C"), "turn")
 
 
-@check("game", 2, at="play", hint="A turn ends as soon as its total is 21.")
+@check(
+    "game",
+    2,
+    at="play",
+    hint=f"A turn ends as soon as its total is {TARGET}.",
+    title=f"{TARGET} in two cards ends the turn, and {TARGET - 1} does not.",
+)
 def test_21_in_two_cards(stacked):
-    """21 in two cards ends the turn, and 20 does not."""
-    stacked("AS 10H 10D 10C 5S", "turn")
-    stacked("2C 3C 4C AS 10H 5S", "turn")  # each player may have a loop of their own
+    stacked(deck(f"AS {ONTO_11}H 10D {ONTO_11}C 5S"), "turn")
+    # Each player may have a loop of their own.
+    stacked(deck(f"2C 3C 4C | AS {ONTO_11}H 5S"), "turn")
 
 
-@check("game", 3, at="play", hint="A turn ends as soon as its total is over 21.")
+@check(
+    "game",
+    3,
+    at="play",
+    hint=f"A turn ends as soon as its total is over {TARGET}.",
+    title=f"Two {HIGH_CARD}s are a bust after two cards.",
+)
 def test_two_aces(stacked):
-    """Two Aces are a bust after two cards."""
-    stacked("AS AH AD AC", "award")
+    stacked(deck("AS AH AD AC"), "award")
 
 
-@check("game", 2, at="play", hint="Players 1 and 2 take turns until the deck is empty.")
+@check(
+    "game",
+    2,
+    at="play",
+    hint=f"{WHO_PLAYS} until the deck is empty." if IS_ALTERNATING else f"{WHO_PLAYS}.",
+    title="The players take turns." if IS_ALTERNATING else "The right player is next.",
+)
 def test_taking_turns(stacked):
-    """The players take turns."""
-    stacked("8C 9C 10C 8D 9D 10D 8H 9H 10H", "players")
+    stacked(deck(f"{bust('C')} {bust('D')} {bust('H')}"), "players")
+    if not IS_ALTERNATING:
+        stacked(deck(f"2C 3C 4C | {bust('C')} AS {ONTO_11}H 2D 4D 3D | 7S"), "players")
+        stacked(deck("2C 3C 4C | 4D 2D 3D | 7S"), "players")
 
 
 @check(
@@ -92,35 +155,43 @@ def test_taking_turns(stacked):
 )
 def test_scores(stacked):
     """Each player's points add up to their score, from 0 in every game."""
-    stacked("2C 3C 4C 5D 7D 9D 5H 7H 9H 8S 9S 10S 2D 3D 4D 2H 3H 4H", "scores")
-    stacked("2S 3S 4S", "scores", restart=False)
+    exact = f"5D 7D {ONTO_12}D 5H 7H {ONTO_12}H"
+    stacked(deck(f"2C 3C 4C | {exact} {bust('S')} 2D 3D 4D | 2H 3H 4H"), "scores")
+    stacked(deck("2S 3S 4S"), "scores", restart=False)
 
 
 @check("game", 2, at="play", hint=HIGHER)
 def test_player_1_wins(stacked):
     """Player 1 can win."""
-    stacked("9S", "winner")
+    stacked(deck("9S"), "winner")
 
 
 @check("game", 2, at="play", hint=HIGHER)
 def test_player_2_wins(stacked):
     """Player 2 can win."""
-    stacked("10S 9D 8C 2C", "winner")
+    if IS_ALTERNATING:
+        stacked(deck(f"10S {ONTO_12}D 8C 2C"), "winner")
+    else:  # a bust would not pass the turn to player 2
+        stacked(deck(f"2C 3C 4C | AS {ONTO_11}D"), "winner")
 
 
 @check("game", 2, at="play", hint="Equal scores are a draw.")
 def test_draw(stacked):
     """Equal scores are a draw."""
-    stacked("2C 3C 4C 5D 6D 7D", "winner")
+    if UNDER == "ten points" and TARGET > 18:
+        stacked(deck("2C 3C 4C | 5D 6D 7D"), "winner")
+    else:
+        stacked(deck("2C 3C 4C | 4D 3D 2D"), "winner")
 
 
-@check("game", 1, at="play", hint=HIGHER)
+@check("game", 1, at="play", hint=HIGHER, title=LONG_GAME)
 def test_long_game(stacked):
-    """A score of 100 beats one of 40."""
-    faces = "A K 5 6 7 2 3 4 8 9 10"
-    stacked(
-        " ".join(face + suit for suit in "CDHS" for face in faces.split()), "winner"
+    second = "K" if TARGET == 21 and HIGH_CARD != "King" else ONTO_11
+    rounds = (
+        f"A{s} {second}{s} 5{s} 6{s} {ONTO_13 - 1}{s} | 2{s} 3{s} 4{s} | {bust(s)}"
+        for s in "CDHS"
     )
+    stacked(deck(" ".join(rounds)), "winner")
 
 
 @check("game", 3, at="play", hint="With no cards there are no turns: 0 to 0, a draw.")
@@ -137,5 +208,5 @@ def test_empty_deck(stacked):
 )
 def test_main(seeded):
     """main plays the deck that its seed gives."""
-    seeded(8, topic="cards")  # it has 19 turns, where most games have 18
+    seeded(8, topic="cards")  # as published it has 19 turns, where most games have 18
     seeded(platform="windows", topic="cards")  # on linux, seeds 0 and 1 are alike

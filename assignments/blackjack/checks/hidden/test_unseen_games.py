@@ -1,6 +1,7 @@
 """Shuffles and games drawn from the secret. Students see only the titles and hints."""
 
-from shuffles import FACES, Deck
+from rules import FACES
+from shuffles import Deck
 
 from autograder import check
 
