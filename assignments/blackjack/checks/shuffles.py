@@ -4,10 +4,10 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 
+from rules import FACES
+
 from autograder import Student
 
-RANKS = [*map(str, range(2, 11)), "J", "Q", "K", "A"]
-FACES = [f"{rank}-{suit}" for suit in "CDHS" for rank in RANKS]
 DECK = "deck_of_cards.DeckOfCards"
 
 
