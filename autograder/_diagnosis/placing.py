@@ -6,9 +6,25 @@ from dataclasses import dataclass, replace
 
 from autograder._course.assignment import Assignment, Part
 from autograder._diagnosis.assertions import Call, last_method_call
-from autograder._diagnosis.definitions import find_definition
+from autograder._diagnosis.definitions import find_definition, function_lines
 from autograder._diagnosis.misspellings import suggest_special
-from autograder._records import Finding, Kind, Place
+from autograder._records import Evidence, Finding, Kind, Place
+
+_NAME_A_LINE = (Evidence.SLIP, Evidence.EDIT)
+
+
+def marked_lines(finding: Finding, files: Mapping[str, str]) -> range:
+    """The line that a finding names, or all the lines of its function, or none."""
+    place, diagnosis = finding.place, finding.diagnosis
+    if not (place and place.file in files):
+        return range(0)
+    if not 0 < place.line <= files[place.file].count("\n") + 1:
+        return range(0)
+    line = range(place.line, place.line + 1)
+    # The def line itself can be at fault, for its name or its parameters.
+    if finding.clues.is_placed or (diagnosis and diagnosis.evidence in _NAME_A_LINE):
+        return line
+    return (function_lines(place, files) if place.function else None) or line
 
 
 @dataclass(frozen=True)

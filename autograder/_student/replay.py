@@ -3,12 +3,15 @@
 import webbrowser
 from collections.abc import Iterator
 from pathlib import Path
+from string import Template
 
 from autograder._course.work import REPLAY_PAGE
 from autograder._diagnosis.causes import causes
 from autograder._errors import UserError
-from autograder._feedback.plain_text import finding_lines
-from autograder._feedback.stepper import page, steps_as_text
+from autograder._feedback.blocks.findings import finding_blocks
+from autograder._feedback.blocks.kinds import Steps
+from autograder._feedback.blocks.markup import as_html
+from autograder._feedback.blocks.stepper import asset, steps_as_text
 from autograder._files import write_file
 from autograder._records import Result
 
@@ -27,9 +30,10 @@ def replay(
     if in_terminal:
         yield from ("", "== Step by step ==", *steps_as_text(diagnosis, files))
     if in_browser:
-        path, text = folder / REPLAY_PAGE, "\n".join(finding_lines(first, files))
+        path, page = folder / REPLAY_PAGE, Template(asset("stepper.html"))
+        body = as_html([*finding_blocks(first, files), Steps(diagnosis, files)])
         try:
-            write_file(path, page(text, diagnosis, files))
+            write_file(path, page.substitute(style=asset("blocks.css"), body=body))
         except UserError as error:
             yield from ("", str(error))
             return

@@ -1,13 +1,12 @@
 """What a student's `pytest` prints in place of pytest's own letters and counts."""
 
 import shutil
-from collections.abc import Generator
-from functools import partial
+from collections.abc import Generator, Sequence
 from pathlib import Path
 
 import pytest
 
-from autograder._feedback.plain_text import WIDTH
+from autograder._feedback.blocks.text import WIDTH, Line, styled_lines
 from autograder._student.last_run import since_last_run
 from autograder._student.own_run import OwnRun
 from autograder._student.progress import report
@@ -50,14 +49,10 @@ class TerminalReport:
         if not _is_calm(terminalreporter.config):
             terminalreporter.line("")
         for line in self._lines(terminalreporter.config, passes=not exitstatus):
-            terminalreporter.line(
-                printable(line),
-                bold=line.startswith("== "),
-                green=line.startswith(("    expected", "  Written:", "  Now passing:")),
-                red=line.startswith(("    yours", "  No longer passing:")),
-            )
+            style = {line.style: True} if line.style else {}
+            terminalreporter.line(printable(line.text), **style)
 
-    def _lines(self, config: pytest.Config, passes: bool) -> list[str]:
+    def _lines(self, config: pytest.Config, passes: bool) -> list[Line]:
         work, result, option = self._run.work, self._run.result, config.option
         ran_all = self._is_whole and self._run.ran_all
         columns, rows = shutil.get_terminal_size((WIDTH + 1, 1000))
@@ -66,21 +61,35 @@ class TerminalReport:
         news, record = since_last_run(last, result)
         is_first = keep_record(self._folder, record) and last is None
 
-        lines = partial(report, work, result, self._notes, ran_all=ran_all, news=news)
-        shown = [*lines(width=width)]
+        def lines(news: Sequence[str], *, in_full: bool) -> list[Line]:
+            blocks = report(
+                work,
+                result,
+                self._notes,
+                ran_all=ran_all,
+                news=news,
+                parts=in_full,
+                later_causes=in_full,
+            )
+            return styled_lines(blocks, width)
+
+        shown = lines(news, in_full=True)
         if option.watched:  # the top of the screen is all that a glance takes in
             for said in news, []:
-                if sum(1 + len(line) // columns for line in shown) + _WATCH_ROWS > rows:
-                    shown = [*lines(width=width, short=True, news=said)]
+                height = sum(1 + len(line.text) // columns for line in shown)
+                if height + _WATCH_ROWS > rows:
+                    shown = lines(said, in_full=False)
             if not option.replay:
                 return shown
-        shown += replay(
+        steps = replay(
             result, self._folder, in_terminal=option.replay, in_browser=option.step
         )
+        shown += map(Line, steps)
         if passes and not ran_all:
-            shown.append("Run plain `pytest` for all of your checks.")
+            shown.append(Line("Run plain `pytest` for all of your checks."))
         elif is_first and not passes:
-            shown += ["", "To check again each time that you save, run: pytest --watch"]
+            again = "To check again each time that you save, run: pytest --watch"
+            shown += [Line(""), Line(again)]
         return shown
 
 

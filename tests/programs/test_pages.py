@@ -217,7 +217,7 @@ def test_from_a_real_run_to_the_marked_line(tmp_path, page):
     page.click("text=What the student sees")
     assert page.url.endswith("feedback/twenty_one/ada.html")
     assert texts(page, "#problem-1 mark") == ["Congratulations", "Bravo"]
-    page.click("#problem-1 >> text=See the line in its file")
+    page.click("#problem-1 >> text=See it in its file")
     assert "Bravo" in page.inner_text("li.here:has(:target)")
     assert fits_a_phone(page)
 

@@ -4,7 +4,7 @@ import ast
 
 from autograder._diagnosis.reading.facts import _used
 from autograder._diagnosis.reading.jobs import list_edits
-from autograder._feedback.plain_text import differing_lines
+from autograder._feedback.blocks.text import differing_lines
 from autograder._records import Diff
 
 

@@ -9,7 +9,7 @@ from html import escape
 from autograder._records import Box
 from autograder._text import clip
 
-_WIDTH, _ROW, _GAP, _LANE = 250, 20, 12, 12
+_WIDTH, _ROW, _GAP, _LANE = 250, 18, 8, 12
 _LANES = 6
 _CHARACTERS = 31  # in a row
 
@@ -23,18 +23,22 @@ def draw(boxes: Sequence[Box], function: str) -> str:
         height = _ROW * (len(box.rows) + 1)
         title = box.title if number else f"variables of {function}"
         parts.append(f'<rect x="1" y="{top}" width="{_WIDTH}" height="{height}"/>')
-        parts.append(f'<text x="7" y="{top + 14}" class="type">{_text(title)}</text>')
+        parts.append(f'<text x="7" y="{top + 13}" class="type">{_text(title)}</text>')
         for index, (name, value) in enumerate(box.rows, 1):
             middle = top + _ROW * index + _ROW // 2
             row = name if isinstance(value, int) else f"{name} = {value}"
+            if name in box.changed:
+                size = f'width="{_WIDTH}" height="{_ROW}"'
+                y = top + _ROW * index
+                parts.append(f'<rect class="changed" x="1" y="{y}" {size}/>')
             parts.append(f'<text x="7" y="{middle + 4}">{_text(row)}</text>')
             if isinstance(value, int):
                 start = min(16 + 8 * len(name), _WIDTH)
                 parts.append(_arrow(start, middle, tops[value] + _ROW // 2, arrows))
                 arrows += 1
-    size = _WIDTH + _LANE * (_LANES + 2), tops[-1] - _GAP + 1
+    whole = _WIDTH + _LANE * (_LANES + 2), tops[-1] - _GAP + 1
     return (
-        '<svg viewBox="0 0 {0} {1}" width="{0}" role="img" '.format(*size)
+        '<svg viewBox="0 0 {0} {1}" width="{0}" role="img" '.format(*whole)
         + f'aria-label="{escape("; ".join(in_words(boxes)))}">{"".join(parts)}</svg>'
     )
 
@@ -42,11 +46,14 @@ def draw(boxes: Sequence[Box], function: str) -> str:
 def in_words(boxes: Sequence[Box]) -> list[str]:
     """The same, as a line for each box."""
 
+    def row(box: Box, name: str, value: str | int) -> str:
+        text = f"{name} = {value}"
+        if isinstance(value, int):
+            text = f"{name} -> {boxes[value].title} {value}"
+        return f"{text} (changed)" if name in box.changed else text
+
     def rows(box: Box) -> str:
-        return ", ".join(
-            f"{name} -> {boxes[v].title} {v}" if isinstance(v, int) else f"{name} = {v}"
-            for name, v in box.rows
-        )
+        return ", ".join(row(box, name, value) for name, value in box.rows)
 
     return [
         f"{box.title} {number}: {rows(box)}" if number else rows(box)
