@@ -158,4 +158,7 @@ def score_in(text):
 
 
 def first_place(text):
-    return re.findall(r"(?:Look at|Printed by) (\S+\.py(?:, line \d+)?)", text)[:1]
+    return re.findall(
+        r"(?:Look at|Printed by|Look through all of \S+, from) (\S+\.py(?:, line \d+)?)",
+        text,
+    )[:1]

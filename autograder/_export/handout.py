@@ -15,13 +15,13 @@ from autograder._variants.brief import brief_bytes
 _ENGINE_FOLDERS = (
     "_checks",
     "_diagnosis",
+    "_feedback/blocks",
     "_runner",
     "_scoring",
     "_student",
 )
 _ENGINE_MODULES = (
     "__init__ _errors _files _limits _records _text _feedback/plain_text "
-    "_feedback/stepper _feedback/boxes "
     "_course/__init__ _course/assignment _course/mending _course/starters _course/work"
 )
 _PACK = '''"""Zip the files to hand in. Run it with: python pack.py"""

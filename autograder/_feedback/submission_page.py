@@ -3,23 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import takewhile, zip_longest
 from typing import NamedTuple
 
 from markupsafe import Markup, escape
 
 from autograder._diagnosis.causes import Cause, Reader, causes
-from autograder._feedback.plain_text import (
-    callers,
-    caret,
-    differing_lines,
-    heading,
-    notes,
-    was_printed_there,
-)
-from autograder._feedback.render import macro, render
-from autograder._feedback.stepper import stepper
-from autograder._records import Diff, Finding, Kind, Mark, Outcome, Result
+from autograder._diagnosis.placing import marked_lines
+from autograder._feedback.blocks.findings import finding_blocks, heading
+from autograder._feedback.blocks.markup import as_html
+from autograder._feedback.blocks.stepper import stepper
+from autograder._feedback.plain_text import notes
+from autograder._feedback.render import render
+from autograder._records import Finding, Kind, Mark, Outcome, Result
 
 _MOST_LINES = 3000
 _CONTEXT = 4
@@ -70,10 +65,8 @@ def submission_page(
         checks=[_checks_table(p.title, tuple(checks[p.part])) for p in result.parts],
         files=work.files,
         listings=_listings(work.files, found, mark),
-        side_by_side=_side_by_side,
-        excerpt=_excerpt,
-        callers=callers,
-        was_printed_there=was_printed_there,
+        finding_html=finding_html,
+        marked_lines=marked_lines,
         stepper=_stepper(found, work.files),
         **staff,
     )
@@ -81,8 +74,7 @@ def submission_page(
 
 def finding_html(finding: Finding, files: Mapping[str, str]) -> Markup:
     """One finding in full, for a page that has student.html's styles."""
-    explain = macro("finding.html", "explain")
-    return explain(finding, files, _excerpt, _side_by_side, was_printed_there, callers)
+    return Markup(as_html(finding_blocks(finding, files)))
 
 
 def _stepper(found: Sequence[Cause], files: Mapping[str, str]) -> Markup:
@@ -115,6 +107,11 @@ def _listings(
         lines = str(escape(text.rstrip("\n"))).split("\n")
         items = [f"<li>{line}" for line in lines[:_MOST_LINES]]
         own = [(n, place.line) for n, place in places if place.file == name]
+        for cause in found:
+            if cause.finding.place and cause.finding.place.file == name:
+                for at in marked_lines(cause.finding, files):
+                    if at <= len(items):
+                        items[at - 1] = f'<li class="here">{lines[at - 1]}'
         for at in {line for _, line in own if 0 < line <= len(items)}:
             links = (
                 f'<a id="code-{n}" href="#problem-{n}">Problem {n}</a>'
@@ -130,27 +127,3 @@ def _listings(
                     f'<span class="remark" id="remark-{n}">{escape(remark.text)}</span>'
                 )
         yield name, Markup("".join(items)), len(lines) - len(items), [n for n, _ in own]
-
-
-def _excerpt(finding: Finding, files: Mapping[str, str]) -> list[tuple[int, str]]:
-    """The numbered lines around a finding's place, or from it if it is a def."""
-    place = finding.place
-    lines = files.get(place.file, "").split("\n") if place else []
-    if not place or not 0 < place.line <= len(lines):
-        return []
-    at = place.line
-    is_def = lines[at - 1].lstrip().startswith("def ")
-    first = at if is_def else max(1, at - 2)
-    later = takewhile(str.strip, lines[at : at + (7 if is_def else 2)])
-    shown = [line.expandtabs(4) for line in (*lines[first - 1 : at], *later)]
-    if finding.diagnosis and (column := finding.diagnosis.column):
-        shown[at - first] += f"\n{caret(lines[at - 1], column)}"
-    return list(enumerate(shown, first))
-
-
-def _side_by_side(diff: Diff) -> tuple[object, object, object]:
-    """Pairs of lines before the difference, the pair with it, and pairs after it."""
-    sides = (diff.expected, diff.expected_at), (diff.actual, diff.actual_at)
-    before = zip_longest(*(s[:at][::-1][:_CONTEXT] for s, at in sides), fillvalue="")
-    after = zip_longest(*(s[at + 1 :][:_CONTEXT] for s, at in sides), fillvalue="")
-    return list(before)[::-1], differing_lines(diff), list(after)

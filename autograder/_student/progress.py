@@ -5,13 +5,12 @@ from collections.abc import Iterator, Sequence
 from autograder._checks.proxy.loading import LoadedWork
 from autograder._course.assignment import Assignment
 from autograder._diagnosis.causes import Cause, causes
-from autograder._feedback.plain_text import (
-    WIDTH,
-    cause_in_a_line,
-    cause_in_full,
-    progress,
-    wrap,
+from autograder._feedback.blocks.findings import (
+    cause_blocks,
+    cause_in_brief,
+    progress_block,
 )
+from autograder._feedback.blocks.kinds import Block, Heading, Items, Paragraph, Steps
 from autograder._records import Kind, Outcome, Result, Submission
 from autograder._scoring.holds import reasons_to_hold
 from autograder._scoring.points import score
@@ -24,6 +23,13 @@ def own_result(work: LoadedWork, found: Sequence[Outcome]) -> Result:
     return Result(submission, parts=parts, outcomes=outcomes)
 
 
+def score_line(work: LoadedWork, result: Result, *, ran_all: bool) -> str:
+    total = sum(part.points for part in result.parts)
+    which = "so far" if ran_all else "on the checks that ran"
+    marks = f"{number(result.score or 0)} of {number(total)}"
+    return f"{work.assignment.title}: {marks} {which}"
+
+
 def report(
     work: LoadedWork,
     result: Result,
@@ -31,44 +37,44 @@ def report(
     *,
     ran_all: bool,
     news: Sequence[str] = (),  # from last_run.since_last_run
-    width: int = WIDTH,
-    short: bool = False,  # leave out the parts' marks and the later causes
-) -> Iterator[str]:
+    parts: bool = True,  # whether to give each part's marks
+    later_causes: bool = True,
+) -> Iterator[Block]:
     assignment, files = work.assignment, work.sources
-    total = sum(part.points for part in result.parts)
-    which = "so far" if ran_all else "on the checks that ran"
-    marks = f"{number(result.score or 0)} of {number(total)}"
-    yield f"== {assignment.title}: {marks} {which} =="
-    if not short:
-        yield from progress(result, width)
+    yield Heading(score_line(work, result, ran_all=ran_all))
+    if parts:
+        yield progress_block(result)
     if news:
-        yield from ("", "== Since the last run ==")
-    for item in news:
-        yield from wrap(item, "  ", width, hang="  ")
+        yield from (Heading("Since the last run"), Items(news, bullets=False))
     for note in (*notes, *work.submission.notes, *work.notes):
-        yield from ("", *wrap(f"Note: {note}", width=width))
+        yield Paragraph(f"Note: {note}")
     held = reasons_to_hold(work, result.outcomes)
     for reason in held:
-        yield from ("", *wrap(f"Before you hand in: {reason}", width=width))
+        yield Paragraph(f"Before you hand in: {reason}")
     if held:
-        yield "As it is, staff will have to look at your work before it gets a mark."
+        yield Paragraph(
+            "As it is, staff will have to look at your work before it gets a mark.",
+            joined=True,
+        )
     failing = causes(result)
     if failing:
-        yield from ("", *cause_in_full(failing[0], files, first=True, width=width))
+        yield from cause_blocks(failing[0], files, first=True)
+        if (diagnosis := failing[0].finding.diagnosis) and diagnosis.moments:
+            yield Steps(diagnosis, files)
     later = [cause for cause in failing[1:] if not _only_waits(cause, assignment)]
-    if later and not short:
-        yield from ("", "== After that ==")
-        for cause in later:
-            yield from wrap(cause_in_a_line(cause), "  ", width, hang="  ")
+    if later and later_causes:
+        yield from (Heading("After that"), Items([*map(cause_in_brief, later)]))
     if failing or held:
         return
     if not ran_all:
-        yield from ("", "These checks pass.")
+        yield Paragraph("These checks pass.")
         return
-    yield from ("", "All your checks pass. Well done!")
+    yield Paragraph("All your checks pass. Well done!")
+    total = sum(part.points for part in result.parts)
     if (rest := round(assignment.points - total, 2)) > 0:
-        yield f"Grading runs more checks, for the other {plural(rest, 'mark')}."
-    yield "Read the brief once more before you hand in."
+        more = f"Grading runs more checks, for the other {plural(rest, 'mark')}."
+        yield Paragraph(more, joined=True)
+    yield Paragraph("Read the brief once more before you hand in.", joined=True)
 
 
 def _only_waits(cause: Cause, assignment: Assignment) -> bool:

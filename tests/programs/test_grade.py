@@ -8,7 +8,8 @@ from kit import ASSIGNMENTS, ROOT, grade, mark, reference, rows, write
 from lms_downloads import notebook
 
 from autograder._diagnosis.causes import causes
-from autograder._feedback.plain_text import differing_lines, finding_lines
+from autograder._feedback.blocks.text import differing_lines
+from autograder._feedback.plain_text import finding_lines
 from autograder._records import Diff
 
 # Right on every public deck, and wrong on most others.

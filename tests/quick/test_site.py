@@ -16,7 +16,6 @@ from autograder._export.web.site import write_site
 from autograder._export.web.suitability import require_suitable
 from autograder._files import read_folder, zipped
 from autograder._student.web.bringing_in import brought_in, new_file_name
-from autograder._student.web.markup import report_html
 
 TWENTY_ONE = ASSIGNMENTS["twenty_one"]
 
@@ -122,11 +121,3 @@ def test_what_the_page_cannot_hold_is_named():
 def test_a_new_file_cannot_get_in_the_way(name):
     with pytest.raises(UserError):
         new_file_name(name, ["card.py"], TWENTY_ONE)
-
-
-def test_a_students_text_stays_text():
-    text = '<script>"'
-    starts = "", "== ", "  - ", "    ", "    python ", "    >>> ", "card.py, line 3 "
-    html = report_html([line for s in starts for line in (s + text, "")], ["card.py"])
-    assert "<script" not in html and html.count("&lt;script&gt;") >= len(starts)
-    assert 'data-file="card.py" data-line="3"' in html

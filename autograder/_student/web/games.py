@@ -9,11 +9,12 @@ from typing import Any
 from autograder._checks.output.layout import ESCAPE_CODE
 from autograder._diagnosis.stops import explain_stop
 from autograder._errors import UserError
-from autograder._feedback.plain_text import callers
+from autograder._feedback.blocks.findings import callers
+from autograder._feedback.blocks.kinds import Paragraph, Words
+from autograder._feedback.blocks.markup import editor_html
 from autograder._records import Code, Submission
 from autograder._runner.browser import BrowserRunner
 from autograder._runner.replies import read_stop
-from autograder._student.web.markup import report_html
 from autograder._text import did_you_mean, printable
 
 _LONGEST_SHOWN = 20_000  # characters
@@ -31,29 +32,30 @@ def play(
     try:
         arguments = _arguments(command, files)
     except UserError as error:
-        return {"says": str(error), "html": report_html([str(error)], ())}
+        return {"says": str(error), "html": editor_html([Paragraph(str(error))], ())}
     ending = runner.play(files, arguments, answers, is_new=is_new)
     reason = ending["stopped"]
     stopped = read_stop(ending | {"stopped": reason.replace("waiting", "")})
     place = next((f for f in reversed(stopped.frames) if f.file in work.files), None)
-    says, lines = "Your program has ended.", []
+    says = "Your program has ended."
+    lines: list[Words] = []
     if reason == "waiting":
         says, place = "Your program is waiting for you to type.", None
     elif reason == Code.EXCEPTION:
         says = "Your program ended with an error."
-        lines = [f"Look at {place}."] if place else []
+        lines = [("Look at ", place, ".")] if place else []
     elif reason:
         finding = explain_stop(stopped, work.files, runner.limits)
         says, place = finding.summary, finding.place
         lines = [says, f"Hint: {finding.rule}"]
-        lines += [f"Look at {place}.", *callers(finding)[:1]] if place else []
+        lines += [("Look at ", place, "."), *callers(finding)[:1]] if place else []
     html = _screen(ending["printed"]) if ending.get("printed") else ""
     if reason != "waiting":
         for name, text in ending.get("written", {}).items():
             html += printable(
                 f"<p>It wrote {escape(name)}:</p><pre>\n{escape(text)}</pre>"
             )
-        html += report_html(lines or [says], work.files)
+        html += editor_html(map(Paragraph, lines or [says]), work.files)
     return {
         "says": says,
         "html": html,

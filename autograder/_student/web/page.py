@@ -19,18 +19,18 @@ from autograder._course.assignment import is_forgeable
 from autograder._course.work import listing
 from autograder._diagnosis.causes import causes
 from autograder._errors import UserError
-from autograder._feedback.plain_text import progress
-from autograder._feedback.stepper import stepper
+from autograder._feedback.blocks.findings import progress_block
+from autograder._feedback.blocks.kinds import Heading
+from autograder._feedback.blocks.markup import editor_html
 from autograder._files import write_file, zipped
 from autograder._records import Submission
 from autograder._runner.browser import BrowserRunner
 from autograder._student.folder import open_assignment, read_work
 from autograder._student.last_run import since_last_run
 from autograder._student.own_run import OwnRun
-from autograder._student.progress import report
+from autograder._student.progress import report, score_line
 from autograder._student.web.bringing_in import brought_in, new_file_name
 from autograder._student.web.games import play
-from autograder._student.web.markup import report_html
 from autograder._text import listed, printable
 
 Files = Mapping[str, str]
@@ -38,7 +38,6 @@ Answer = dict[str, Any]
 _UNUSED = (
     "cacheprovider capture faulthandler logging threadexception unraisableexception"
 )
-_UNWRAPPED = 10_000
 
 
 class Page:
@@ -83,19 +82,16 @@ class Page:
             record = json.loads(last)
         result = run.result
         news, record = since_last_run(record, result)
-        lines = list(
-            report(run.work, result, (), ran_all=True, news=news, width=_UNWRAPPED)
-        )
         # On a tablet, the parts' marks would push what to fix out of sight.
-        parts = list(progress(result, _UNWRAPPED))
-        lines = [lines[0], *lines[1 + len(parts) :], "", "== Each part ==", *parts]
+        blocks = [
+            *report(run.work, result, (), ran_all=True, news=news, parts=False),
+            Heading("Each part"),
+            progress_block(result),
+        ]
         first = next((cause.finding for cause in causes(result)), None)
-        steps = ""
-        if first and first.diagnosis and first.diagnosis.moments:
-            steps = stepper(first.diagnosis, files)
         return {
-            "says": lines[0].strip("= ") + ".",
-            "html": report_html(lines, files, steps),
+            "says": f"{score_line(run.work, result, ran_all=True)}.",
+            "html": editor_html(blocks, files),
             "place": first and first.place and (first.place.file, first.place.line),
             "record": json.dumps(record),
         }
