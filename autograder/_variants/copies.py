@@ -5,7 +5,7 @@ The copy is an ordinary assignment, so whatever marks or exports one serves it t
 
 import re
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -22,13 +22,11 @@ from autograder._course.parameters import (
     solution_constants,
 )
 from autograder._course.schema import load_assignment, load_parameters
+from autograder._course.stamps import stamped
 from autograder._errors import UserError
 from autograder._files import read_folder
 from autograder._variants.drawing import Variant
 from autograder._variants.templates import filled_in
-
-_STAMP = re.compile(r"(?m)^# Variant \d+ \(([0-9a-f]{6})\)")
-_MUST_COME_FIRST = re.compile(r"\A(#!.*\n)?(#.*coding[:=].*\n)?")
 
 
 @contextmanager
@@ -50,7 +48,9 @@ def _write_copy(assignment: Assignment, variant: Variant, course: Path) -> Assig
     parameters, values = load_parameters(assignment), variant.values
     solution = read_folder(assignment.solution)
     for name, text in varied_solution(assignment, parameters, values).items():
-        solution[name] = _saved(text, variant if name in assignment.files else None)
+        solution[name] = (
+            _saved(text, variant) if name.endswith(".py") else text.encode()
+        )
     own = {
         name: data
         for name, data in read_folder(assignment.folder).items()
@@ -69,7 +69,13 @@ def _write_copy(assignment: Assignment, variant: Variant, course: Path) -> Assig
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(data)
     copy = load_assignment(course / "assignments" / assignment.name)
-    return replace(copy, variant=variant.number, values=values)
+    return replace(
+        assignment,
+        folder=copy.folder,
+        stubs_digest=copy.stubs_digest,
+        variant=variant.number,
+        values=values,
+    )
 
 
 def varied_solution(
@@ -136,14 +142,8 @@ def require_sound_parameters(assignment: Assignment) -> None:
             )
 
 
-def _saved(text: str, stamp: Variant | None = None) -> bytes:
-    """The file's bytes, perhaps with a comment on top that names the variant."""
-    if stamp:
-        line = f"# Variant {stamp.number} ({stamp.code})\n"
-        text = _MUST_COME_FIRST.sub(lambda first: first[0] + line, text, count=1)
-    return declaring_utf8(text).encode()
-
-
-def stamped_codes(files: Mapping[str, str]) -> set[str]:
-    """The codes of the variants whose starters this work began from."""
-    return {code for text in files.values() for code in _STAMP.findall(text)}
+def _saved(source: str, variant: Variant | None = None) -> bytes:
+    """A Python file's bytes, perhaps with a comment on top that names the variant."""
+    if variant:
+        source = stamped(source, variant.number, variant.code)
+    return declaring_utf8(source).encode()

@@ -1,0 +1,16 @@
+"""The comment at the top of a variant's files, which says whose starter they are."""
+
+import re
+
+_STAMP = re.compile(r"(?m)^# Variant \d+ \(([0-9a-f]{6})\)")
+_MUST_COME_FIRST = re.compile(r"\A(#!.*\n)?(#.*coding[:=].*\n)?")
+
+
+def stamped(source: str, number: int, code: str) -> str:
+    line = f"# Variant {number} ({code})\n"
+    return _MUST_COME_FIRST.sub(lambda first: first[0] + line, source, count=1)
+
+
+def stamped_codes(*sources: str) -> set[str]:
+    """The codes of the variants that these files began from."""
+    return {code for source in sources for code in _STAMP.findall(source)}

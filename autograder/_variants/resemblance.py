@@ -1,0 +1,152 @@
+"""Find the variants that a program behaves like, without marking it as each of them.
+
+The steps of the published public checks are sent once to each variant's solution, and
+once to the program. Wherever two solutions answer differently, the program's answer is
+nearer to one of them. Its own wording and its other faults are as far from both, so
+they cancel out. This only chooses what is worth marking: it never decides a mark.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import pairwise
+
+from autograder._checks.api.check_plugin import CheckRecord
+from autograder._checks.goldens import Goldens
+from autograder._checks.proxy.loading import Loader
+from autograder._course.assignment import Assignment
+from autograder._course.schema import load_parameters
+from autograder._course.starters import provided_bytes
+from autograder._limits import Options
+from autograder._records import Kind, Result, Submission
+from autograder._runner.protocol import Runner, Stopped
+from autograder._scoring.collection import with_scorer
+from autograder._scoring.scorer import Scorer
+from autograder._variants.copies import varied_solution
+from autograder._variants.drawing import Variant
+
+_MOST_RIVALS = 2
+_WORD = re.compile(r"\d+|[^\W\d]+|[^\w\s]")
+_Words = Counter[object]
+_Answers = dict[str, _Words | None]  # by check; None if the program had to be stopped
+
+
+class Resemblance:
+    def __init__(
+        self,
+        assignment: Assignment,
+        variants: Sequence[Variant],
+        options: Options,
+        runner: Runner,
+    ) -> None:
+        self._assignment, self._runner = assignment, runner
+        self._loader = Loader(assignment, runner, provided_bytes(assignment))
+        self._scripts = Goldens(assignment).scripts
+        parameters = load_parameters(assignment)
+        self._solutions = {
+            each.number: varied_solution(assignment, parameters, each.values)
+            for each in variants
+        }
+        checks = self._that_may_differ(with_scorer(assignment, options, _public_checks))
+        self._expected = {
+            number: self._answers(Submission("", "", files, is_solution=True), checks)
+            for number, files in self._solutions.items()
+        }
+        self._checks = [check for check in checks if self._tells_apart(check)]
+
+    def _that_may_differ(self, checks: list[CheckRecord]) -> list[CheckRecord]:
+        """Those of the parts that have a varied file, or stand on one, or have none."""
+        first, *others = self._solutions.values()
+        varied = {n for files in others for n in files if files[n] != first.get(n)}
+        parts = self._assignment.parts
+        kept = {
+            name
+            for name, part in parts.items()
+            if not part.files
+            or any(varied.intersection(parts[n].files) for n in (name, *part.needs))
+        }
+        return [check for check in checks if check.outcome.part in kept]
+
+    def _tells_apart(self, check: CheckRecord) -> bool:
+        first, *others = (each[check.outcome.check] for each in self._expected.values())
+        return any(answer != first for answer in others)
+
+    def rivals(self, result: Result) -> set[int]:
+        """The numbers of the variants that this work may fit better than its own."""
+        own = result.submission.variant
+        hung = {
+            outcome.check
+            for outcome in result.outcomes
+            if outcome.finding and outcome.finding.kind is Kind.LIMIT
+        }
+        checks = [check for check in self._checks if check.outcome.check not in hung]
+        others = self._expected.keys() - {own}
+        # What these steps cannot tell apart, only marking can.
+        found = {n for n in others if self._expected[n] == self._expected[own]}
+        for work, its_checks in self._versions(result, checks):
+            given = self._answers(work, its_checks)
+            if None in given.values():
+                return others
+            leaning = {n: self._leaning(given, own, n) for n in sorted(others)}
+            nearest = sorted(leaning, key=lambda n: -leaning[n])[:_MOST_RIVALS]
+            found |= {number for number in nearest if leaning[number] > 0}
+        return found
+
+    def _versions(
+        self, result: Result, checks: list[CheckRecord]
+    ) -> Iterator[tuple[Submission, list[CheckRecord]]]:
+        """The work as it is, and then each part as a second try would run it."""
+        work, parts = result.submission, self._assignment.parts
+        yield work, checks
+        faulty = {outcome.part for outcome in result.outcomes if outcome.failed}
+        for part in parts.values():
+            lent = {
+                file: self._solutions[work.variant][file]
+                for need in faulty.intersection(part.needs)
+                for file in parts[need].files
+                if file not in part.files
+            }
+            own = [check for check in checks if check.outcome.part == part.name]
+            if lent and own and part.name in faulty and not part.alone:
+                yield replace(work, files=work.files | lent), own
+
+    def _leaning(self, given: _Answers, own: int, other: int) -> float:
+        """Above 0 if the answers are nearer to the other's. Each check adds -1 to 1."""
+        total = 0.0
+        for check, answer in given.items():
+            ours, theirs = self._expected[own][check], self._expected[other][check]
+            if answer and ours and theirs and ours != theirs:
+                nearer_by = _distance(answer, ours) - _distance(answer, theirs)
+                total += nearer_by / _distance(ours, theirs)
+        return total
+
+    def _answers(self, work: Submission, checks: Sequence[CheckRecord]) -> _Answers:
+        if not checks:
+            return {}
+        self._loader.load(work, unrepaired=self._scripts)
+        names = [check.outcome.check for check in checks]
+        request = {"checks": [(check.steps, True) for check in checks], "fresh": True}
+        with suppress(Stopped):
+            seconds = 2 * self._runner.limits.cpu_seconds
+            match self._runner.ask(request, seconds).message:
+                case {"answers": list(answers)} if len(answers) == len(names):
+                    return dict(zip(names, map(_words, answers), strict=True))
+        self._runner.restart()
+        return dict.fromkeys(names)
+
+
+def _public_checks(scorer: Scorer) -> list[CheckRecord]:
+    scorer.record(public=False)
+    return [each for each in scorer.recorded if each.steps and not each.outcome.hidden]
+
+
+def _words(answer: object) -> _Words:
+    """Each word, and each pair of neighbours so that their order counts too."""
+    words = _WORD.findall(str(answer).lower())
+    return Counter([*words, *pairwise(words)])
+
+
+def _distance(one: Mapping[object, int], other: Mapping[object, int]) -> int:
+    return sum(abs(one.get(w, 0) - other.get(w, 0)) for w in one.keys() | other.keys())
