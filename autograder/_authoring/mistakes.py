@@ -59,7 +59,11 @@ def read_mistakes(assignment: Assignment) -> tuple[list[Mistake], dict[Change, s
                     fault = checked(entry, _MistakeTable, where)
                     _require(fault.file, assignment.files, f"file{where}")
                     _require(fault.part, tuple(assignment.parts), f"part{where}")
-                    mistakes.append(_plant(fault, reference[fault.file]))
+                    try:
+                        mistakes.append(_plant(fault, reference[fault.file]))
+                    except UserError:
+                        if not assignment.variant:  # it may lack the text to edit
+                            raise
                 else:
                     same = checked(entry, _EquivalentTable, where)
                     _require(same.file, assignment.files, f"file{where}")

@@ -30,6 +30,13 @@ class Roster:
             for kind, text in student.ids.items():
                 self._by_kind[kind].add(row, [text], [])
 
+    def authors(self, entry: RawMark) -> list[Enrolment]:
+        """Return the student whose work this is, or a group's members, if that is clear."""
+        rows = self._members(entry, ())
+        if not rows and len(fits := self._rows(entry)) == 1:
+            rows = fits
+        return [self._students[row] for row in rows]
+
     def _linked(self, link: Sequence[str]) -> list[int]:
         return sorted({row for each in link for row in self._everyone.by_either(each)})
 

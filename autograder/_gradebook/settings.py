@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from msgspec import Meta, defstruct
 
+from autograder._course.dealing import Deal, parse_deals
 from autograder._course.rubric import Rubric, parse_rubric
 from autograder._dates import parse_time
 from autograder._errors import UserError
@@ -44,6 +45,7 @@ class _SettingsTable(_SharedKeys):
     rubric: Annotated[dict[str, Any], like("{ twenty_one = { design = ... } }")] = {}
     assignment: Annotated[dict[str, Any], like('{ hw1 = { column = "HW1" } }')] = {}
     term: Annotated[dict[str, Any], like("{ drop_lowest = 1 }")] = {}
+    variants: Annotated[dict[str, Any], like("{ twenty_one = 12 }")] = {}
 
 
 class _AssignmentTable(_SharedKeys):
@@ -94,6 +96,7 @@ class Settings:
     path: Path | None = field(default=None, compare=False)  # the file that said this
     rubrics: dict[str, Rubric] = field(default_factory=dict)  # by assignment
     deadlines: dict[str, datetime] = field(default_factory=dict)  # "" is for all
+    deals: dict[str, Deal] = field(default_factory=dict)  # of variants, by assignment
     drop_lowest: int = 0
     assignments: dict[str, "Settings"] = field(default_factory=dict)
     # An assignment's own table can change the rest.
@@ -127,7 +130,11 @@ class Settings:
 
     def check_names(self, names: Collection[str]) -> None:
         """Refuse a table for an assignment that is not one of these."""
-        tables = {"assignment": self.assignments.keys(), "rubric": self.rubrics.keys()}
+        tables = {
+            "assignment": self.assignments.keys(),
+            "rubric": self.rubrics.keys(),
+            "variants": self.deals.keys(),
+        }
         for table, written in tables.items():
             for name in sorted(written - set(names)):
                 advice = did_you_mean(name, names)
@@ -167,6 +174,7 @@ def _settings(table: _SettingsTable, path: Path) -> Settings:
             name: _deadline(f"{name} in [deadline]" if name else "deadline", text, zone)
             for name, text in named.items()
         },
+        deals=parse_deals(table.variants, table.secret),
         drop_lowest=checked(table.term, _TermTable, " in [term]").drop_lowest,
     )
     course = _with_shared_keys(course, table, {}, path.parent, "")

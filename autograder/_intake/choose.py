@@ -5,6 +5,7 @@ import sys
 from dataclasses import replace
 from typing import NamedTuple
 
+from autograder._course.stamps import stamped_codes
 from autograder._course.work import listing
 from autograder._intake.gather import gather, read_files
 from autograder._intake.recognise import HandedOut
@@ -211,6 +212,8 @@ def _notes_on_files(
         provided = handout.provided.get(handout.name_of(file))
         if file.name == "conftest.py":
             notes.append(f"{file.path} was ignored: the instructor's checks were used.")
+        elif provided and stamped_codes(file.text):
+            continue  # a variant's copy is meant to differ
         elif provided and not file.is_copy_of(provided):
             notes.append(
                 f"{file.path} differs from the {provided.name} that was provided. "

@@ -8,7 +8,8 @@ import signal
 import tempfile
 import threading
 import time
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from functools import partial
 from multiprocessing.connection import wait
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,8 @@ from autograder._runner.meter import Meter
 
 _PATIENCE = 60  # CPU seconds of the checks' own, after which one must be in a loop
 _EXHAUSTED = (errno.ENOSPC, errno.EDQUOT, errno.ENOMEM, errno.EMFILE, errno.ENFILE)
+
+_Job = tuple[Assignment, Submission]
 
 
 def machine_fault(error: OSError) -> UserError:
@@ -41,30 +44,49 @@ def mark_all(
     jobs: int,
 ) -> Generator[Result, None, None]:
     """Yield results as they finish. Only a submission for each worker is in memory."""
-    todo = iter(submissions)
+    return mark_batches([(assignment, submissions)], options, jobs)
+
+
+def mark_batches(
+    batches: Sequence[tuple[Assignment, Iterable[Submission]]],
+    options: Options,
+    jobs: int,
+) -> Generator[Result, None, None]:
+    """The same for several assignments, such as the variants of one."""
+    todo = [(assignment, iter(submissions)) for assignment, submissions in batches]
     workers: dict[Any, _Worker] = {}
 
-    def start(submission: Submission, *, is_retry: bool = False) -> None:
-        worker = _Worker(assignment, options)
+    def next_job(own: Assignment | None = None) -> _Job | None:
+        """Setting up takes time, so a worker keeps to its batch, then takes a free one."""
+        taken = [worker.job[0] for worker in workers.values() if worker.job]
+        for assignment, rest in sorted(
+            todo, key=lambda b: (b[0] != own, b[0] in taken)
+        ):
+            if submission := next(rest, None):
+                return assignment, submission
+        return None
+
+    def start(job: _Job, *, is_retry: bool = False) -> None:
+        worker = _Worker(options)
         workers[worker.pipe] = worker
-        worker.give(submission, is_retry)
+        worker.give(job, is_retry)
 
     try:
-        for _, submission in zip(range(jobs), todo, strict=False):
-            start(submission)
-        while busy := [pipe for pipe, worker in workers.items() if worker.submission]:
+        while len(workers) < jobs and (first := next_job()):
+            start(first)
+        while busy := [pipe for pipe, worker in workers.items() if worker.job]:
             for pipe in wait(busy, 1) or [p for p in busy if workers[p].is_stuck()]:
                 worker = workers[pipe]
-                submission, answer = worker.take()
+                (assignment, submission), answer = worker.take()
                 if isinstance(answer, Result):
-                    worker.give(next(todo, None))
+                    worker.give(next_job(assignment))
                     yield answer
                     continue
                 workers.pop(pipe).stop()
                 if not worker.is_retry:
-                    start(submission, is_retry=True)
+                    start((assignment, submission), is_retry=True)
                     continue
-                if following := next(todo, None):
+                if following := next_job(assignment):
                     start(following)
                 reason = f"The grader failed twice on this submission, which is our fault: {answer}"
                 yield Result(
@@ -78,44 +100,44 @@ def mark_all(
 
 
 class _Worker:
-    def __init__(self, assignment: Assignment, options: Options) -> None:
+    def __init__(self, options: Options) -> None:
         context = multiprocessing.get_context("spawn")
         self.pipe, theirs = context.Pipe()
-        self.submission: Submission | None = None
+        self.job: _Job | None = None
         self.is_retry = False
         self._patience = _PATIENCE * (1 + options.limits.cpu_seconds)
         # Its temporary files go here, so that either process can remove them.
         self._folder = tempfile.mkdtemp(prefix="cardlab-")
         self._process = context.Process(
-            target=_serve, args=(assignment, options, theirs, self._folder)
+            target=_serve, args=(options, theirs, self._folder)
         )
         with theirs, _ignoring_ctrl_c():
             self._process.start()
 
-    def give(self, submission: Submission | None, is_retry: bool = False) -> None:
+    def give(self, job: _Job | None, is_retry: bool = False) -> None:
         assert self._process.pid
-        self.submission, self.is_retry = submission, is_retry
+        self.job, self.is_retry = job, is_retry
         self._meter = Meter(self._process.pid)
         with contextlib.suppress(OSError):  # take() will find out why
-            self.pipe.send(submission)
+            self.pipe.send(job)
 
     def is_stuck(self) -> bool:
         self._meter.read()
         return self._meter.cpu > self._patience
 
-    def take(self) -> tuple[Submission, Result | str]:
-        assert self.submission
+    def take(self) -> tuple[_Job, Result | str]:
+        assert self.job
         try:
             answer = self.pipe.recv() if self.pipe.poll() else "a check never ended."
         except (EOFError, OSError):
             answer = "its worker process ended."
         if isinstance(answer, UserError):
             raise answer
-        return self.submission, answer
+        return self.job, answer
 
     def stop(self) -> None:
         self.pipe.close()
-        self._process.join(0 if self.submission else 5)
+        self._process.join(0 if self.job else 5)
         children = _children(self._process.pid) if self._process.is_alive() else []
         self._process.kill()
         self._process.join()
@@ -155,7 +177,7 @@ def _ignoring_ctrl_c() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
-def _serve(assignment: Assignment, options: Options, pipe: Any, folder: str) -> None:
+def _serve(options: Options, pipe: Any, folder: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows does not pass it down
     tempfile.tempdir = folder
     threading.Thread(target=_end_with_parent, args=(folder,), daemon=True).start()
@@ -163,13 +185,19 @@ def _serve(assignment: Assignment, options: Options, pipe: Any, folder: str) -> 
     from autograder._scoring.collection import with_scorer
     from autograder._scoring.scorer import Scorer
 
-    def loop(scorer: Scorer) -> None:
+    def mark_from(first: _Job, scorer: Scorer) -> _Job | None:
+        """Return the first job that is for another assignment."""
         scorer.record(public=False)
-        while submission := pipe.recv():
-            pipe.send(scorer.mark(submission))
+        job: _Job | None = first
+        while job and job[0] == first[0]:
+            pipe.send(scorer.mark(job[1]))
+            job = pipe.recv()
+        return job
 
     try:
-        with_scorer(assignment, options, loop)
+        job = pipe.recv()
+        while job:
+            job = with_scorer(job[0], options, partial(mark_from, job))
     except Exception as error:
         if isinstance(error, OSError) and error.errno in _EXHAUSTED:
             error = machine_fault(error)

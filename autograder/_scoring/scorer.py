@@ -38,6 +38,7 @@ class Scorer:
         self._loader = Loader(assignment, runner, self._provided)
         self._reference = assignment.read_solution(assignment.files)
         self._quick_pass = QuickPass(runner)
+        self.recorded: list[CheckRecord] = []  # of the solution
 
     def record(self, *, public: bool) -> dict[str, str]:
         """Run the reference, to learn what the hidden (and public) checks expect.
@@ -61,6 +62,7 @@ class Scorer:
         if public and (scripts := _only_run(records, files)):
             goldens.public[SCRIPTS] = "".join(f"{name}\n" for name in scripts)
         self._quick_pass.learn(records)
+        self.recorded = records
         return goldens.public
 
     def _reference_fails(self, item: pytest.Item, finding: Finding) -> UserError:
