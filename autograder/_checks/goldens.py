@@ -20,11 +20,11 @@ class Goldens:
             path.name: path.read_text("utf-8-sig")
             for path in self._folder.glob("*.txt")
         }
-        self._hidden: dict[str, str] = {}
+        self.hidden: dict[str, str] = {}
 
     def get(self, name: str, actual: str, *, hidden: bool = False) -> str:
         file = re.sub(r"[^\w.]+", "-", name.removeprefix("test_")).strip("-") + ".txt"
-        store = self._hidden if hidden else self.public
+        store = self.hidden if hidden else self.public
         if self.recording and store.setdefault(file, actual) != actual:
             raise UserError(f"Two checks would share the golden {file}. Rename one.")
         if file not in store:

@@ -4,6 +4,7 @@ import hashlib
 import subprocess
 import sys
 import tomllib
+from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -38,14 +39,18 @@ def digest_of_bytes(data: bytes) -> str:
 
 def marked_with(assignment: Assignment, options: Options) -> str:
     """A digest of everything, except the submission, that can change a result."""
+    return digest(marking_digest(options.python), checks_digest(assignment, options))
+
+
+def checks_digest(assignment: Assignment, options: Options) -> str:
+    """A digest of what the course contributes to a result, wherever its folder is."""
     settings = tomllib.loads(decode((assignment.folder / SETTINGS).read_bytes()))
     settings.pop("rubric", None)  # markers apply it afterwards
     return digest(
-        marking_digest(options.python),
         _folder_digest(assignment.checks),
         _folder_digest(assignment.solution),
         settings,
-        assignment.stubs_digest,
+        replace(assignment, folder=Path()),
         options,
         _packages(assignment, options),
     )

@@ -19,6 +19,7 @@ import psutil
 from autograder._course.assignment import Assignment
 from autograder._errors import UserError
 from autograder._limits import Options
+from autograder._pipeline.fingerprints import checks_digest, marking_digest
 from autograder._records import Result, Submission
 from autograder._runner import scratch
 from autograder._runner.meter import Meter
@@ -53,6 +54,7 @@ def mark_batches(
     jobs: int,
 ) -> Generator[Result, None, None]:
     """The same for several assignments, such as the variants of one."""
+    programs = marking_digest(options.python)
     todo = [(assignment, iter(submissions)) for assignment, submissions in batches]
     workers: dict[Any, _Worker] = {}
 
@@ -67,7 +69,7 @@ def mark_batches(
         return None
 
     def start(job: _Job, *, is_retry: bool = False) -> None:
-        worker = _Worker(options)
+        worker = _Worker(options, programs)
         workers[worker.pipe] = worker
         worker.give(job, is_retry)
 
@@ -100,7 +102,7 @@ def mark_batches(
 
 
 class _Worker:
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, programs: str) -> None:
         context = multiprocessing.get_context("spawn")
         self.pipe, theirs = context.Pipe()
         self.job: _Job | None = None
@@ -109,7 +111,7 @@ class _Worker:
         # Its temporary files go here, so that either process can remove them.
         self._folder = tempfile.mkdtemp(prefix="cardlab-")
         self._process = context.Process(
-            target=_serve, args=(options, theirs, self._folder)
+            target=_serve, args=(options, programs, theirs, self._folder)
         )
         with theirs, _ignoring_ctrl_c():
             self._process.start()
@@ -177,27 +179,29 @@ def _ignoring_ctrl_c() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
-def _serve(options: Options, pipe: Any, folder: str) -> None:
+def _serve(options: Options, programs: str, pipe: Any, folder: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows does not pass it down
     tempfile.tempdir = folder
     threading.Thread(target=_end_with_parent, args=(folder,), daemon=True).start()
     # Imported here, so that a run with nothing to mark never loads pytest.
+    from autograder._pipeline.caching import CachingSandbox, CachingScorer
     from autograder._scoring.collection import with_scorer
     from autograder._scoring.scorer import Scorer
 
     def mark_from(first: _Job, scorer: Scorer) -> _Job | None:
         """Return the first job that is for another assignment."""
-        scorer.record(public=False)
+        caching = CachingScorer(scorer, programs + checks_digest(first[0], options))
         job: _Job | None = first
         while job and job[0] == first[0]:
-            pipe.send(scorer.mark(job[1]))
+            pipe.send(caching.mark(job[1]))
             job = pipe.recv()
         return job
 
     try:
         job = pipe.recv()
         while job:
-            job = with_scorer(job[0], options, partial(mark_from, job))
+            make_sandbox = partial(CachingSandbox, programs=programs)
+            job = with_scorer(job[0], options, partial(mark_from, job), make_sandbox)
     except Exception as error:
         if isinstance(error, OSError) and error.errno in _EXHAUSTED:
             error = machine_fault(error)

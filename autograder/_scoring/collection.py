@@ -29,7 +29,10 @@ _UNUSED = """
 
 
 def with_scorer(
-    assignment: Assignment, options: Options, use: Callable[[Scorer], _T]
+    assignment: Assignment,
+    options: Options,
+    use: Callable[[Scorer], _T],
+    make_sandbox: Callable[[Options], Sandbox] = Sandbox,
 ) -> _T:
     """Call `use` from inside a pytest session, where checks have all their fixtures."""
     if not any(assignment.checks.rglob("test_*.py")):
@@ -54,7 +57,7 @@ def with_scorer(
     ]
     chatter = io.StringIO()
     with (
-        Sandbox(options) as sandbox,
+        make_sandbox(options) as sandbox,
         _isolated(assignment),
         contextlib.redirect_stdout(chatter),
         contextlib.redirect_stderr(chatter),

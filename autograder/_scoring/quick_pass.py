@@ -13,15 +13,17 @@ from autograder._checks.api.check_plugin import CheckRecord
 from autograder._records import Outcome
 from autograder._runner.protocol import Runner, Stopped
 
+Known = dict[str, tuple[CheckRecord, object]]  # by check: with the solution's answers
+
 
 class QuickPass:
     def __init__(self, runner: Runner) -> None:
         self._runner = runner
-        self._known: dict[str, tuple[CheckRecord, object]] = {}
+        self.known: Known = {}
 
     def learn(self, records: Iterable[CheckRecord]) -> None:
         """Call this with the reference still loaded, and the checks that it passed."""
-        self._known = {
+        self.known = {
             record.outcome.check: (record, answers)
             for record in records
             # One step of a hidden check may quote the answer to another.
@@ -34,7 +36,7 @@ class QuickPass:
 
         None if the program hung, or left files or threads. That is not held against it.
         """
-        known = [self._known[name] for name in names if name in self._known]
+        known = [self.known[name] for name in names if name in self.known]
         given = self._answers([record for record, _ in known]) if known else []
         if given is None:
             return None
@@ -45,7 +47,8 @@ class QuickPass:
         }
 
     def _answers(self, records: Sequence[CheckRecord]) -> list[object] | None:
-        request = {"checks": [(r.steps, r.read_output) for r in records], "fresh": True}
+        checks = [(r.steps, r.read_output, r.asked_about) for r in records]
+        request = {"checks": checks, "fresh": True}
         seconds = self._runner.limits.cpu_seconds  # if all fit in it, then each does
         with contextlib.suppress(Stopped):
             reply = self._runner.ask(request, seconds).message

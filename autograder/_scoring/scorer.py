@@ -1,7 +1,7 @@
 """Mark submissions, one after another, with checks that pytest has collected once."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 import pytest
@@ -18,8 +18,17 @@ from autograder._runner.protocol import Runner
 from autograder._scoring.diagnosing import diagnosed
 from autograder._scoring.holds import needs_newer_python, reasons_to_hold, trouble
 from autograder._scoring.points import score, waits_for
-from autograder._scoring.quick_pass import QuickPass
+from autograder._scoring.quick_pass import Known, QuickPass
 from autograder._scoring.second_tries import Outcomes, with_second_tries
+
+
+@dataclass(frozen=True)
+class SolutionAnswers:
+    """All that marking learns from running the solution."""
+
+    public_goldens: dict[str, str]
+    hidden_goldens: dict[str, str]
+    quick_pass: Known
 
 
 class Scorer:
@@ -47,11 +56,10 @@ class Scorer:
         """
         goldens, files = self._goldens, self._assignment.files
         public = public or bool(self._assignment.variant)  # it comes with no goldens
+        goldens.hidden.clear()
         if public:
             goldens.public.clear()
-        # The reference is never repaired: a line that fails on import must show.
-        solution = Submission("", "", self._reference, is_solution=True)
-        work = self._loader.load(solution, unrepaired=files)
+        work = self._load_solution()
         style, records = self._style(work), []
         for name, item in self._items.items():
             goldens.recording = public or item.stash[CHECK].hidden
@@ -64,6 +72,29 @@ class Scorer:
         self._quick_pass.learn(records)
         self.recorded = records
         return goldens.public
+
+    @property
+    def answers(self) -> SolutionAnswers:
+        """What record() learnt. Setting this takes the place of calling it."""
+        goldens = self._goldens
+        return SolutionAnswers(goldens.public, goldens.hidden, self._quick_pass.known)
+
+    @answers.setter
+    def answers(self, answers: SolutionAnswers) -> None:
+        self._goldens.public = answers.public_goldens
+        self._goldens.hidden = answers.hidden_goldens
+        self._quick_pass.known = answers.quick_pass
+
+    def solution_passes(self, checks: Collection[str]) -> bool:
+        work = self._load_solution()
+        style = self._style(work)
+        names = (name for name in self._items if name in checks)
+        return not any(self._run(name, work, style).outcome.finding for name in names)
+
+    def _load_solution(self) -> LoadedWork:
+        """It is never repaired: a line that fails on import must show."""
+        solution = Submission("", "", self._reference, is_solution=True)
+        return self._loader.load(solution, unrepaired=self._assignment.files)
 
     def _reference_fails(self, item: pytest.Item, finding: Finding) -> UserError:
         message = f"{item.path}: the reference fails {item.name}. {finding.summary}"

@@ -4,9 +4,10 @@ import kit
 import pytest
 
 from autograder._authoring.mistakes import read_mistakes
+from autograder._authoring.mutants import mutants
 from autograder._course.schema import load_assignment
 from autograder._limits import Options
-from autograder._records import Submission
+from autograder._records import Kind, Submission
 from autograder._scoring.collection import with_scorer
 from autograder._scoring.quick_pass import QuickPass
 
@@ -119,17 +120,78 @@ def test_unruly_work_is_never_passed_unseen(box, followed, line):
     assert followed == []
 
 
+TICKET = """
+class Ticket:
+    def __init__(self, number):
+        self._number = number
+
+    def punch(self):
+        pass
+"""
+TICKET_CHECKS = """
+from autograder import check
+
+@check("all", 1)
+def test_distinct(student):
+    "Two tickets differ."
+    Ticket = student.use("box.Ticket")
+    assert Ticket(1) != Ticket(1)
+
+@check("all", 1)
+def test_method(student):
+    "It can be punched."
+    assert hasattr(student.use("box.Ticket")(1), "punch")
+
+@check("all", 2)
+def test_kind(student):
+    "It is no list."
+    assert not isinstance(student.use("box.Ticket")(1), list)
+"""
+
+
+def test_what_a_check_learns_without_a_step_is_compared_too(tmp_path, followed):
+    folder = kit.write(tmp_path / "assignments/box", {"assignment.toml": SETTINGS})
+    kit.write(folder / "checks", {"test_box.py": TICKET_CHECKS})
+    kit.write(tmp_path / "solutions/box", {"box.py": TICKET})
+    works = {
+        "test_distinct": TICKET + "    __eq__ = lambda self, other: True",
+        "test_method": TICKET.replace("punch", "clip"),
+        "test_kind": TICKET.replace("Ticket:", "Ticket(list):")
+        + "    __eq__ = object.__eq__",
+    }
+    results = mark(load_assignment(folder), [{"box.py": w} for w in works.values()])
+    failed = [o.check for result in results for o in result.outcomes if o.finding]
+    assert failed == list(works)
+    assert len(followed) == 6
+
+
+def assert_same_without_it(assignment, works, monkeypatch, marks_only=False):
+    quick = mark(assignment, works, marks_only)
+    monkeypatch.setattr(QuickPass, "attempt", lambda *_: {})
+    slow = mark(assignment, works, marks_only)
+    assert list(map(repeatable, quick)) == list(map(repeatable, slow))
+
+
+def repeatable(result):
+    """Where a program that hangs is stopped varies from run to run."""
+    if any(o.finding and o.finding.kind is Kind.LIMIT for o in result.outcomes):
+        return [(outcome.check, outcome.score) for outcome in result.outcomes]
+    return result
+
+
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("name", kit.ASSIGNMENTS)
-def test_results_are_those_of_running_every_check(name, followed, monkeypatch):
+def test_mistakes_get_the_results_of_running_every_check(name, followed, monkeypatch):
     assignment = kit.ASSIGNMENTS[name]
-    # The line that is named for a hang varies from run to run.
     mistakes = [m for m in read_mistakes(assignment)[0] if "never ends" not in m.says]
     works = [kit.reference(name) | {m.file: m.source} for m in mistakes[::8]]
-
-    def results():  # looking for the line takes as long as marking does
-        return mark(assignment, works[:3]) + mark(assignment, works[3:], True)
-
-    quick = results()
+    assert_same_without_it(assignment, works, monkeypatch)
     assert len(followed) > len(works)
-    monkeypatch.setattr(QuickPass, "attempt", lambda *_: {})
-    assert results() == quick
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("name", kit.ASSIGNMENTS)
+def test_every_mutant_gets_the_results_of_running_every_check(name, monkeypatch):
+    assignment = kit.ASSIGNMENTS[name]
+    works = [kit.reference(name) | {m.change[0]: m.source} for m in mutants(assignment)]
+    assert_same_without_it(assignment, works, monkeypatch, marks_only=True)

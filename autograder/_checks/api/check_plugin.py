@@ -30,6 +30,7 @@ class CheckRecord:
     steps: tuple[Message, ...]  # that it sent to the program
     read_source: bool
     read_output: bool = True  # or an exception's message, to the letter
+    asked_about: tuple[str, ...] = ()  # methods that an object may or may not have
 
 
 def prepare_checks(items: list[pytest.Item], assignment: Assignment) -> None:
@@ -115,6 +116,7 @@ class CheckPlugin:
                 bool(self._run and self._run.reads_source),
                 bool(self._run and self._run.reads_output)
                 or any(session.has_read_exception for session in sessions),
+                tuple(sorted({name for s in sessions for name in s.asked_about})),
             )
         if call.when == "teardown":
             self._run = None

@@ -27,6 +27,7 @@ class PromptSession:
     def __init__(self, work: LoadedWork) -> None:
         self.steps: list[Message] = []  # as they were sent
         self.calls: list[Call] = []
+        self.asked_about: set[str] = set()  # methods that an object may or may not have
         self.answers: Sequence[str] = ()  # to type during the next step
         self.printed: tuple[Piece, ...] = ()  # by the last step
         self.refusal: Refusal | None = None  # the first that the program met

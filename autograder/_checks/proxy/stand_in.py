@@ -20,6 +20,8 @@ _COMPARISONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 
 
 class Channel(Protocol):
+    asked_about: set[str]
+
     def run(self, code: str, *, lookup: bool = False) -> Any: ...
 
     def source_of(self, value: object) -> str: ...
@@ -43,18 +45,21 @@ class StandIn:
         sources = map(self._channel.source_of, values)
         return self._channel.run(code.format(self._source, *sources))
 
+    def _has(self, method: str) -> bool:
+        """This is answered without a step, so the quick pass must be told of it."""
+        self._channel.asked_about.add(method)
+        return method in self._methods
+
     @property  # type: ignore[misc]
     def __class__(self) -> type:
         """So that a Counter, say, is an instance of dict."""
-        return next(
-            (k for n, k in _CONTAINERS.items() if f"={n}" in self._methods), StandIn
-        )
+        return next((k for n, k in _CONTAINERS.items() if self._has(f"={n}")), StandIn)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith(("__", "_pytest")):  # pytest's own probing
             raise AttributeError(name)
         source = f"{self._source}.{name}"
-        if name in self._methods:
+        if self._has(name):
             return StandIn(self._channel, source, "method", frozenset())
         return self._channel.run(source, lookup=True)
 
@@ -70,8 +75,10 @@ class StandIn:
     def __eq__(self, other: object) -> bool:
         """The student's __eq__ has no say against a plain value, which it could fake."""
         if type(other) is StandIn:
-            has_own = "__eq__" in self._methods | other._methods
-            return self is other or (has_own and self._run("{0} == {1}", other) is True)
+            if self is other:
+                return True
+            has_own = self._has("__eq__") or other._has("__eq__")
+            return has_own and self._run("{0} == {1}", other) is True
         if (kind := self.__class__) is not StandIn:
             items = (
                 "dict.items({0})"

@@ -53,6 +53,7 @@ class Interpreter:
         self._end = os._exit
         self._is_confined = is_confined
         self._in_script = False
+        self._asked_about: set[str] = set()  # methods, by the check being repeated
         self._home = Path.cwd()
         self._console = Console(output_kb * 1024, self.stop)
         self._spare = bytes(4 * 2**20)  # given up to report that memory has run out
@@ -83,18 +84,22 @@ class Interpreter:
         reply = self._step(request, brief=False)
         return reply | {"printed": self._console.take()}
 
-    def _run_all(self, steps: list[Message], is_exact: bool) -> str:
+    def _run_all(
+        self, steps: list[Message], is_exact: bool, asked_about: list[str]
+    ) -> str:
         """Give only what two programs that behave alike would have in common.
 
         Spacing and exceptions' messages count only for a check that looks at them.
         """
+        self._asked_about = set(asked_about)
         answers = []
         for step in steps:
             reply = self._step(step, brief=True)
             if reply["soiled"]:
                 self.stop("exit")
             if error := reply.get("error"):
-                error = error["type"], error["lineage"], error["message"] * is_exact
+                message = error["message"] if is_exact else ""
+                error = error["type"], error["lineage"], message
             printed: object = (text := self._console.take_plain())
             if text and not is_exact:
                 printed = [
@@ -106,7 +111,7 @@ class Interpreter:
 
     def _step(self, step: Message, *, brief: bool) -> Message:
         if step.get("fresh"):
-            self._variables = Variables(brief)
+            self._variables = Variables(self._asked_about if brief else None)
         if step.get("fresh") or "script" in step:
             self._surroundings.reset(step.get("seed", 0))
             self._imports.forget(repair="script" not in step)

@@ -17,12 +17,12 @@ _TAKEN = {*keyword.kwlist, *vars(builtins)}
 
 
 class Variables:
-    def __init__(self, brief: bool) -> None:
-        """A brief description leaves out an object's methods."""
+    def __init__(self, asked_about: set[str] | None) -> None:
+        """Of an object's methods, only those `asked_about` are listed. None lists all."""
         self.namespace: dict[str, Any] = {"__name__": "__check__"}
         self._names: dict[int, str] = {}
         self._room = 0
-        self._brief = brief
+        self._asked_about = asked_about
         self._shared: dict[str, Any] = {}  # each shared variable, as the check knows it
 
     def let(self, sources: dict[str, str]) -> None:
@@ -97,21 +97,25 @@ class Variables:
         handle: dict[str, Any] = {"name": name, "type": kind.__name__}
         if isinstance(value, type) and issubclass(value, BaseException):
             handle["lineage"] = lineage_of(value)
-        if self._brief:  # a class is a class, whether or not it has a metaclass
-            return handle | {"type": "type"} if isinstance(value, type) else handle
-        traits = [
-            f"={each.__name__}"
-            for each in (dict, *_CONTAINERS)
-            if issubclass(kind, each)
-        ]
-        traits += ["__eq__"] * (kind.__eq__ is not object.__eq__)
-        methods = [
-            member
-            for base in kind.__mro__[:-1]
-            for member, function in vars(base).items()
-            if callable(function) and not member.startswith("_")
-        ]
-        return handle | {"methods": methods[:100] + traits}
+        if self._asked_about is None:
+            return handle | {"methods": _methods_of(kind)}
+        if isinstance(value, type):  # whether or not it has a metaclass
+            handle["type"] = "type"
+        return handle | {"methods": sorted({*_methods_of(kind)} & self._asked_about)}
+
+
+def _methods_of(kind: type) -> list[str]:
+    """Its public methods, "__eq__" if it has its own, and "=dict" if it is a dict."""
+    methods = [
+        member
+        for base in kind.__mro__[:-1]
+        for member, function in vars(base).items()
+        if callable(function) and not member.startswith("_")
+    ][:100]
+    if kind.__eq__ is not object.__eq__:  # type: ignore[comparison-overlap]
+        methods.append("__eq__")
+    bases = (dict, *_CONTAINERS)
+    return methods + [f"={base.__name__}" for base in bases if issubclass(kind, base)]
 
 
 def lineage_of(kind: type, depth: int = 6) -> list[Any]:
