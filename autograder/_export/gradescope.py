@@ -10,7 +10,7 @@ from autograder._export.handout import requirements
 from autograder._files import Files, read_folder
 from autograder._limits import Options
 
-_BEYOND_A_HANDOUT = """charset-normalizer>=3.4
+_BEYOND_A_HANDOUT = """chardet>=7.8,<8
 msgspec>=0.19
 python-dateutil>=2.9
 vermin>=1.8

@@ -8,6 +8,7 @@ import csv
 import io
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -132,10 +133,10 @@ def _read_text(path: Path) -> tuple[str, str]:
     if data.startswith(_WORKBOOKS):
         raise UserError(f'{path} is a workbook or a zip. Save it as "CSV UTF-8".')
     encoding = encoding_of(data)
-    text = data.decode(encoding, errors="replace")
-    if "\0" in text:
-        raise UserError(f'{path} is damaged. Save it again as "CSV UTF-8".')
-    return text, encoding
+    with suppress(UnicodeDecodeError):
+        if "\0" not in (text := data.decode(encoding)):
+            return text, encoding
+    raise UserError(f'{path} is damaged. Save it again as "CSV UTF-8".')
 
 
 def _lines(text: str) -> list[str]:

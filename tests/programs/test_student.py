@@ -85,7 +85,7 @@ def test_finished_work_passes_and_hears_of_more_checks(name, handout):
 def test_the_handout_needs_only_its_own_requirements(handout):
     folder = handout("twenty_one", reference("twenty_one"))
     # Not click, which black itself imports.
-    absent = ["charset_normalizer", "msgspec", "dateutil", "rich", "jinja2", "filelock"]
+    absent = ["chardet", "msgspec", "dateutil", "rich", "jinja2", "filelock"]
     start = f"import sys; sys.modules.update(dict.fromkeys({absent})); import runpy; "
     for code in (
         "runpy.run_module('pytest', run_name='__main__')",
