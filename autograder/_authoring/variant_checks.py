@@ -1,17 +1,21 @@
 """Make sure that variants are fit to hand out: that their checks test their own rules."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager
+from functools import partial
 
 from autograder._authoring.mistakes import read_mistakes
+from autograder._checks.goldens import FOLDER as GOLDENS
 from autograder._course.assignment import Assignment
 from autograder._course.constants import literal
 from autograder._course.schema import load_parameters
 from autograder._course.starters import starter_files
+from autograder._errors import UserError
+from autograder._files import write_file
 from autograder._limits import Options
-from autograder._pipeline.workers import mark_batches
-from autograder._records import Code, Kind, Result, Submission
+from autograder._records import Code, Kind, Submission
+from autograder._scoring.collection import with_scorer
+from autograder._scoring.scorer import Scorer
 from autograder._text import number
 from autograder._variants.copies import (
     require_sound_parameters,
@@ -20,17 +24,9 @@ from autograder._variants.copies import (
 )
 from autograder._variants.drawing import Variant, count_variants, draw
 
-SAMPLE_SIZE = 10
 _SAMPLE_SEED = "grade verify"
-
-
-@dataclass(frozen=True)
-class _Program:
-    """A wrong program, which the checks must notice."""
-
-    name: str
-    files: dict[str, str]
-    is_starter: bool = False
+# A wrong program: its name, its files, and the parts whose checks should notice it.
+_Wrong = tuple[str, dict[str, str], list[str]]
 
 
 def sample_of(assignment: Assignment, size: int) -> list[Variant]:
@@ -39,67 +35,93 @@ def sample_of(assignment: Assignment, size: int) -> list[Variant]:
     return draw(assignment, _SAMPLE_SEED, min(size, possible))
 
 
-def problems_of(
+def verify_sample(assignment: Assignment, size: int) -> Iterator[tuple[str, list[str]]]:
+    """Yield a line for each variant of the sample, with its problems."""
+    if assignment.values:
+        require_sound_parameters(assignment)
+    for variant in sample_of(assignment, size):
+        try:
+            with variant_copy(assignment, variant) as copy:
+                problems = _record_and_examine(assignment, copy, Options())
+        except UserError as error:
+            problems = [str(error)]
+        yield f"The variant {variant.rules}", problems
+
+
+@contextmanager
+def fit_copies(
     assignment: Assignment,
     variants: Sequence[Variant],
     options: Options,
-    jobs: int,
     progress: Callable[[int, int], None] = lambda done, total: None,
-) -> dict[int, list[str]]:
-    """What is wrong with each variant's checks, by its number.
-
-    If a variant's solution fails them, that is raised as a UserError.
-    """
-    require_sound_parameters(assignment)
-    problems: dict[int, list[str]] = {variant.number: [] for variant in variants}
+) -> Iterator[dict[int, Assignment]]:
+    """Each variant's copy, with its goldens, by number. One that is unfit is refused."""
+    # With out-of-date goldens, every student's correct work would fail.
+    with_scorer(assignment, options, lambda scorer: scorer.record(public=False))
+    if any(variant.number for variant in variants):
+        require_sound_parameters(assignment)
     with ExitStack() as stack:
-        copies = [stack.enter_context(variant_copy(assignment, v)) for v in variants]
-        programs = {c.variant: list(_wrong_programs(assignment, c)) for c in copies}
-        batches = [(c, _submissions(c, programs[c.variant])) for c in copies]
-        total = sum(map(len, programs.values()))
-        for done, result in enumerate(mark_batches(batches, options, jobs), 1):
-            work = result.submission
-            program = programs[work.variant][int(work.student)]
-            problems[work.variant] += _problems(program, result)
-            progress(done, total)
-    return {variant: sorted(found) for variant, found in problems.items()}
+        copies = {}
+        for variant in variants:
+            progress(len(copies), len(variants))
+            copy = stack.enter_context(variant_copy(assignment, variant))
+            if copy.variant and (
+                found := _record_and_examine(assignment, copy, options)
+            ):
+                raise UserError(
+                    f"Nothing was written, since the checks of {variant} do not test its "
+                    f"rules ({variant.rules}).\n  " + "\n  ".join(found) + "\n"
+                    f"Add a check in {assignment.checks} that fails each of those, or "
+                    "take a value out of [parameters]."
+                )
+            copies[variant.number] = copy
+        yield copies
 
 
-def _wrong_programs(published: Assignment, copy: Assignment) -> Iterator[_Program]:
-    """The starter, the solution with one value changed, and the planted mistakes."""
-    yield _Program("The starter", starter_files(copy), is_starter=True)
-    parameters = load_parameters(published)
+def _record_and_examine(
+    published: Assignment, copy: Assignment, options: Options
+) -> list[str]:
+    """Write the copy's goldens, and return what is wrong with its checks."""
+    return with_scorer(copy, options, partial(_problems, published, copy))
 
-    def solution(**changed: object) -> dict[str, str]:
+
+def _problems(published: Assignment, copy: Assignment, scorer: Scorer) -> list[str]:
+    for name, text in scorer.record(public=True).items():
+        write_file(copy.checks / GOLDENS / name, text)
+    problems = []
+    starter = Submission("starter", copy.name, starter_files(copy), marks_only=True)
+    if score := scorer.mark(starter).score:
+        problems.append(f"The starter gets {number(score)}.")
+    for name, files, parts in _wrong_programs(published, copy):
+        findings = scorer.findings(Submission("wrong", copy.name, files), parts)
+        first = next((each for each in findings if each.code is not Code.BLACK), None)
+        if first is None:
+            problems.append(f"{name} is not noticed.")
+        elif first.kind is Kind.OURS:
+            problems.append(f"{name} breaks a check. {first.summary}")
+    return problems
+
+
+def _wrong_programs(published: Assignment, copy: Assignment) -> Iterator[_Wrong]:
+    """The solution with each other value of each parameter, and the planted mistakes."""
+    parameters, parts = load_parameters(published), published.parts
+
+    def solution(changed: dict[str, object]) -> dict[str, str]:
         files = varied_solution(published, parameters, copy.values | changed)
         return {name: files[name] for name in published.files}
 
-    right = solution()
+    right = solution({})
     for name, values in parameters.choices.items():
         for value in values:
-            if (files := solution(**{name: value})) != right:
-                yield _Program(f"A solution for {name} = {literal(value)}", files)
-    unchanged = published.read_solution(published.files)
+            files = solution({name: value})
+            if altered := {file for file in files if files[file] != right[file]}:
+                likeliest_first = sorted(
+                    parts, key=lambda part: altered.isdisjoint(parts[part].files)
+                )
+                yield f"A solution for {name} = {literal(value)}", files, likeliest_first
+    # A mistake in a file that no variant alters is left to the published checks.
+    as_published = published.read_solution(published.files)
     for mistake in read_mistakes(copy)[0]:
-        if right[mistake.file] != unchanged[mistake.file]:
+        if right[mistake.file] != as_published[mistake.file]:
             files = right | {mistake.file: mistake.source}
-            yield _Program(f'The mistake "{mistake.name}"', files)
-
-
-def _submissions(copy: Assignment, programs: list[_Program]) -> Iterator[Submission]:
-    for index, program in enumerate(programs):
-        yield Submission(
-            str(index), copy.name, program.files, marks_only=True, variant=copy.variant
-        )
-
-
-def _problems(program: _Program, result: Result) -> list[str]:
-    findings = [outcome.finding for outcome in result.outcomes if outcome.finding]
-    faults = [f.summary for f in findings if f.kind is Kind.OURS]
-    if faults or not result.parts:
-        return [f"{program.name} breaks a check. {(*faults, *result.review)[0]}"]
-    if program.is_starter:
-        return [f"The starter gets {number(result.score)}."] if result.score else []
-    if all(finding.code is Code.BLACK for finding in findings):
-        return [f"{program.name} passes every check."]
-    return []
+            yield f'The mistake "{mistake.name}"', files, [mistake.part]

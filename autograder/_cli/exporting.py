@@ -2,6 +2,8 @@
 
 import os
 import sysconfig
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,18 +12,20 @@ import click
 
 from autograder._cli.common import (
     PATH,
-    assignments_named,
     assignments_to_hand_out,
     how_to_serve,
     settings_from,
     settings_option,
 )
+from autograder._cli.variants import require_turned_on
 from autograder._errors import UserError
-from autograder._limits import Limits, Options
+from autograder._limits import Options
 from autograder._text import number, printable
 
 if TYPE_CHECKING:
     from autograder._course.assignment import Assignment
+    from autograder._variants.dealer import Dealer
+    from autograder._variants.drawing import Variant
 
 
 @click.command()
@@ -43,6 +47,12 @@ if TYPE_CHECKING:
 @click.option(
     "--cdn", metavar="URL", help="With --web: get those from this mirror of jsDelivr."
 )
+@click.option(
+    "--variant",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Write only this one of the variants in grading.toml.",
+)
 @settings_option
 def handout(
     name: str,
@@ -52,37 +62,46 @@ def handout(
     web: bool,
     self_contained: bool,
     cdn: str | None,
+    variant: int | None,
 ) -> None:
-    """Write what students get: brief, stubs and public checks."""
-    from autograder._export.handout import handout_files
+    """Write what students get: brief, starters and public checks."""
+    from autograder._export.variant_handouts import handouts, write_sites
     from autograder._files import write_export, write_new_folder
+    from autograder._variants.dealer import dealer_for
 
+    if web and as_zip:
+        raise UserError("A site is a folder. Leave out --zip.")
+    if not web and (self_contained or cdn):
+        raise UserError("--self-contained and --cdn are for a site. Add --web.")
     (assignment,) = assignments_to_hand_out(name, settings)
-    out = out or Path(f"{name}-{'web' if web else 'handout'}")
-    # With out-of-date goldens, every student's correct work would fail.
-    _require_reference_passes(assignment, assignment.limits)
+    dealer = dealer_for(assignment, settings_from(settings))
+    chosen = _chosen(dealer, variant)
+    label = f"{name}-{chosen[0].folder}" if variant else name
+    out = out or Path(f"{label}-{'web' if web else 'handout'}")
+    if as_zip and out.suffix != ".zip":
+        out = Path(f"{out}.zip")
+    if not (web or as_zip):
+        write_new_folder(out, {})  # refuse a folder that is in use before the long wait
+    with _fit_copies(dealer, chosen, Options(assignment.limits)) as copies:
+        if web:
+            write_sites(dealer, copies, out, cdn, is_self_contained=self_contained)
+        elif as_zip:
+            write_export(out, handouts(dealer, copies))
+        else:
+            write_new_folder(out, handouts(dealer, copies))
+    run = "pip install -r requirements.txt, then pytest"
     if web:
-        if as_zip:
-            raise UserError("A site is a folder. Leave out --zip.")
-        from autograder._export.web.site import write_site
-
-        write_site(assignment, out, cdn, is_self_contained=self_contained)
         click.echo(
             f"Wrote {out}. Put it on any web host, and give students the link.\n"
             f"To try it here: {how_to_serve(out)}"
         )
-        return
-    if self_contained or cdn:
-        raise UserError("--self-contained and --cdn are for a site. Add --web.")
-    files = handout_files(assignment)
-    if as_zip:
-        out = out if out.suffix == ".zip" else Path(f"{out}.zip")
-        write_export(out, files)
+    elif len(chosen) > 1:
+        click.echo(
+            f"Wrote {out}, with a folder for each of {len(chosen)} variants.\n"
+            f"Students open index.html to find theirs. In that folder, they run: {run}"
+        )
     else:
-        write_new_folder(out, files)
-    click.echo(
-        f"Wrote {out}. In it, students run: pip install -r requirements.txt, then pytest"
-    )
+        click.echo(f"Wrote {out}. In it, students run: {run}")
 
 
 @click.command()
@@ -93,14 +112,16 @@ def gradescope(name: str, out: Path | None, settings: Path | None) -> None:
     """Write the autograder zip to upload to Gradescope."""
     from autograder._export.gradescope import gradescope_files
     from autograder._files import write_export
+    from autograder._variants.dealer import dealer_for
 
-    (assignment,) = assignments_named(name)
+    (assignment,) = assignments_to_hand_out(name, settings)
     loaded = settings_from(settings).of(name)
     options = Options(loaded.limits, loaded.secret)
-    # A mistake in the checks should show here, and not on every submission.
-    _require_reference_passes(assignment, loaded.limits, loaded.secret)
+    dealer = dealer_for(assignment, loaded)
     out = out or Path(f"{name}-gradescope.zip")
-    write_export(out, gradescope_files(assignment, options))
+    # A mistake in the checks should show here, and not on every submission.
+    with _fit_copies(dealer, dealer.in_use, options):
+        write_export(out, gradescope_files(assignment, options, dealer.deal))
     click.echo(
         f"Wrote {out}. It holds the solution, so keep it from students.\n"
         f"On Gradescope, set the autograder's points to {number(assignment.points)}."
@@ -140,24 +161,58 @@ def nbgrader(folder: Path, marks: Path | None, settings: Path | None) -> None:
         for line in write_marks(folder, marks):
             click.echo(printable(line))
         return
-    from autograder._export.nbgrader import course_files
+    from autograder._export.nbgrader import config_text, source_files
     from autograder._files import write_new_folder
+    from autograder._variants.dealer import dealer_for
 
     settings = settings or next(Path().glob("grading.toml"), None)
     assignments = assignments_to_hand_out(None, settings)
-    write_new_folder(folder, course_files(assignments, folder.resolve().name, settings))
+    config = config_text(assignments[0].course, folder.resolve().name, settings)
+    files: dict[str, str | bytes] = {"nbgrader_config.py": config}
+    for assignment in assignments:
+        dealer = dealer_for(assignment, settings_from(settings))
+        if dealer.deal.by != "username":
+            raise UserError(
+                f"nbgrader knows students by username, so take the line by = "
+                f'"{dealer.deal.by}" out of [variants.{assignment.name}].'
+            )
+        if dealer.deal.count:
+            with _fit_copies(
+                dealer, dealer.in_use, Options(assignment.limits)
+            ) as copies:
+                files |= source_files(copies, dealer.finder)
+        else:
+            files |= source_files({0: assignment}, dealer.finder)
+    write_new_folder(folder, files)
     click.echo(
         f"Wrote {folder}. In it, run: nbgrader generate_assignment {assignments[0].name}"
     )
 
 
-def _require_reference_passes(
-    assignment: "Assignment", limits: Limits, secret: str = ""
-) -> None:
-    from autograder._scoring.collection import with_scorer
+def _chosen(dealer: "Dealer", variant: int | None) -> list["Variant"]:
+    if variant is None:
+        return dealer.in_use
+    require_turned_on(dealer)
+    if variant > dealer.deal.count:
+        raise UserError(
+            f"There is no variant {variant}. The last is {dealer.deal.count}."
+        )
+    return [dealer.variants[variant]]
 
-    options = Options(limits, secret)
-    with_scorer(assignment, options, lambda scorer: scorer.record(public=False))
+
+@contextmanager
+def _fit_copies(
+    dealer: "Dealer", variants: list["Variant"], options: Options
+) -> Iterator[dict[int, "Assignment"]]:
+    """Each of these variants by number, once its solution and checks have been tried."""
+    from autograder._authoring.variant_checks import fit_copies
+    from autograder._cli.display import progress_bar
+
+    with ExitStack() as stack:
+        with progress_bar("Trying the checks") as progress:
+            opened = fit_copies(dealer.assignment, variants, options, progress)
+            copies = stack.enter_context(opened)
+        yield copies
 
 
 COMMANDS = [handout, gradescope, nbgrader]

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from autograder._course.assignment import Assignment
+from autograder._course.dealing import Deal
 from autograder._export.gradescope_results import unmarked
 from autograder._export.handout import requirements
 from autograder._files import Files, read_folder
@@ -14,6 +15,7 @@ _BEYOND_A_HANDOUT = """chardet>=7.8,<8
 msgspec>=0.19
 python-dateutil>=2.9
 vermin>=1.8
+jinja2>=3.1
 landlockpy>=0.2,<0.3
 pyseccomp>=0.1.2
 """
@@ -53,7 +55,7 @@ cd "$root/source" &&
 """
 
 
-def gradescope_files(assignment: Assignment, options: Options) -> Files:
+def gradescope_files(assignment: Assignment, options: Options, deal: Deal) -> Files:
     package, name = Path(__file__).parents[1], assignment.name
     engine = read_folder(package, "autograder/")
     return {
@@ -61,6 +63,7 @@ def gradescope_files(assignment: Assignment, options: Options) -> Files:
         "run_autograder": _RUN,
         "requirements.txt": requirements(assignment) + _BEYOND_A_HANDOUT,
         "options.json": json.dumps(asdict(options)),
+        "variants.json": json.dumps(asdict(deal)),
         "unmarked.json": json.dumps(
             unmarked(["The grader failed, which is our fault."])
         ),

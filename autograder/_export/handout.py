@@ -22,7 +22,8 @@ _ENGINE_FOLDERS = (
 )
 _ENGINE_MODULES = (
     "__init__ _errors _files _limits _records _text _feedback/plain_text "
-    "_course/__init__ _course/assignment _course/mending _course/starters _course/work"
+    "_course/__init__ _course/assignment _course/mending _course/starters _course/work "
+    "_variants/__init__ _variants/finder"
 )
 _PACK = '''"""Zip the files to hand in. Run it with: python pack.py"""
 

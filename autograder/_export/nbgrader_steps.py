@@ -4,6 +4,7 @@ Each leaves other notebooks of the course to nbgrader.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -21,10 +22,12 @@ from autograder._export.nbgrader_marks import save_scores
 from autograder._feedback.plain_text import cause_in_full, notes, progress
 from autograder._gradebook import load_settings
 from autograder._intake import read_submission
+from autograder._pipeline.variant_marking import mark_dealt
 from autograder._records import Result
 from autograder._scoring.collection import with_scorer
 from autograder._scoring.scorer import Scorer
 from autograder._text import printable
+from autograder._variants.dealer import dealer_for
 
 _Passed = tuple[Any, dict[str, Any]]  # a notebook or cell, and nbconvert's resources
 
@@ -55,7 +58,12 @@ class ClearToStarter(preprocessors.ClearSolutions):  # type: ignore[misc]
             and utils.is_solution(cell)
             and cell.source.startswith("%%writefile ")
         ]
+        kept = [
+            (c, c.source) for c in nb.cells if c.metadata.pop("cardlab_keep", False)
+        ]
         super().preprocess(nb, resources)
+        for cell, source in kept:
+            cell.source = source
         for cell, magic, source in answers:
             stub = cell.metadata.pop("cardlab_stub", None)
             stub = cut(source, f"The cell {magic}") if stub is None else stub
@@ -106,12 +114,18 @@ class MarkInSandbox(preprocessors.Execute):  # type: ignore[misc]
         submission = read_submission(Path(work), assignment)
         if not submission.files:
             return Result(submission, review=("Nothing could be marked.",))
+        options = settings.of(assignment.name).options()
+        dealer = dealer_for(assignment, settings)
+        submission = dealer.dealt(replace(submission, ids={"username": student}))
+        if dealer.deal.count:
+            (result,) = mark_dealt(dealer, [submission], options, jobs=1)
+            return result
 
         def mark(scorer: Scorer) -> Result:
             scorer.record(public=False)
             return scorer.mark(submission)
 
-        return with_scorer(assignment, settings.of(assignment.name).options(), mark)
+        return with_scorer(assignment, options, mark)
 
 
 class SaveMarks(preprocessors.SaveAutoGrades):  # type: ignore[misc]

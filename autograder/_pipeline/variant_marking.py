@@ -14,7 +14,7 @@ from autograder._course.assignment import Assignment
 from autograder._course.dealing import PUBLISHED
 from autograder._course.stamps import stamped_codes
 from autograder._limits import Options
-from autograder._pipeline.workers import machine_fault, mark_batches
+from autograder._pipeline.workers import machine_fault, mark_all, mark_batches
 from autograder._records import Code, Kind, Result, Submission
 from autograder._runner.sandbox import Sandbox
 from autograder._text import plural
@@ -32,6 +32,9 @@ def mark_dealt(
 
     Those that lost marks come last, since they are also tried as other variants.
     """
+    if not dealer.deal.count:
+        yield from mark_all(dealer.assignment, submissions, options, jobs)
+        return
     with ExitStack() as stack:
         shelf = _Shelf(stack.enter_context(tempfile.TemporaryFile()))
 

@@ -37,9 +37,13 @@ def variant_copy(assignment: Assignment, variant: Variant) -> Iterator[Assignmen
         return
     with tempfile.TemporaryDirectory(prefix="cardlab-variant-") as temporary:
         course = Path(temporary).resolve()
+        copy = None
         try:
-            yield _write_copy(assignment, variant, course)
+            copy = _write_copy(assignment, variant, course)
+            yield copy
         except UserError as error:
+            if copy and str(course) not in str(error):
+                raise  # it is about something else, perhaps another variant
             message = str(error).replace(str(course), str(assignment.course))
             raise UserError(f"In {variant} ({variant.rules}): {message}") from None
 

@@ -32,6 +32,10 @@ class Variant:
     def rules(self) -> str:
         return ", ".join(f"{n} = {literal(value)}" for n, value in self.values.items())
 
+    @property
+    def folder(self) -> str:
+        return "published" if self.number == PUBLISHED else f"variant-{self.number:02}"
+
     def __str__(self) -> str:
         is_published = self.number == PUBLISHED
         return "the published version" if is_published else f"variant {self.number}"
@@ -49,6 +53,8 @@ def draw(assignment: Assignment, secret: str, wanted: int) -> list[Variant]:
 
     Wanting more leaves the earlier ones as they were.
     """
+    if not wanted:
+        return []
     parameters = load_parameters(assignment)
     if wanted > (possible := count_variants(parameters, assignment.values)):
         raise UserError(

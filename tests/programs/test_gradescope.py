@@ -130,7 +130,7 @@ def test_the_zip_has_its_scripts_one_assignment_and_the_settings(bundle):
 
 def test_it_installs_the_handouts_black_and_what_the_grader_needs(bundle):
     project = tomllib.loads((REPOSITORY / "pyproject.toml").read_text("utf-8"))
-    needed = ("chardet", "msgspec", "dateutil", "vermin", "linux")
+    needed = ("chardet", "msgspec", "dateutil", "vermin", "jinja2", "linux")
     more = [
         d.split(";")[0]
         for d in project["project"]["dependencies"]
