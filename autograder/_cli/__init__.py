@@ -8,11 +8,19 @@ from pathlib import Path
 
 import click
 
-from autograder._cli import amending, authoring, exporting, grading, reviewing, starting
+from autograder._cli import (
+    amending,
+    authoring,
+    exporting,
+    grading,
+    reviewing,
+    starting,
+    variants,
+)
 from autograder._errors import UserError
 from autograder._text import did_you_mean, printable
 
-_GROUPS = (grading, reviewing, amending, exporting, starting, authoring)
+_GROUPS = (grading, reviewing, amending, exporting, variants, starting, authoring)
 
 
 class _Commands(click.Group):

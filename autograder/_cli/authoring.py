@@ -50,8 +50,18 @@ def build(name: str | None, check: bool) -> int:
     is_flag=True,
     help="Also test the line named for each mutant (slow).",
 )
-def verify(name: str | None, jobs: int, no_mutants: bool, mutant_lines: bool) -> int:
+@click.option(
+    "--variants",
+    type=click.IntRange(0, 1000),
+    default=10,
+    metavar="N",
+    help="How many variants to try, if there are parameters. [default: 10]",
+)
+def verify(
+    name: str | None, jobs: int, no_mutants: bool, mutant_lines: bool, variants: int
+) -> int:
     """Test the checks on known mistakes and automatic mutants."""
+    from autograder._authoring.variant_checks import verify_sample
     from autograder._authoring.verify import verify
     from autograder._cli import display
 
@@ -66,6 +76,7 @@ def verify(name: str | None, jobs: int, no_mutants: bool, mutant_lines: bool) ->
                 mutant_lines=mutant_lines,
                 progress=progress,
             )
+            report.expectations += verify_sample(assignment, variants)
         for title, problems in report.expectations:
             failed += bool(problems)
             _show(f"{'FAILED' if problems else 'ok':6}  {title}")

@@ -24,11 +24,11 @@ def grades_csv(marks: Iterable[Mark]) -> bytes:
         scores = [part.score for part in mark.by_hand if part.score is not None]
         values = [getattr(mark, key) for key in _COLUMNS]
         values += [sum(scores) if scores else None] * has_rubric
-        writer.writerow(map(_cell, values))
+        writer.writerow(map(safe_cell, values))
     return out.getvalue().encode("utf-8")
 
 
-def _cell(value: str | float | None) -> str:
+def safe_cell(value: str | float | None) -> str:
     if isinstance(value, str):
         return FORMULA.sub(r"\1'", printable(re.sub(r"[\t\r\n]+", " ", value)))
     return "" if value is None else number(value)

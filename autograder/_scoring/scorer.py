@@ -1,6 +1,6 @@
 """Mark submissions, one after another, with checks that pytest has collected once."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -154,6 +154,19 @@ class Scorer:
                 lambda name, edited: self._run(name, edited, style),
             )
         return result
+
+    def findings(
+        self, submission: Submission, parts: Sequence[str]
+    ) -> Iterator[Finding]:
+        """Yield what these parts' checks find. A check runs only when more is asked for."""
+        work = self._loader.load(submission, unrepaired=self._goldens.scripts)
+        style = self._style(work)
+        for part in parts:
+            for name, item in self._items.items():
+                if item.stash[CHECK].part == part and (
+                    finding := self._run(name, work, style).outcome.finding
+                ):
+                    yield finding
 
     def _style(self, work: LoadedWork) -> Style:
         return Style(self._assignment, work.sources, self._runner, self._goldens)

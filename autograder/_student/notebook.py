@@ -10,6 +10,7 @@ import pytest
 
 from autograder._checks.api.check_plugin import CHECK
 from autograder._student.folder import open_assignment, read_work
+from autograder._student.notebook_variant import has_chosen
 from autograder._text import printable
 
 _UNCONFIGURED = (
@@ -26,6 +27,8 @@ def check(folder: Path, part: str) -> None:
         print(_UNCONFIGURED, file=sys.__stderr__, flush=True)
         time.sleep(1)  # a thread of the kernel's passes that on
         os._exit(1)
+    if not has_chosen(folder):
+        return
     options = ["--disable-plugin-autoload", "-pno:cacheprovider", "--color=no"]
     own = {k: v for k, v in os.environ.items() if not k.startswith("PYTEST_")}
     run = subprocess.run(
@@ -51,6 +54,8 @@ def tidy(folder: Path, name: str) -> None:
     """Show each cell as black would lay it out. `black .` cannot reach such cells."""
     import black
 
+    if not has_chosen(folder):
+        return
     assignment, _ = open_assignment(folder, name)
     for file, source in read_work(folder, assignment).files.items():
         try:

@@ -30,14 +30,18 @@ def write_site(
     assignment: Assignment, out: Path, cdn: str | None, *, is_self_contained: bool
 ) -> None:
     """It may replace an earlier site, whose files stay for pages that are still open."""
-    index = out / "index.html"
-    if is_in_use(out) and not (index.is_file() and _MARK in index.read_bytes()):
-        raise UserError(f"{out} is already in use. Remove it, or choose another name.")
+    require_replaceable(out)
     if cdn and not re.match("https?://.", cdn):
         raise UserError(f"--cdn needs a web address, such as {outside.CDN}")
     files = _site_files(assignment, cdn or outside.CDN, is_self_contained)
     for name, content in files.items():
         write_file(out / name, content)
+
+
+def require_replaceable(out: Path) -> None:
+    index = out / "index.html"
+    if is_in_use(out) and not (index.is_file() and _MARK in index.read_bytes()):
+        raise UserError(f"{out} is already in use. Remove it, or choose another name.")
 
 
 def _site_files(
