@@ -1,5 +1,6 @@
 """The brief as students read it, with its values and worked examples filled in."""
 
+import re
 import shlex
 from contextlib import ExitStack
 from functools import cache
@@ -14,6 +15,9 @@ from autograder._limits import Options
 from autograder._records import Submission
 from autograder._runner.sandbox import Sandbox
 from autograder._variants.templates import filled_in
+
+_TITLE = re.compile(r"\A(# .*\n)?")
+_NOTICE = "Other versions of this assignment have other rules. Follow this one."
 
 
 def brief_bytes(assignment: Assignment) -> bytes:
@@ -36,7 +40,11 @@ def brief_bytes(assignment: Assignment) -> bytes:
             return _transcript(solution(), command, [str(each) for each in answers])
 
         names = assignment.values | {"output": output}
-        return filled_in(decode(path.read_bytes()), names, path).encode()
+        text = filled_in(decode(path.read_bytes()), names, path)
+    if assignment.variant:
+        notice = f"**Variant {assignment.variant}.** {_NOTICE}\n"
+        text = _TITLE.sub(rf"\g<0>\n{notice}\n", text, count=1).lstrip("\n")
+    return text.encode()
 
 
 def _transcript(solution: LoadedWork, command: str, answers: list[str]) -> str:
