@@ -11,7 +11,7 @@ from autograder._checks.proxy.loading import LoadedWork
 from autograder._diagnosis.refusals import describe_refusal
 from autograder._errors import UserError
 from autograder._records import Need
-from autograder._runner.protocol import Message
+from autograder._runner.child.messages import Step
 from autograder._runner.replies import Reply
 from autograder._text import clip
 
@@ -75,7 +75,7 @@ def time_argument(seconds: float) -> str:
     return f", seconds={math.ceil(seconds)}" if seconds > 1 else ""
 
 
-def solution_step(work: LoadedWork, step: Message, name: str) -> Reply:
+def solution_step(work: LoadedWork, step: Step, name: str) -> Reply:
     try:
         reply, finding = work.run(step | {"fresh": True, "limit": _LONGEST})
     except Failure as stop:

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from autograder._records import Code, Place
-from autograder._runner.protocol import Message, Runner, Stopped
+from autograder._runner.child.messages import Step
+from autograder._runner.protocol import Runner, Stopped
 from autograder._runner.replies import MakeStandIn, Reply, read_reply
 from autograder._runner.time_budget import TimeBudget
 
@@ -17,16 +18,16 @@ class StudentProgram:
         self, runner: Runner, budget: TimeBudget, locate: Callable[[Stopped], Place]
     ) -> None:
         """`locate` says which of the student's lines is to blame for a stop."""
-        self._runner = runner
+        self.runner = runner
         self._budget = budget
         self._locate = locate
-        self._steps: list[Message] = []  # since the last fresh start
-        self._known_hangs: list[tuple[list[Message], Stopped]] = []
+        self._steps: list[Step] = []  # since the last fresh start
+        self._known_hangs: list[tuple[list[Step], Stopped]] = []
 
-    def run(self, step: Message, make_stand_in: MakeStandIn) -> Reply:
+    def run(self, step: Step, make_stand_in: MakeStandIn) -> Reply:
         """Raise Stopped if the program had to be stopped. The next step starts afresh."""
         if step.get("fresh") or not self._steps:
-            self._steps, step = [], step | {"fresh": True}
+            self._steps, step = [], {**step, "fresh": True}
         self._steps.append(step)
         try:
             for steps, stopped in self._known_hangs:
@@ -66,14 +67,14 @@ class StudentProgram:
         return stopped
 
     def _send(
-        self, steps: list[Message], seconds: float, make_stand_in: MakeStandIn
+        self, steps: list[Step], seconds: float, make_stand_in: MakeStandIn
     ) -> Reply:
         try:
             for step in steps:
-                message, used = self._runner.ask(step, seconds)
+                message, used = self.runner.ask({**step}, seconds)
                 self._budget.spent += used * min(1, self._budget.limit / seconds)
             return read_reply(message, make_stand_in)
         except Stopped as stopped:
             self._budget.spent += min(stopped.seconds, self._budget.limit)
-            self._runner.restart()
+            self.runner.restart()
             raise replace(stopped, seconds=seconds) from None

@@ -1,14 +1,17 @@
 """What the checks need from whatever runs student code."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 from autograder._errors import UserError
 from autograder._limits import Limits
 from autograder._records import Code, Place
+from autograder._runner.child.messages import Request, Setup
 
-Message = dict[str, Any]
+Message = dict[str, Any]  # JSON whose shape nobody has checked
+# Takes an event of a suite, and returns the seconds allowed until the next.
+Watch = Callable[[Any], float]
 
 
 class RunnerError(UserError):
@@ -39,17 +42,22 @@ class Runner(Protocol):
     limits: Limits
     python: tuple[int, int]  # the version that runs student code
 
-    def load(self, files: Mapping[str, bytes], setup: Message) -> None:
+    def load(
+        self,
+        files: Mapping[str, bytes],
+        setup: Setup,
+        hidden: Mapping[str, bytes] | None = None,
+    ) -> None:
         """Put these files in an empty folder, for a process that knows no others.
 
-        `setup` is for child/interpreter.py, as are the requests.
+        The `hidden` files are added for requests that are marked so. No process that
+        has had them serves any other request.
         """
 
-    def ask(self, request: Message, seconds: float) -> Answer:
-        """Raise Stopped if there is no answer within the limits.
-
-        A request marked "fresh" finds the folder as it was loaded.
-        """
+    def ask(
+        self, request: Request, seconds: float, watch: Watch | None = None
+    ) -> Answer:
+        """Raise Stopped if there is no answer within the limits."""
 
     def restart(self) -> None:
         """End the process. The next request gets a new one, and a clean folder."""

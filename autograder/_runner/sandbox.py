@@ -6,10 +6,11 @@ from dataclasses import replace
 from typing import Any, Literal, Self
 
 from autograder._limits import Options
+from autograder._runner.child.messages import ParseRequest, Request, Setup
 from autograder._runner.launchers import CAN_FORK, find_python
 from autograder._runner.one_child import OneChildRunner
 from autograder._runner.packages import package_paths
-from autograder._runner.protocol import Answer, Message, Stopped
+from autograder._runner.protocol import Answer, Stopped, Watch
 from autograder._runner.supervisor import Supervisor
 
 _MB_FOR_PACKAGES = 512  # numpy and pandas reserve far more than they use
@@ -56,8 +57,13 @@ class Sandbox(OneChildRunner):
     def protections(self) -> list[str]:
         return list(self._code.greeting()["protections"])
 
-    def load(self, files: Mapping[str, bytes], setup: Message) -> None:
-        super().load(files, setup)
+    def load(
+        self,
+        files: Mapping[str, bytes],
+        setup: Setup,
+        hidden: Mapping[str, bytes] | None = None,
+    ) -> None:
+        super().load(files, setup, hidden)
         if (packages := setup.get("packages", ())) != self._packages:
             self._packages, before = packages, self._code
             self._code = self._code_supervisor()
@@ -67,10 +73,10 @@ class Sandbox(OneChildRunner):
         self._code.folder.fill(files)
 
     def _exchange(
-        self, request: Message, seconds: float
+        self, request: Request, seconds: float, watch: Watch | None
     ) -> tuple[Answer, float | None]:
         try:
-            answer = self._code.ask(request, seconds)
+            answer = self._code.ask(request, seconds, watch)
         except Stopped:
             self._code.folder.require_room()
             raise
@@ -84,7 +90,7 @@ class Sandbox(OneChildRunner):
 
     def parse(self, job: str, seconds: float, **arguments: object) -> Any:
         parser = self._their_parser if job == "outline" else self._our_parser
-        request = {"job": job, "arguments": arguments}
+        request: ParseRequest = {"job": job, "arguments": arguments}
         try:
             return parser.ask(request, seconds).message["value"]
         except Stopped as stopped:

@@ -9,6 +9,7 @@ from typing import Literal
 
 from autograder._limits import Limits
 from autograder._records import Code, Place
+from autograder._runner.child.messages import ParseRequest, Request
 from autograder._runner.child.names import FOLDER
 from autograder._runner.crash_log import CrashLog
 from autograder._runner.launchers import (
@@ -20,7 +21,7 @@ from autograder._runner.launchers import (
 )
 from autograder._runner.meter import Meter
 from autograder._runner.private_folder import PrivateFolder
-from autograder._runner.protocol import Answer, Message, RunnerError, Stopped
+from autograder._runner.protocol import Answer, Message, RunnerError, Stopped, Watch
 
 _POLL = 0.01
 _LONGEST_START = 120
@@ -101,37 +102,54 @@ class Supervisor:
             self._greeting = dict(json.loads(line))
         return self._greeting
 
-    def ask(self, request: Message, seconds: float) -> Answer:
+    def ask(
+        self,
+        request: Request | ParseRequest,
+        seconds: float,
+        watch: Watch | None = None,
+    ) -> Answer:
         child = self.start_child()
         self.greeting()
-        child.send(json.dumps(request | {"seconds": seconds}).encode() + b"\n")
+        child.send(json.dumps({**request, "seconds": seconds}).encode() + b"\n")
+        unread, total = bytearray(), 0.0
         try:
-            line, used = self._await_line(child, seconds)
-            if not isinstance(reply := json.loads(line), dict):
-                raise ValueError
+            while True:
+                line, used = self._await_line(child, unread, seconds)
+                total += used
+                if not isinstance(reply := json.loads(line), dict):
+                    raise ValueError
+                if not (watch and "event" in reply):
+                    return Answer(reply, total)
+                seconds = watch(reply["event"])
         except (ValueError, RecursionError):
             self.end_child()
             raise Stopped(Code.GARBLED) from None
         except BaseException:
             self.end_child()
             raise
-        return Answer(reply, used)
 
-    def _await_line(self, child: Child, seconds: float) -> tuple[bytes, float]:
-        line, used, meter = b"", 0.0, None
+    def _await_line(
+        self, child: Child, unread: bytearray, seconds: float
+    ) -> tuple[bytearray, float]:
+        """Return the next line, and the time that it took. `unread` keeps the rest."""
+        used, meter = 0.0, None
         longest = 2 * _MB + 8 * 1024 * self._limits.output_kb
-        while True:
+        while not (end := unread.find(b"\n") + 1):
             data = child.receive(_POLL)
             if data == b"":
                 raise Stopped(self._log.why_it_ended(), self._log.last_stack(), used)
-            if len(line := line + (data or b"")) > longest:
+            unread += data or b""
+            if len(unread) > longest:
                 raise Stopped(Code.OUTPUT, (), used)
-            if line.endswith(b"\n"):
-                return line, used
+            if data and b"\n" in data:
+                continue
             meter = meter or Meter(child.pid)
             used += meter.read()
             if reason := self._limit_passed(meter, seconds):
                 raise Stopped(reason, self._interrupt(child), used)
+        line = unread[:end]
+        del unread[:end]
+        return line, used
 
     def _limit_passed(self, meter: Meter, seconds: float) -> Code | None:
         if meter.memory > self._limits.memory_mb * _MB:

@@ -1,23 +1,20 @@
 """Mark submissions, one after another, with checks that pytest has collected once."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import groupby
 
 import pytest
 
-from autograder._checks.api.check_plugin import CHECK, SUBJECT, CheckRecord
-from autograder._checks.api.style import Style
+from autograder._checks.api.check_plugin import CHECK, CheckRecord
 from autograder._checks.goldens import SCRIPTS, Goldens
-from autograder._checks.proxy.loading import LoadedWork, Loader
+from autograder._checks.proxy.loading import LoadedWork
 from autograder._course.assignment import Assignment
 from autograder._course.starters import provided_bytes
 from autograder._errors import UserError
 from autograder._records import Finding, Result, Submission
 from autograder._runner.protocol import Runner
-from autograder._scoring.diagnosing import diagnosed
-from autograder._scoring.holds import needs_newer_python, reasons_to_hold, trouble
-from autograder._scoring.points import score, waits_for
+from autograder._scoring.driver import Driver
 from autograder._scoring.quick_pass import Known, QuickPass
 from autograder._scoring.second_tries import Outcomes, with_second_tries
 
@@ -40,17 +37,17 @@ class Scorer:
         goldens: Goldens,
     ) -> None:
         self._assignment = assignment
-        self._items = {item.name: item for item in items}
-        self._runner = runner
         self._goldens = goldens
-        self._provided = provided_bytes(assignment)
-        self._loader = Loader(assignment, runner, self._provided)
-        self._reference = assignment.read_solution(assignment.files)
+        self.driver = Driver(
+            assignment, items, runner, goldens, provided_bytes(assignment)
+        )
+        self._items = self.driver.items
+        self._solution = assignment.read_solution(assignment.files)
         self._quick_pass = QuickPass(runner)
         self.recorded: list[CheckRecord] = []  # of the solution
 
     def record(self, *, public: bool) -> dict[str, str]:
-        """Run the reference, to learn what the hidden (and public) checks expect.
+        """Run the solution, to learn what the hidden (and public) checks expect.
 
         Return the public goldens.
         """
@@ -60,12 +57,12 @@ class Scorer:
         if public:
             goldens.public.clear()
         work = self._load_solution()
-        style, records = self._style(work), []
+        records = []
         for name, item in self._items.items():
             goldens.recording = public or item.stash[CHECK].hidden
-            records.append(self._run(name, work, style))
+            records.append(self.driver.run(name, work))
             if finding := records[-1].outcome.finding:
-                raise self._reference_fails(item, finding)
+                raise self._solution_fails(item, finding)
         goldens.recording = False
         if public and (scripts := _only_run(records, files)):
             goldens.public[SCRIPTS] = "".join(f"{name}\n" for name in scripts)
@@ -87,16 +84,13 @@ class Scorer:
 
     def solution_passes(self, checks: Collection[str]) -> bool:
         work = self._load_solution()
-        style = self._style(work)
         names = (name for name in self._items if name in checks)
-        return not any(self._run(name, work, style).outcome.finding for name in names)
+        return not any(self.driver.run(name, work).outcome.finding for name in names)
 
     def _load_solution(self) -> LoadedWork:
-        """It is never repaired: a line that fails on import must show."""
-        solution = Submission("", "", self._reference, is_solution=True)
-        return self._loader.load(solution, unrepaired=self._assignment.files)
+        return self.driver.load(Submission("", "", self._solution, is_solution=True))
 
-    def _reference_fails(self, item: pytest.Item, finding: Finding) -> UserError:
+    def _solution_fails(self, item: pytest.Item, finding: Finding) -> UserError:
         message = f"{item.path}: the reference fails {item.name}. {finding.summary}"
         if finding.place:
             message += f" ({finding.place})"
@@ -107,72 +101,23 @@ class Scorer:
         return UserError(message)
 
     def mark(self, submission: Submission) -> Result:
-        assignment = self._assignment
-        work = self._loader.load(submission, unrepaired=self._goldens.scripts)
-        style = self._style(work)
+        driver = self.driver
+        work = driver.load(submission)
 
         def run_beside(
             names: Sequence[str], files: Sequence[str], lends: bool
         ) -> Outcomes:
-            reference = {file: self._reference[file] for file in files}
-            swapped = self._loader.load_beside(work, reference, lends_helpers=lends)
-            return _outcomes(self._run_all(names, swapped, style))
+            solution = {file: self._solution[file] for file in files}
+            swapped = driver.loader.load_beside(work, solution, lends_helpers=lends)
+            return _outcomes(self._run_all(names, swapped))
 
-        records = self._run_all(self._items, work, style)
-        first = _outcomes(records)
-        best = list(with_second_tries(assignment, first, run_beside).values())
-        parts, outcomes = score(
-            assignment,
-            [
-                (
-                    replace(o, waits_for=waits_for(o, best, assignment))
-                    if assignment.parts[o.part].alone
-                    else o
-                )
-                for o in best
-            ],
-        )
-        review = needs_newer_python(work, outcomes, self._runner)
-        public = [o.finding for o in first.values() if o.finding and not o.hidden]
-        result = Result(
-            submission,
-            assignment.title,
-            assignment.points,
-            parts,
-            outcomes,
-            notes=work.notes,
-            review=(*review, *reasons_to_hold(work, outcomes)),
-            trouble=trouble(public, work.limits),
-        )
-        if public and not submission.marks_only:
-            result = diagnosed(
-                result,
-                work,
-                records,
-                self._provided,
-                self._runner,
-                lambda name, edited: self._run(name, edited, style),
-            )
-        return result
-
-    def findings(
-        self, submission: Submission, parts: Sequence[str]
-    ) -> Iterator[Finding]:
-        """Yield what these parts' checks find. A check runs only when more is asked for."""
-        work = self._loader.load(submission, unrepaired=self._goldens.scripts)
-        style = self._style(work)
-        for part in parts:
-            for name, item in self._items.items():
-                if item.stash[CHECK].part == part and (
-                    finding := self._run(name, work, style).outcome.finding
-                ):
-                    yield finding
-
-    def _style(self, work: LoadedWork) -> Style:
-        return Style(self._assignment, work.sources, self._runner, self._goldens)
+        records = self._run_all(self._items, work)
+        best = with_second_tries(self._assignment, _outcomes(records), run_beside)
+        result = driver.result(work, records, list(best.values()))
+        return driver.diagnosed(result, work, records)
 
     def _run_all(
-        self, names: Iterable[str], work: LoadedWork, style: Style
+        self, names: Iterable[str], work: LoadedWork
     ) -> dict[str, CheckRecord]:
         records: dict[str, CheckRecord] = {}
         is_orderly = not work.on_import
@@ -185,15 +130,8 @@ class Scorer:
                 if outcome := (passed or {}).get(name):
                     records[name] = CheckRecord(outcome, (), read_source=False)
                 else:
-                    records[name] = self._run(name, work, style)
+                    records[name] = self.driver.run(name, work)
         return records
-
-    def _run(self, name: str, work: LoadedWork, style: Style) -> CheckRecord:
-        item = self._items[name]
-        item.stash[SUBJECT] = work, style
-        reports = item.config.hook.pytest_runtest_protocol(item=item, nextitem=None)
-        records: list[CheckRecord] = [r.record for r in reports if r.record]
-        return records[-1]
 
 
 def _outcomes(records: Mapping[str, CheckRecord]) -> Outcomes:

@@ -4,13 +4,10 @@ import re
 import textwrap
 from dataclasses import replace
 
-from autograder._checks.check import HIDDEN
 from autograder._checks.check_run import CheckRun
 from autograder._checks.proxy.failure import Failure
-from autograder._course.assignment import ADOPTED
-from autograder._files import read_folder
 from autograder._records import Finding, Kind, Place
-from autograder._runner.protocol import Message
+from autograder._runner.child.messages import Step
 from autograder._text import clip
 
 _MOST_LINES = 14
@@ -18,9 +15,8 @@ _STARTS = {"EOFError": "asks for input", "SystemExit": "ends the program"}
 
 
 def run_adopted_test(run: CheckRun, name: str, seconds: float) -> None:
-    step: Message = {"job": "test", "arguments": [name], "limit": seconds}
-    if files := hidden_files(run):
-        step["files"] = files
+    step: Step = {"job": "test", "arguments": [name], "limit": seconds}
+    step["hidden"] = run.check.hidden
     try:
         with run.session.unnoted():
             answer = run.session.send(step, name)
@@ -35,7 +31,7 @@ def run_adopted_test(run: CheckRun, name: str, seconds: float) -> None:
     raise Failure(Finding(Kind.WRONG, summary))
 
 
-def _on_import(run: CheckRun, step: Message, finding: Finding) -> Failure | None:
+def _on_import(run: CheckRun, step: Step, finding: Finding) -> Failure | None:
     """Name a top-level line that starts the program before any test can begin."""
     does = _STARTS.get(finding.exception)
     top = [frame for frame in finding.frames if frame.function == "<module>"]
@@ -52,13 +48,6 @@ def _on_import(run: CheckRun, step: Message, finding: Finding) -> Failure | None
     )
     place = Place(top[-1].file, top[-1].line)
     return Failure(replace(finding, summary=summary, rule=rule, place=place, frames=()))
-
-
-def hidden_files(run: CheckRun) -> dict[str, str]:
-    """They go with a step, so that they are not in the folder for any public check."""
-    folder = run.work.assignment.checks / HIDDEN / ADOPTED
-    files = read_folder(folder) if run.check.hidden else {}
-    return {name: data.hex() for name, data in files.items()}
 
 
 def _failed(run: CheckRun, message: str, source: str) -> Finding:

@@ -16,7 +16,8 @@ from autograder._checks.proxy.failure import Failure
 from autograder._checks.proxy.loading import LoadedWork
 from autograder._course.assignment import ADOPTED, Assignment
 from autograder._records import Finding, Kind, Outcome
-from autograder._runner.protocol import Message, RunnerError
+from autograder._runner.child.messages import Step
+from autograder._runner.protocol import RunnerError
 
 CHECK = pytest.StashKey[Check]()
 SUBJECT = pytest.StashKey[tuple[LoadedWork, Style]]()  # set it before running an item
@@ -27,7 +28,7 @@ class CheckRecord:
     """How a check ended. It comes back as the `record` of pytest's report."""
 
     outcome: Outcome
-    steps: tuple[Message, ...]  # that it sent to the program
+    steps: tuple[Step, ...]  # that it sent to the program
     read_source: bool
     read_output: bool = True  # or an exception's message, to the letter
     asked_about: tuple[str, ...] = ()  # methods that an object may or may not have

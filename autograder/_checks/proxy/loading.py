@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from autograder._checks.check import HIDDEN
 from autograder._checks.proxy.failure import Failure
 from autograder._checks.proxy.import_repair import Repairs, repair_imports
 from autograder._course.assignment import ADOPTED, Assignment, digest_of
@@ -18,8 +19,9 @@ from autograder._diagnosis.stops import explain_stop, locate_stop
 from autograder._files import read_folder
 from autograder._limits import Limits
 from autograder._records import Finding, Kind, Need, Place, Refusal, Submission
+from autograder._runner.child.messages import Setup, Step
 from autograder._runner.program import HANGS, StudentProgram
-from autograder._runner.protocol import Message, Runner, Stopped
+from autograder._runner.protocol import Runner, Stopped
 from autograder._runner.replies import MakeStandIn, Reply
 from autograder._runner.time_budget import TimeBudget
 
@@ -36,6 +38,7 @@ class LoadedWork:
     limits: Limits
     repairs: Repairs = field(default_factory=Repairs)
     forbidden_uses: tuple[tuple[Place, str], ...] = ()
+    is_rerun: bool = False  # for diagnosis, so an adopted test runs without its suite
 
     @property
     def is_reference(self) -> bool:
@@ -62,7 +65,7 @@ class LoadedWork:
         return tuple(f"{f.place}: {f.summary} {f.rule}" for f in self.on_import)
 
     def run(
-        self, step: Message, make_stand_in: MakeStandIn = lambda *_: None
+        self, step: Step, make_stand_in: MakeStandIn = lambda *_: None
     ) -> tuple[Reply, Finding | None]:
         """The reply, and the finding for its exception. A stop is raised as a Failure."""
         try:
@@ -87,7 +90,12 @@ class LoadedWork:
 
 class Loader:
     def __init__(
-        self, assignment: Assignment, runner: Runner, provided: Mapping[str, bytes]
+        self,
+        assignment: Assignment,
+        runner: Runner,
+        provided: Mapping[str, bytes],
+        *,
+        with_hidden: bool = False,
     ) -> None:
         self._assignment = assignment
         self._runner = runner
@@ -95,6 +103,8 @@ class Loader:
         if (probes := assignment.checks / _PROBES).exists():
             self._provided[_PROBES] = probes.read_bytes()
         self._provided |= read_folder(assignment.checks / ADOPTED)
+        hidden = assignment.checks / HIDDEN / ADOPTED
+        self._hidden = read_folder(hidden) if with_hidden else {}
 
     def load(
         self, submission: Submission, *, unrepaired: Collection[str]
@@ -139,7 +149,7 @@ class Loader:
         sources = {n: text for n, text in submission.files.items() if n not in given}
         theirs = {n: _as_saved(text) for n, text in sources.items()} | submission.data
         files = given | {n: data for n, data in theirs.items() if n not in given}
-        setup = {
+        setup: Setup = {
             "own": list(sources),
             "given": list(given),
             "lent": lent,
@@ -148,7 +158,7 @@ class Loader:
 
         def load_without(lines: Collection[Place]) -> LoadedWork:
             skip = [(place.file, place.line) for place in (*left_out, *lines)]
-            self._runner.load(files, setup | {"skip": skip})
+            self._runner.load(files, setup | {"skip": skip}, self._hidden)
             program = StudentProgram(
                 self._runner, budget, lambda s: locate_stop(s, sources) or Place("")
             )
@@ -179,7 +189,7 @@ def _forbidden_uses(work: LoadedWork) -> tuple[tuple[Place, str], ...]:
     found: Any = ()
     if assignment.forbidden:
         files = imported_from(assignment.files, work.sources)
-        step = {"job": "forbidden", "arguments": [files, assignment.forbidden]}
+        step: Step = {"job": "forbidden", "arguments": [files, assignment.forbidden]}
         with contextlib.suppress(Failure):  # then importing the files is stopped too
             found = work.run(step | {"fresh": True})[0].value or ()
     return tuple((Place(file, line), name) for file, line, name in found)

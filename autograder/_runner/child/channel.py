@@ -2,12 +2,10 @@
 
 import json
 import os
-from collections.abc import Callable
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
-Message = dict[str, Any]
-Send = Callable[[Message], None]
+from .messages import Reply, Send
 
 
 def take_standard_streams() -> tuple[int, int]:
@@ -25,7 +23,7 @@ def sender(replies: IO[bytes]) -> Send:
     home = f"{Path.cwd()}{os.sep}"
     spellings = {encode(each)[1:-1] for each in (home, repr(home)[1:-1])}
 
-    def send(reply: Message) -> None:
+    def send(reply: Reply) -> None:
         line = encode(reply)
         for spelling in spellings:
             line = line.replace(spelling, "")

@@ -8,6 +8,9 @@ from collections.abc import Container, Iterable, Mapping
 from types import FrameType, ModuleType
 from typing import Any
 
+from .messages import Error, Reply
+from .values import lineage_of
+
 Frames = Iterable[tuple[FrameType, int]]
 
 
@@ -25,7 +28,7 @@ def describe_stop(
     frames: Frames | None,
     lasting: Container[FrameType],
     files: Mapping[str, str],
-) -> dict[str, Any]:
+) -> Reply:
     """Without `frames`, they are the calls now under way."""
     steps = list(frames or reversed(list(traceback.walk_stack(sys._getframe()))))
     return {
@@ -35,9 +38,7 @@ def describe_stop(
     }
 
 
-def describe_exception(
-    error: BaseException, files: Mapping[str, str]
-) -> dict[str, Any]:
+def describe_exception(error: BaseException, files: Mapping[str, str]) -> Error:
     steps = list(traceback.walk_tb(error.__traceback__))
     frames = places(steps, files)
     message, name, nearby = "", "", []
@@ -66,6 +67,7 @@ def describe_exception(
     return {
         "type": kinds[0].__name__,
         "builtin": next(k.__name__ for k in kinds if k.__module__ == "builtins"),
+        "lineage": lineage_of(type(error)),
         "message": message[:500],
         "frames": frames,
         "name": name,

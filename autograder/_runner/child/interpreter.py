@@ -1,19 +1,14 @@
-"""Take one step beside the student's code, and report what happened.
-
-A step is a line of Python ("code"), a file to run ("script") or one of a few "job"s. It
-may bring "files" to write first, and values to "let". The first request to a child
-also has its "setup".
-"""
+"""Take one step beside the student's code, and report what happened."""
 
 import contextlib
 import functools
 import os
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from types import CodeType
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from .allowed import AllowedPackages
 from .console import Console
@@ -21,15 +16,15 @@ from .edited_imports import EditedImports
 from .exceptions import Frames, describe_exception, describe_stop, is_out_of_memory
 from .forbidden import find_forbidden
 from .guard import Guard
+from .messages import Reply, Request, Send, Setup, Step
 from .names import LAST_EXCEPTION
 from .observing import observe
 from .repeating import rerun
 from .scripts import require_readable, run_script, written_files
 from .suites import list_tests, run_test
 from .surroundings import Surroundings
-from .values import Variables, lineage_of
+from .values import Variables
 
-Message = dict[str, Any]
 _JOBS: dict[str, Callable[..., object]] = {
     "test": run_test,
     "tests": list_tests,
@@ -42,7 +37,7 @@ _JOBS: dict[str, Callable[..., object]] = {
 class Interpreter:
     def __init__(
         self,
-        send: Callable[[Message], None],
+        send: Send,
         output_kb: float,
         packages: AllowedPackages,
         *,
@@ -58,9 +53,9 @@ class Interpreter:
         self._console = Console(output_kb * 1024, self.stop)
         self._spare = bytes(4 * 2**20)  # given up to report that memory has run out
 
-    def _set_up(self, setup: Message) -> None:
+    def _set_up(self, setup: Setup) -> None:
         self._imports = EditedImports(
-            self._home, setup | {"kept": self._packages.files}
+            self._home, {**setup, "kept": self._packages.files}
         )
         self._guard = Guard(
             self._home,
@@ -72,7 +67,7 @@ class Interpreter:
             self._guard.watch()
         self._surroundings = Surroundings(self._console, self._guard, self._exit)
 
-    def run(self, request: Message) -> Message:
+    def run(self, request: Request) -> Reply:
         if "setup" in request:
             self._set_up(request["setup"])
         self._in_script = "script" in request
@@ -85,7 +80,7 @@ class Interpreter:
         return reply | {"printed": self._console.take()}
 
     def _run_all(
-        self, steps: list[Message], is_exact: bool, asked_about: list[str]
+        self, steps: Sequence[Step], is_exact: bool, asked_about: Sequence[str]
     ) -> str:
         """Give only what two programs that behave alike would have in common.
 
@@ -97,9 +92,10 @@ class Interpreter:
             reply = self._step(step, brief=True)
             if reply["soiled"]:
                 self.stop("exit")
-            if error := reply.get("error"):
-                message = error["message"] if is_exact else ""
-                error = error["type"], error["lineage"], message
+            error = None
+            if raised := reply.get("error"):
+                message = raised["message"] if is_exact else ""
+                error = raised["type"], raised["lineage"], message
             printed: object = (text := self._console.take_plain())
             if text and not is_exact:
                 printed = [
@@ -109,7 +105,7 @@ class Interpreter:
             answers.append((reply.get("value"), error, printed, sharing))
         return repr(answers)  # as text, in which 1 is not True
 
-    def _step(self, step: Message, *, brief: bool) -> Message:
+    def _step(self, step: Step, *, brief: bool) -> Reply:
         if step.get("fresh"):
             self._variables = Variables(self._asked_about if brief else None)
         if step.get("fresh") or "script" in step:
@@ -118,7 +114,7 @@ class Interpreter:
             self._console.reset(None if brief else self._imports.own)
         answers, name = list(step.get("answers", ())), step.get("name", "")
         self._console.begin_step(answers, importing=step.get("importing", False))
-        reply: Message = {}
+        reply: Reply = {}
         namespace = self._variables.namespace
         variables = self._variables
         try:
@@ -137,7 +133,6 @@ class Interpreter:
             self._guard.note_error(error)
             namespace[LAST_EXCEPTION] = error
             reply["error"] = describe_exception(error, self._imports.known)
-            reply["error"]["lineage"] = lineage_of(type(error))
         if changed := variables.changed():
             reply["changed"] = changed
         with contextlib.suppress(Exception):
@@ -147,14 +142,14 @@ class Interpreter:
             reply["refusal"] = refusal
         return reply
 
-    def _value_of(self, step: Message) -> object:
+    def _value_of(self, step: Step) -> object:
         if "script" in step:
             return self._script(step["script"])
         if "job" in step:
             return _JOBS[step["job"]](*step["arguments"])
         return eval(_compile_line(step["code"]), self._variables.namespace)
 
-    def _script(self, argv: list[str]) -> tuple[int, str, bool]:
+    def _script(self, argv: Sequence[str]) -> tuple[int, str, bool]:
         path = self._home / argv[0]
         require_readable(path)
         status = run_script(

@@ -10,12 +10,14 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from .allowed import AllowedPackages
-from .channel import Message, Send, sender, take_standard_streams
+from .channel import sender, take_standard_streams
 from .confinement import Confinement
 from .imports import preload
 from .interpreter import Interpreter
+from .messages import Reply, Request, Send
 from .names import OUT_OF_TIME, STOP
 
 
@@ -51,7 +53,7 @@ def main(
         watchdog = _Watchdog(Confinement.lifetime(limits), 0.01)
         watchdog.start()
 
-    def interpreter(send: Send) -> Callable[[Message], Message]:
+    def interpreter(send: Send) -> Callable[[Request], Reply]:
         is_confined = {"Landlock", "seccomp"} <= set(protections)
         return Interpreter(
             send, limits["output_kb"], allowed, is_confined=is_confined
@@ -131,7 +133,7 @@ def _orphan_test() -> Callable[[], bool]:
 def _serve(
     reader: int,
     writer: int,
-    make: Callable[[Send], Callable[[Message], Message]],
+    make: Callable[[Send], Callable[[Any], Any]],
     protections: list[str],
     watchdog: _Watchdog | None = None,
 ) -> None:

@@ -5,6 +5,7 @@ import functools
 import keyword
 import re
 import sys
+from collections.abc import Mapping
 from typing import Any
 
 _MOST_ITEMS = 5000
@@ -25,7 +26,7 @@ class Variables:
         self._asked_about = asked_about
         self._shared: dict[str, Any] = {}  # each shared variable, as the check knows it
 
-    def let(self, sources: dict[str, str]) -> None:
+    def let(self, sources: Mapping[str, str]) -> None:
         """Give shared variables the contents that the check has given them."""
         for name, source in sources.items():
             new = eval(source, self.namespace)
