@@ -10,8 +10,9 @@ from typing import Any
 from autograder._limits import Limits
 from autograder._records import Code
 from autograder._runner.child import parsing
+from autograder._runner.child.messages import Request
 from autograder._runner.one_child import OneChildRunner
-from autograder._runner.protocol import Answer, Message, Stopped
+from autograder._runner.protocol import Answer, Message, Stopped, Watch
 from autograder._runner.replies import read_stop
 
 # Python runs at about a third of its usual speed in WebAssembly.
@@ -68,7 +69,7 @@ class BrowserRunner(OneChildRunner):
         )
 
     def _exchange(
-        self, request: Message, seconds: float
+        self, request: Request, seconds: float, watch: Watch | None
     ) -> tuple[Answer, float | None]:
         reply, used, added = json.loads(
             self._child.ask(json.dumps(request), seconds * _SLOWER)

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 import pytest
-from _pytest.runner import runtestprotocol
 
 from autograder._checks.api.check_plugin import CHECK, CheckPlugin, prepare_checks
 from autograder._checks.check import validate
@@ -88,10 +87,6 @@ class _Loop(Generic[_T]):
             cause = report.longreprtext.strip().split("\n")[-4:]
             path = self._assignment.folder / report.nodeid
             self.error = UserError("\n".join([f"{path} cannot be loaded:", *cause]))
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_protocol(self, item: pytest.Item) -> list[pytest.TestReport]:
-        return runtestprotocol(item, log=False)  # a log would grow with the class
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:

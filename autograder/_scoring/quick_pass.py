@@ -11,6 +11,7 @@ from collections.abc import Iterable, Sequence
 
 from autograder._checks.api.check_plugin import CheckRecord
 from autograder._records import Outcome
+from autograder._runner.child.messages import Request
 from autograder._runner.protocol import Runner, Stopped
 
 Known = dict[str, tuple[CheckRecord, object]]  # by check: with the solution's answers
@@ -48,7 +49,7 @@ class QuickPass:
 
     def _answers(self, records: Sequence[CheckRecord]) -> list[object] | None:
         checks = [(r.steps, r.read_output, r.asked_about) for r in records]
-        request = {"checks": checks, "fresh": True}
+        request: Request = {"checks": checks, "fresh": True}
         seconds = self._runner.limits.cpu_seconds  # if all fit in it, then each does
         with contextlib.suppress(Stopped):
             reply = self._runner.ask(request, seconds).message

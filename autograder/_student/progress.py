@@ -11,16 +11,9 @@ from autograder._feedback.blocks.findings import (
     progress_block,
 )
 from autograder._feedback.blocks.kinds import Block, Heading, Items, Paragraph, Steps
-from autograder._records import Kind, Outcome, Result, Submission
+from autograder._records import Kind, Result
 from autograder._scoring.holds import reasons_to_hold
-from autograder._scoring.points import score
 from autograder._text import number, plural
-
-
-def own_result(work: LoadedWork, found: Sequence[Outcome]) -> Result:
-    parts, outcomes = score(work.assignment, found)
-    submission = Submission("", work.assignment.name, dict(work.sources))
-    return Result(submission, parts=parts, outcomes=outcomes)
 
 
 def score_line(work: LoadedWork, result: Result, *, ran_all: bool) -> str:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import zip_longest
 from typing import NoReturn, Self
 
-from autograder._checks.api.adopted import hidden_files
 from autograder._checks.check_run import CheckRun
 from autograder._checks.output.layout import ESCAPE_CODE, tidy
 from autograder._checks.output.leniency import ends_in_a_pause, with_near_numbers
@@ -15,7 +14,7 @@ from autograder._checks.proxy.failure import Failure
 from autograder._checks.proxy.session import with_answers
 from autograder._diagnosis.raised import missing_file
 from autograder._records import Finding, Kind, Place
-from autograder._runner.protocol import Message
+from autograder._runner.child.messages import Step
 from autograder._text import clip
 
 
@@ -40,10 +39,9 @@ class ScriptRun:
             self._replay += f"\nwith a file {name} that holds: {clip(repr(content))}"
         if self._script in set(run.work.assignment.files) - set(run.work.sources):
             raise Failure(missing_file(self._script, run.work.sources))
-        step: Message = {"script": argv, "limit": seconds}
-        hidden = {} if run.session.steps else hidden_files(run)
-        if files or hidden:
-            step["files"] = hidden | {
+        step: Step = {"script": argv, "limit": seconds, "hidden": run.check.hidden}
+        if files:
+            step["files"] = {
                 name: (data.encode() if isinstance(data, str) else data).hex()
                 for name, data in files.items()
             }

@@ -14,8 +14,8 @@ from autograder._checks.proxy.stand_in import StandIn, is_callable
 from autograder._diagnosis.assertions import Call
 from autograder._errors import UserError
 from autograder._records import Finding, Refusal
+from autograder._runner.child.messages import Step
 from autograder._runner.child.names import LAST_EXCEPTION
-from autograder._runner.protocol import Message
 from autograder._runner.replies import Lineage, Piece, Raised
 from autograder._text import clip
 
@@ -25,7 +25,7 @@ _PROBES = re.compile(r"\bprobes\b")  # the student has no such module to import
 
 class PromptSession:
     def __init__(self, work: LoadedWork) -> None:
-        self.steps: list[Message] = []  # as they were sent
+        self.steps: list[Step] = []  # as they were sent
         self.calls: list[Call] = []
         self.asked_about: set[str] = set()  # methods that an object may or may not have
         self.answers: Sequence[str] = ()  # to type during the next step
@@ -67,7 +67,9 @@ class PromptSession:
     def run(self, code: str, *, name: str = "", lookup: bool = False) -> Any:
         """`name` is what an import binds. A `lookup` of a function is not shown."""
         known = set(self._stand_ins)
-        step = {"code": code} | ({"name": name, "importing": True} if name else {})
+        step: Step = {"code": code}
+        if name:
+            step |= {"name": name, "importing": True}
         result = value = self.send(step, code)
         if name:
             return value
@@ -85,7 +87,7 @@ class PromptSession:
         )
         return result
 
-    def send(self, step: Message, shown: str) -> Any:
+    def send(self, step: Step, shown: str) -> Any:
         """Return the step's value. An exception or a stop is raised as a Failure."""
         if self.paused:
             raise TypeError("the check has already failed")
@@ -122,7 +124,7 @@ class PromptSession:
         self.has_read_exception = True
         if not name:
             return raised.message
-        step = {"code": f"{LAST_EXCEPTION}.{name}"}
+        step: Step = {"code": f"{LAST_EXCEPTION}.{name}"}
         self.steps.append(step)
         reply = self._work.run(step, self._stand_in)[0]
         if reply.raised:
