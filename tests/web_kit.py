@@ -88,7 +88,11 @@ class Student:
         self.page, self.errors = context.new_page(), []
         self.page.set_default_timeout(PATIENCE)
         self.page.on("pageerror", lambda error: self.errors.append(error))
-        self.page.goto(address)
+        self.visit(address)
+
+    def visit(self, address=None):
+        """Go to an address, or load this one again."""
+        self.page.goto(address or self.page.url)
         self.page.wait_for_selector(".cm-content")
 
     def settled(self):
@@ -128,9 +132,12 @@ class Student:
     def marked_line(self):
         return self.page.inner_text(".to-fix:visible").strip()
 
+    def text_in(self, file):
+        return self.open(file).inner_text()
+
     def download(self, folder):
         with self.page.expect_download() as download:
-            self.press("Download hand-in")
+            self.page.get_by_role("button", name="Download hand-in").click()
         download.value.save_as(path := folder / download.value.suggested_filename)
         return path
 

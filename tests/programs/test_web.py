@@ -2,7 +2,7 @@
 
 import pytest
 from adopted_course import CLASS, FILES, SOLUTION, UNITTEST, adopted_course
-from kit import ASSIGNMENTS, grade, rows, write
+from kit import ASSIGNMENTS, grade, rows
 from web_kit import (
     Student,
     by_pytest,
@@ -14,7 +14,6 @@ from web_kit import (
     solved,
 )
 
-from autograder._course.starters import starter_files
 from autograder._export.handout import handout_files
 from autograder._files import write_new_folder
 
@@ -219,90 +218,3 @@ def test_an_adopted_assignment_on_a_site_that_needs_no_cdn(
     assert "Amount? 30\nTip: 3.0" in student.text_of("screen")
     assert [url for url in asked if "pyodide.asm.wasm" in url]
     assert not [url for url in asked if url.startswith(cdn)]
-
-
-def test_work_is_never_lost(context, publish, tmp_path):
-    context.route("**/pyodide@*/**", lambda route: route.abort())  # saving needs none
-    assert grade("init", "course", cwd=tmp_path).returncode == 0
-    course, mine = tmp_path / "course", "# Zoë was here\n"
-    first = Student(context, publish("twenty_one", cwd=course))
-    assert "Python could not be loaded" in first.settled()
-    first.open("card.py").press_sequentially(mine)
-    first.page.reload()
-    assert first.open("card.py").inner_text().startswith(mine)
-    assert first.text_of("warnings") == ""
-
-    first.page.on("dialog", lambda dialog: dialog.accept())
-    for reloads in False, True:
-        first.open("twenty_one.py").press_sequentially("#")
-        first.open("card.py")
-        first.press("Start this file again")
-        if reloads:
-            first.page.reload()
-        assert mine not in first.open("card.py").inner_text()
-        first.page.keyboard.press("ControlOrMeta+z")
-        assert mine in first.open("card.py").inner_text()
-    assert first.open("twenty_one.py").inner_text().startswith("##")
-    first.press("Start this file again")
-
-    first.open("card.py")
-    second = Student(context, first.page.url)
-    for tab in first, second:
-        tab.page.wait_for_selector("#warnings:has-text('open in another tab')")
-    second.open("card.py").press_sequentially("# from the second\n")
-    first.page.wait_for_selector(".cm-line:has-text('# from the second')")
-    second.page.goto("about:blank")
-    first.page.wait_for_selector("#warnings p", state="detached")
-
-    for file in "card.py", "twenty_one.py":
-        path = course / "solutions/twenty_one" / file
-        path.write_text(f"# Second edition\n{path.read_text('utf-8')}", "utf-8")
-    for folder in "lab", "lab-v2":  # over the old release, and beside it
-        first.page.goto(publish("twenty_one", at=folder, cwd=course))
-        assert mine in first.open("card.py").inner_text()
-        assert "Second edition" in first.open("twenty_one.py").inner_text()
-        assert "starter of card.py has changed" in first.text_of("warnings")
-
-    first.page.evaluate(  # as if they had added it before it was provided
-        "localStorage[`cardlab|1|twenty_one|${location.pathname}|file|crand.py`] = '# mine'"
-    )
-    first.page.reload()
-    assert "# mine" not in first.open("crand.py").inner_text()
-    with first.page.expect_download() as download:
-        first.page.locator("#warning-clash").get_by_role("link").click()
-    assert download.value.path().read_text("utf-8") == "# mine"
-
-    edited = (course / "solutions/twenty_one/twenty_one.py").read_text("utf-8")
-    write(
-        course / "solutions/twenty_one",
-        {"twenty_one.py": edited.replace(ACE, "return 1")},
-    )
-    stale = grade("handout", "twenty_one", "--web", cwd=course)
-    assert stale.returncode == 2 and "the reference fails" in stale.stderr
-
-    context.route("**/@codemirror/**", lambda route: route.abort())
-    first.page.reload()
-    with first.page.expect_download() as download:
-        first.page.get_by_role("link", name="card.py").click()
-    assert mine in download.value.path().read_text("utf-8")
-    assert not first.errors
-
-
-@pytest.mark.parametrize(
-    "browser_does",
-    [
-        "Object.defineProperty(window, 'localStorage', { get() { throw new Error() } })",
-        "Storage.prototype.setItem = () => { throw new Error('full') }",
-    ],
-)
-def test_a_browser_that_will_not_store_it(context, publish, browser_does):
-    context.route("**/pyodide@*/**", lambda route: route.abort())
-    context.add_init_script(browser_does)
-    student = Student(context, publish("twenty_one"))
-    assert "not saving your work" in student.text_of("warnings")
-    student.open("card.py").press_sequentially("# mine\n")
-    student.press("Download hand-in")
-    with student.page.expect_download() as download:
-        student.page.get_by_role("link", name="card.py").click()
-    stub = starter_files(ASSIGNMENTS["twenty_one"])["card.py"]
-    assert download.value.path().read_text("utf-8") == f"# mine\n{stub}"

@@ -1,21 +1,29 @@
 """The files of a student's site, and what its page will take in."""
 
 import io
+import json
 import re
+import sys
+import zlib
 from dataclasses import replace
 from zipfile import ZipFile
 
 import pytest
-from kit import ASSIGNMENTS, write
+from kit import ASSIGNMENTS, reference, write
 from web_kit import serving
 
+from autograder._course.starters import provided_files, starter_files
 from autograder._errors import UserError
 from autograder._export.handout import handout_files
+from autograder._export.web import outside
 from autograder._export.web.brief import brief_html
+from autograder._export.web.commands import run_commands
 from autograder._export.web.site import write_site
 from autograder._export.web.suitability import require_suitable
 from autograder._files import read_folder, zipped
 from autograder._student.web.bringing_in import brought_in, new_file_name
+from autograder._student.web.fitting import fitted
+from autograder._student.newer_python import newer_python_notes
 
 TWENTY_ONE = ASSIGNMENTS["twenty_one"]
 
@@ -121,3 +129,80 @@ def test_what_the_page_cannot_hold_is_named():
 def test_a_new_file_cannot_get_in_the_way(name):
     with pytest.raises(UserError):
         new_file_name(name, ["card.py"], TWENTY_ONE)
+
+
+def test_a_download_that_is_not_the_pinned_file_is_refused(monkeypatch):
+    monkeypatch.setattr(outside, "_fetch", lambda address: b"changed")
+    with pytest.raises(UserError, match="pyodide.mjs is not the file"):
+        outside.download("mirror/")
+
+
+def test_run_offers_the_arguments_that_the_public_checks_use(tmp_path):
+    blackjack = ASSIGNMENTS["blackjack"]
+    offered = run_commands(blackjack, provided_files(blackjack))
+    assert next(iter(offered)) == "python blackjack.py"
+    mine = replace(TWENTY_ONE, folder=tmp_path / "assignments/twenty_one")
+    write(mine.solution, reference("twenty_one"))
+    call = "student.script('twenty_one.py', 'a b.txt', 3, files={'a b.txt': 'hi'})"
+    write(mine.checks, {"test_it.py": f"{call}\nstudent.script('card.py', name)"})
+    write(mine.checks / "hidden", {"test_it.py": "student.script('card.py', 'secret')"})
+    assert run_commands(mine, {}) == {
+        "python twenty_one.py 'a b.txt' 3": {"a b.txt": "hi"},
+        "python": {},
+    }
+
+
+def labelled(files, assignment, starters):
+    sums = {name: zlib.crc32(text.encode()) for name, text in starters.items()}
+    label = {"cardlab": 1, "assignment": assignment, "starters": sums}
+    return zipped(files, json.dumps(label).encode())
+
+
+def test_work_that_does_not_fit_the_page_is_warned_of():
+    starter, solved = starter_files(TWENTY_ONE), reference("twenty_one")
+
+    def fit(files, content):
+        return fitted(files, content, "twenty_one", starter)
+
+    for content in labelled(solved, "twenty_one", starter), zipped(solved), b"x = 1":
+        assert fit(solved, content) == (solved, [])
+    other = {"card.py": reference("blackjack")["card.py"]}
+    assert "made for blackjack" in fit(other, labelled(other, "blackjack", {}))[1][0]
+    assert "lacks display_card, get_face" in fit(other, zipped(other))[1][0]
+
+    older = {name: f"# First edition\n{text}" for name, text in starter.items()}
+    half_done = older | {"card.py": solved["card.py"]}
+    files, warnings = fit(half_done, labelled(half_done, "twenty_one", older))
+    assert files == starter | {"card.py": solved["card.py"]}
+    assert warnings == ["The starter of card.py has changed since this was begun."]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "class Card:\n def beats(self, other: Card): pass",
+        "class Card:\n def beats(self, other: 'Card'): pass",
+        "from __future__ import annotations\nclass Card:\n def f(self) -> Card: pass",
+        "class Node:\n next: Node | None = None",
+        "class Node:\n def f(self, next: 'Node' | None): pass",
+        "class Node:\n def f(self):\n  self.next: Node = None",
+        "class Node:\n T = int\n def f(self, *items: list[T]): pass",
+        "def deal() -> Hand: pass\nclass Hand: pass",
+        "class Hand: pass\ndef deal() -> Hand: pass",
+        "def deal(cards: List[int]): pass",
+        "from typing import *\ndef deal(cards: List[int]): pass",
+        "try: import os.path\nexcept OSError: pass\ndef f(p: os.PathLike): pass",
+        "TYPE_CHECKING = False\nif TYPE_CHECKING: from os import PathLike\nx: PathLike",
+        "from itertools import batched",
+    ],
+)
+def test_the_page_warns_of_just_what_an_older_python_cannot_import(source):
+    if sys.version_info >= (3, 12):
+        pytest.skip("this Python is the judge, so it must be the older one")
+    try:
+        exec(source, {})
+        fails = False
+    except (NameError, TypeError, ImportError):
+        fails = True
+    assert bool(newer_python_notes({"card.py": source}, (3, 11))) == fails
+    assert not newer_python_notes({"card.py": source}, (3, 14))

@@ -1,46 +1,58 @@
-"""The outside code that a site runs on: where it comes from, and which version."""
+"""The outside code that a site runs on: where it comes from, and what it must be."""
 
+import base64
+import hashlib
+import re
+import tomllib
+from functools import cache
 from http.client import HTTPException
+from pathlib import Path
 from urllib.request import urlopen
 
 from autograder._errors import UserError
 
 CDN = "https://cdn.jsdelivr.net/npm/"
-PYODIDE = "pyodide@314.0.8"
-_PYODIDE_FILES = """pyodide.mjs pyodide.asm.mjs pyodide.asm.wasm python_stdlib.zip
-pyodide-lock.json package.json"""
-# CodeMirror, and all that it imports: each package's module.
-_EDITOR = {
-    "@codemirror/autocomplete@6.20.4": "dist/index.js",
-    "@codemirror/commands@6.11.2": "dist/index.js",
-    "@codemirror/lang-python@6.2.1": "dist/index.js",
-    "@codemirror/language@6.13.1": "dist/index.js",
-    "@codemirror/search@6.7.3": "dist/index.js",
-    "@codemirror/state@6.7.6": "dist/index.js",
-    "@codemirror/streamparser@6.0.0": "dist/index.js",
-    "@codemirror/view@6.44.3": "dist/index.js",
-    "@lezer/common@1.5.7": "dist/index.js",
-    "@lezer/highlight@1.2.5": "dist/index.js",
-    "@lezer/lr@1.4.14": "dist/index.js",
-    "@lezer/python@1.1.21": "dist/index.js",
-    "@marijn/find-cluster-break@1.0.4": "src/index.js",
-    "crelt@1.0.7": "index.js",
-    "style-mod@4.1.5": "src/style-mod.js",
-    "w3c-keyname@2.2.8": "index.js",
-}
-PACKAGES = (PYODIDE, *_EDITOR)
+_PINS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+_HASHES: dict[str, str] = _PINS["pyodide"] | _PINS["editor"]
 
 
-def editor_modules(cdn: str) -> dict[str, str]:
-    """The address of each module, by the name that it is imported under."""
-    return {p.rpartition("@")[0]: f"{cdn}{p}/{file}" for p, file in _EDITOR.items()}
+def _package_of(path: str) -> str:
+    """Return "@lezer/lr@1.4.14" for "@lezer/lr@1.4.14/dist/index.js"."""
+    return re.sub(r"(?<=\d)/.*", "", path)
 
 
+PACKAGES = tuple(dict.fromkeys(map(_package_of, _HASHES)))
+PYODIDE = PACKAGES[0]
+
+
+def import_map(cdn: str) -> dict[str, dict[str, str]]:
+    """Return what tells a browser the address and the hash of each of the editor's modules."""
+    editor = _PINS["editor"]
+    return {
+        "imports": {_package_of(p).rpartition("@")[0]: cdn + p for p in editor},
+        "integrity": {cdn + path: digest for path, digest in editor.items()},
+    }
+
+
+def pyodide_hashes() -> list[tuple[str, str]]:
+    """Return the name and the hash of each of Pyodide's files."""
+    pins = _PINS["pyodide"].items()
+    return [(path.removeprefix(f"{PYODIDE}/"), digest) for path, digest in pins]
+
+
+@cache  # each variant's site needs the same files
 def download(cdn: str) -> dict[str, bytes]:
-    """Every file that a site needs, with the licences, by its path on a CDN."""
-    paths = [f"{PYODIDE}/{file}" for file in _PYODIDE_FILES.split()]
-    paths += [f"{p}/{f}" for p, module in _EDITOR.items() for f in (module, "LICENSE")]
-    return {path: _fetch(cdn + path) for path in paths}
+    """Return every file that a site needs, with the licences, by its path on a CDN."""
+    licences = [f"{PYODIDE}/package.json", *(f"{p}/LICENSE" for p in PACKAGES[1:])]
+    files = {path: _fetch(cdn + path) for path in (*_HASHES, *licences)}
+    for path, wanted in _HASHES.items():
+        digest = base64.b64encode(hashlib.sha384(files[path]).digest()).decode()
+        if f"sha384-{digest}" != wanted:
+            raise UserError(
+                f"{cdn}{path} is not the file that cardlab was tested with: its hash "
+                "differs. Try from another network, or name a mirror with --cdn."
+            )
+    return files
 
 
 def _fetch(address: str) -> bytes:

@@ -7,8 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from autograder._checks.goldens import Goldens
-from autograder._course.assignment import ADOPTED, Assignment
+from autograder._course.assignment import Assignment
 from autograder._course.starters import provided_bytes, starter_files
 from autograder._course.work import MAX_SOURCE
 from autograder._decoding import decode
@@ -16,6 +15,7 @@ from autograder._errors import UserError
 from autograder._export.handout import handout_files
 from autograder._export.web import outside
 from autograder._export.web.brief import brief_html
+from autograder._export.web.commands import run_commands
 from autograder._export.web.suitability import require_suitable
 from autograder._feedback.render import TEMPLATES
 from autograder._files import as_bytes, is_in_use, read_folder, write_file, zipped
@@ -27,7 +27,11 @@ _LONGEST_SHOWN = 100_000  # characters of a provided file
 
 
 def write_site(
-    assignment: Assignment, out: Path, cdn: str | None, *, is_self_contained: bool
+    assignment: Assignment,
+    out: Path,
+    cdn: str | None,
+    *,
+    is_self_contained: bool,
 ) -> None:
     """It may replace an earlier site, whose files stay for pages that are still open."""
     require_replaceable(out)
@@ -55,25 +59,26 @@ def _site_files(
         copied, cdn = outside.download(cdn), "./outside/"
     own = read_folder(_HERE / "static") | {
         f"{assignment.name}-handout.zip": zipped(handout),
-        "tools.zip": zipped(_pytest_and_black()),
+        "tools.zip": zipped(_tools()),
     }
     # A new name for each release, so that no cache can mix two of them.
     folder = hashlib.sha256(b"".join(own.values())).hexdigest()[:10]
     starter, provided = starter_files(assignment), provided_bytes(assignment)
     given = dict(_shown(provided))
+    commands = run_commands(assignment, given)
     page = TEMPLATES.from_string((_HERE / "index.html").read_text("utf-8")).render(
         title=assignment.title,
         folder=folder,
         brief=brief_html(decode(as_bytes(handout["README.md"])), provided),
-        commands=_commands(
-            assignment, assignment.read_solution(assignment.files) | given
-        ),
-        modules=outside.editor_modules(cdn),
+        commands=list(commands),
+        import_map=outside.import_map(cdn),
         site={
             "name": assignment.name,
             "starter": list(starter.items()),
             "provided": [(name, given.get(name)) for name in assignment.provided],
             "pyodide": f"{cdn}{outside.PYODIDE}/",
+            "hashes": outside.pyodide_hashes(),
+            "inputs": commands,
             "longest": MAX_SOURCE,
         },
     )
@@ -85,10 +90,13 @@ def _site_files(
     }
 
 
-def _pytest_and_black() -> dict[str, bytes]:
-    """As installed here, so that the page's black is the one that marks style."""
+def _tools() -> dict[str, bytes]:
+    """Return the packages that the page uses, as installed here.
+
+    So the page's black is the one that marks style.
+    """
     files: dict[str, bytes] = {}
-    for path in map(Path, package_paths(["pytest", "black"], sys.path)):
+    for path in map(Path, package_paths(["pytest", "black", "vermin"], sys.path)):
         found = read_folder(path, f"{path.name}/")
         files |= found if path.is_dir() else {path.name: path.read_bytes()}
     wanted = re.compile(r".*(\.py|Grammar\.txt|/METADATA)|.*(LICEN[CS]E|COPYING).*")
@@ -100,16 +108,3 @@ def _shown(provided: Mapping[str, bytes]) -> Iterator[tuple[str, str]]:
         with suppress(UnicodeError):
             if len(data) <= _LONGEST_SHOWN and b"\0" not in data:
                 yield name, data.decode("utf-8-sig")
-
-
-def _commands(assignment: Assignment, files: Mapping[str, str]) -> list[str]:
-    """What Run offers. The likeliest comes first."""
-    scripts = Goldens(assignment).scripts
-    scripts += [
-        name
-        for name, text in files.items()
-        if name.endswith(".py") and re.search(r"(?m)^if __name__ ==", text)
-    ]
-    if not scripts and any(assignment.checks.glob(f"{ADOPTED}/**/*.in")):
-        scripts = list(assignment.files)
-    return [*(f"python {name}" for name in dict.fromkeys(scripts)), "python"]

@@ -12,6 +12,7 @@ from autograder._errors import UserError
 from autograder._feedback.blocks.findings import callers
 from autograder._feedback.blocks.kinds import Paragraph, Words
 from autograder._feedback.blocks.markup import editor_html
+from autograder._files import as_bytes
 from autograder._records import Code, Submission
 from autograder._runner.browser import BrowserRunner
 from autograder._runner.replies import read_stop
@@ -27,8 +28,9 @@ def play(
     command: str,
     answers: list[str | None],
     is_new: bool,
+    inputs: Mapping[str, str],  # files that a check gave to the program
 ) -> dict[str, Any]:
-    files = {**work.data, **provided}
+    files = {**work.data, **provided} | {n: as_bytes(t) for n, t in inputs.items()}
     try:
         arguments = _arguments(command, files)
     except UserError as error:

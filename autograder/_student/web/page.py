@@ -22,7 +22,7 @@ from autograder._errors import UserError
 from autograder._feedback.blocks.findings import progress_block
 from autograder._feedback.blocks.kinds import Heading
 from autograder._feedback.blocks.markup import editor_html
-from autograder._files import write_file, zipped
+from autograder._files import write_file
 from autograder._records import Submission
 from autograder._runner.browser import BrowserRunner
 from autograder._student.folder import open_assignment, read_work
@@ -30,7 +30,9 @@ from autograder._student.last_run import since_last_run
 from autograder._student.own_run import OwnRun
 from autograder._student.progress import report, score_line
 from autograder._student.web.bringing_in import brought_in, new_file_name
+from autograder._student.web.fitting import fitted
 from autograder._student.web.games import play
+from autograder._student.newer_python import newer_python_notes
 from autograder._text import listed, printable
 
 Files = Mapping[str, str]
@@ -42,7 +44,11 @@ _UNUSED = (
 
 class Page:
     def __init__(
-        self, handout: str, name: str, child: Any, say: Callable[[str], None]
+        self,
+        handout: str,
+        name: str,
+        child: Any,
+        say: Callable[[str], None],
     ) -> None:
         self._assignment, self._provided = open_assignment(Path(handout), name)
         self._folder = Path(handout).with_name("mine")
@@ -82,6 +88,7 @@ class Page:
             record = json.loads(last)
         result = run.result
         news, record = since_last_run(record, result)
+        notes = newer_python_notes(files, self._assignment.python)
         # On a tablet, the parts' marks would push what to fix out of sight.
         blocks = [
             *report(run.work, result, (), ran_all=True, news=news, parts=False),
@@ -93,6 +100,7 @@ class Page:
             "says": f"{score_line(run.work, result, ran_all=True)}.",
             "html": editor_html(blocks, files),
             "place": first and first.place and (first.place.file, first.place.line),
+            "warnings": notes,
             "record": json.dumps(record),
         }
 
@@ -139,20 +147,19 @@ class Page:
             "files": tidied,
         }
 
-    def _pack(self, files: Files) -> Answer:
-        work = self._saved(files)
-        says = f"Hand in {self._assignment.name}.zip, from your downloads."
-        return {
-            "says": " ".join([says, f"It holds: {listing(work.data)}.", *work.notes]),
-            "zip": base64.b64encode(zipped(work.data)).decode(),
-        }
-
-    def _unpack(self, files: Files, name: str, data: str) -> Answer:
+    def _unpack(
+        self, files: Files, name: str, data: str, starter: list[tuple[str, str]]
+    ) -> Answer:
         """`data` is a data: URL."""
         content = base64.b64decode(data.rpartition(",")[2] if "," in data else "")
         found, notes = brought_in(name, content, self._assignment)
+        found, warnings = fitted(found, content, self._assignment.name, dict(starter))
         says = " ".join([f"Brought in {listing(found)}.", *notes])
-        return {"says": printable(says), "files": found}
+        return {
+            "says": printable(says),
+            "files": found,
+            "warnings": [printable(warning) for warning in warnings],
+        }
 
     def _add(self, files: Files, name: str) -> Answer:
         name = new_file_name(name, files, self._assignment)

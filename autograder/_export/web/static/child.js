@@ -6,6 +6,8 @@ const [SIGUSR1, SIGXCPU] = [10, 24];
 // Chromium's own stack overflows at 170 kB of Python's, or later. A RecursionError says more.
 const STACK = 160_000;
 const clock = performance.now.bind(performance);
+// A device that sleeps looks like one long step of the program. A slow loop takes many such steps.
+const [LONG_STEP_MS, MOST_SLEEPS] = [500, 3];
 const CHANCE = [
   [Date, "now"],
   [performance, "now"],
@@ -14,6 +16,8 @@ const CHANCE = [
 
 export class Child {
   #deadline = Infinity;
+  #lastLook = 0;
+  #sleeps = []; // their lengths, during this request
   #request = new Uint8Array();
   #lines = "";
   draws = CHANCE.map(() => []);
@@ -85,9 +89,18 @@ sys._answer, sys._crashed = get_ready(${this.onLine ? "True" : "False"}, **json.
     for (const stream of FS.streams) if (stream && !clean.streams.includes(stream)) FS.close(stream);
   }
 
-  #signal() {
+  // Returns the time in ms, leaving out any that the device slept during this request.
+  #timeAwake() {
     const now = clock();
     this.signOfLife(now);
+    if (now - this.#lastLook > LONG_STEP_MS && this.#sleeps.length < MOST_SLEEPS)
+      this.#sleeps.push(now - this.#lastLook);
+    this.#lastLook = now;
+    return this.#sleeps.reduce((time, sleep) => time - sleep, now);
+  }
+
+  #signal() {
+    const now = this.#timeAwake();
     if (!(now > this.nextLook)) return 0;
     const signal = now > this.#deadline ? SIGXCPU : this.folder.addedMb >= 2 * this.folder.limitMb ? SIGUSR1 : 0;
     this.nextLook = now + (signal ? 500 : 10); // its handler needs time to reply
@@ -96,8 +109,8 @@ sys._answer, sys._crashed = get_ready(${this.onLine ? "True" : "False"}, **json.
 
   // It gives JSON: the reply, the seconds used, and the MB added to the folder.
   ask(request, seconds) {
-    const start = clock();
-    this.signOfLife(start);
+    [this.#lastLook, this.#sleeps] = [clock(), []];
+    const start = this.#timeAwake();
     [this.isUsed, this.#lines] = [true, ""];
     this.#request = new TextEncoder().encode(`${request}\n`);
     [this.#deadline, this.nextLook] = [start + 1000 * seconds, start + 10];
@@ -105,7 +118,7 @@ sys._answer, sys._crashed = get_ready(${this.onLine ? "True" : "False"}, **json.
     if (this.#run(this.code.answer) instanceof RangeError) this.#run(this.code.crashed);
     this.nextLook = Infinity;
     const reply = this.#lines.endsWith("\n") ? this.#lines.split("\n").at(-2) : "null";
-    return `[${reply}, ${(clock() - start) / 1000}, ${this.folder.addedMb}]`;
+    return `[${reply}, ${(this.#timeAwake() - start) / 1000}, ${this.folder.addedMb}]`;
   }
 
   // Not through runPython, which would give up on this Pyodide once a program had exited.

@@ -9,7 +9,7 @@ import {
   syntaxHighlighting,
 } from "@codemirror/language";
 import { searchKeymap } from "@codemirror/search";
-import { EditorState, StateEffect, StateField } from "@codemirror/state";
+import { Annotation, EditorState, StateEffect, StateField } from "@codemirror/state";
 import {
   Decoration,
   EditorView,
@@ -19,6 +19,7 @@ import {
   lineNumbers,
 } from "@codemirror/view";
 
+const isReplacement = Annotation.define();
 const setMark = StateEffect.define();
 const mark = StateField.define({
   create: () => Decoration.none,
@@ -26,17 +27,26 @@ const mark = StateField.define({
   provide: (field) => EditorView.decorations.from(field),
 });
 
+function reportTyping({ docChanged, transactions, changes, startState }, onTyping) {
+  if (!docChanged || transactions.some((each) => each.annotation(isReplacement))) return;
+  let removed = 0;
+  changes.iterChangedRanges((from, to) => {
+    removed += to - from;
+  });
+  onTyping(startState.doc.toString(), removed);
+}
+
 export class Editor {
-  // Without onChange, it is read-only.
-  constructor(parent, name, doc, onChange) {
+  // onTyping gets the text before an edit, and how many characters went. Without it, the file is read-only.
+  constructor(parent, name, doc, onTyping) {
     const extensions = [
       [lineNumbers(), highlightActiveLineGutter(), highlightSpecialChars(), EditorView.lineWrapping],
       [history(), bracketMatching(), indentOnInput(), indentUnit.of("    ")],
       [name.endsWith(".py") ? python() : [], syntaxHighlighting(defaultHighlightStyle), mark],
       keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, indentWithTab]),
-      EditorState.readOnly.of(!onChange),
+      EditorState.readOnly.of(!onTyping),
       EditorView.contentAttributes.of({ "aria-label": name }),
-      EditorView.updateListener.of((update) => update.docChanged && onChange(this.text)),
+      EditorView.updateListener.of((update) => reportTyping(update, onTyping)),
     ];
     this.view = new EditorView({ parent, doc, extensions });
   }
@@ -53,7 +63,7 @@ export class Editor {
     this.view.dispatch({
       changes: { from: 0, to: doc.length, insert: text },
       selection: { anchor: Math.min(selection.main.head, text.length) },
-      annotations: isolateHistory.of("full"),
+      annotations: [isolateHistory.of("full"), isReplacement.of(true)],
     });
   }
 

@@ -1,13 +1,18 @@
 // The tabs: the student's files, saved as they change, and then the provided ones.
+import { keepVersion, versions } from "./earlier.js";
 import { Editor } from "./editor.js";
-import { keep, onEditElsewhere, recall, savedWork } from "./saved.js";
-import { $, make, offerFiles, site, warn } from "./view.js";
+import { begunFrom, hasOwnWork, onEditElsewhere, saveFile, savedWork } from "./saved.js";
+import { $, make, site, warn } from "./view.js";
 
 export const starter = new Map(site.starter);
 export const provided = new Map(site.provided);
 export const tabs = new Map();
 export let current;
-let isCopying = false; // from storage. A save would undo the next key typed in another tab.
+export const editor = () => tabs.get(current).editor;
+
+const MS_BETWEEN_VERSIONS = 5 * 60_000;
+const LARGE_CUT = 100; // characters
+const keptAt = new Map();
 
 export function work() {
   const own = [...tabs].filter(([name]) => !provided.has(name));
@@ -24,13 +29,41 @@ export function show(name) {
   $("reset").textContent = starter.has(name) || provided.has(name) ? "Start this file again" : "Delete this file";
 }
 
-function save(name, text) {
+function markFeedbackStale() {
   $("feedback").classList.toggle("stale", $("feedback").querySelector("h2") !== null);
-  if (isCopying) return;
-  const isEdited = text !== undefined && text !== starter.get(name);
-  keep(`file|${name}`, isEdited ? text : undefined);
-  if (isEdited) keep(`replaced|${name}`);
-  keep(`begun from|${name}`, isEdited ? starter.get(name) : undefined);
+}
+
+// The first save at an address takes every file, since they may have come from another address.
+function save(changed) {
+  markFeedbackStale();
+  const files = work();
+  const names = hasOwnWork() ? [changed] : [...Object.keys(files), changed];
+  for (const name of names)
+    saveFile(name, files[name] === starter.get(name) ? undefined : files[name], starter.get(name));
+}
+
+// Returns false if this text is the student's own, and could not be kept.
+function keepOwn(name, text, reason) {
+  if (!text || text === starter.get(name)) return true;
+  keptAt.set(name, Date.now());
+  return keepVersion(name, text, reason);
+}
+
+export function keepAll(reason) {
+  for (const [name, text] of Object.entries(work())) keepOwn(name, text, reason);
+}
+
+// Keeps these files as earlier versions. Returns whether to go on and replace them.
+export function mayReplace(names, reason) {
+  const files = work();
+  const unkept = names.filter((name) => !keepOwn(name, files[name], reason));
+  return !unkept.length || confirm(`This browser cannot keep an earlier version of ${unkept.join(", ")}. Go on?`);
+}
+
+function onTyping(name, before, removed) {
+  if (removed >= LARGE_CUT) keepOwn(name, before, "cut");
+  else if (Date.now() - (keptAt.get(name) ?? 0) > MS_BETWEEN_VERSIONS) keepOwn(name, before, "typed");
+  save(name);
 }
 
 function open(name, text) {
@@ -40,12 +73,12 @@ function open(name, text) {
   const firstProvided = className ? null : $("files").querySelector(".provided");
   $("files").insertBefore(make("label", { className }, radio, name), firstProvided);
   $("editors").append(pane);
-  const editor = new Editor(pane, name, text, className ? null : (typed) => save(name, typed));
+  const editor = new Editor(pane, name, text, className ? null : (...change) => onTyping(name, ...change));
   tabs.set(name, { radio, pane, editor });
 }
 
 // With no text, the file goes back to its starter, or else is deleted.
-export function put(name, text) {
+function display(name, text) {
   const wanted = text ?? starter.get(name);
   const tab = tabs.get(name);
   if (wanted === undefined) {
@@ -55,38 +88,36 @@ export function put(name, text) {
     if (current === name) show(site.starter[0][0]);
   } else if (tab) tab.editor.text = wanted;
   else open(name, wanted);
-  save(name, wanted);
 }
 
-// What it replaces is kept until the next edit, so that Undo works even after a reload.
-export function startAgain(name) {
-  const text = tabs.get(name).editor.text;
-  if (starter.has(name) && text !== starter.get(name)) keep(`replaced|${name}`, text);
-  put(name);
-}
-
-function copy(name, text) {
-  isCopying = true;
-  put(name, text);
-  isCopying = false;
+export function put(name, text) {
+  display(name, text);
+  save(name);
 }
 
 const saved = savedWork();
 for (const [name, text] of new Map([...starter, ...saved])) {
   if (provided.has(name)) continue;
-  open(name, recall(`replaced|${name}`) ?? text);
-  copy(name, text);
+  // So that Undo takes back Start this file again, even after a reload.
+  const last = versions().find((version) => version.name === name);
+  open(name, last?.reason === "started again" && !saved.has(name) ? last.text : text);
+  display(name, text);
 }
-offerFiles(
-  [...saved].filter(([name]) => provided.has(name)),
+const clashes = [...saved].filter(([name]) => provided.has(name));
+const link = ([name, text]) => make("a", { href: URL.createObjectURL(new Blob([text])), download: name }, `${name} `);
+warn(
   "clash",
-  "A provided file now has the name of one of yours. Download yours, and add it under another name: ",
+  clashes.length && "A provided file now has the name of one of yours. Download yours, and add it under another name: ",
+  ...clashes.map(link),
 );
 for (const [name, text] of provided) if (text !== null) open(name, text);
 show(site.starter[0][0]);
-onEditElsewhere(copy);
+onEditElsewhere((name, text) => {
+  display(name, text); // a save would undo the next key that is typed in the other tab
+  markFeedbackStale();
+});
 
-const renewed = [...saved.keys()].filter((name) => recall(`begun from|${name}`) !== starter.get(name));
+const renewed = [...saved.keys()].filter((name) => begunFrom(name) !== starter.get(name));
 warn(
   "release",
   renewed.length &&

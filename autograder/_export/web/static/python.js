@@ -30,7 +30,8 @@ function exchange(message, patience) {
 
 async function start(saysLines) {
   worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
-  const { error } = await exchange({ start: { pyodide, name: site.name, saysLines } }, Infinity);
+  const { hashes, name } = site;
+  const { error } = await exchange({ start: { pyodide, hashes, name, saysLines } }, Infinity);
   if (error === undefined) return;
   stop();
   throw new Error(

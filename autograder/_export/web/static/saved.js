@@ -1,37 +1,33 @@
-// The work in localStorage. Each file has a key of its own, and is stored as plain text.
-import { site, warn } from "./view.js";
+// The student's files in localStorage, as plain text. Each address of a site has its own.
+import { dropOldestVersion, keepVersion } from "./earlier.js";
+import { ASSIGNMENT, entries, read, write } from "./storage.js";
+import { warn } from "./view.js";
 
-const FORMAT = 1;
-const assignment = `cardlab|${FORMAT}|${site.name}|`;
-const here = `${assignment}${new URL(".", location).pathname}|`;
+const here = `${ASSIGNMENT}${new URL(".", location).pathname}|`;
+const LAST_EDITED = `${ASSIGNMENT}last edited`;
 const unsaved = new Set();
 
-function storage() {
-  try {
-    return localStorage ?? {};
-  } catch {
-    return {};
-  }
-}
+// The second release kept only the address that was last opened, under the assignment's own key.
+const lastEdited = read(LAST_EDITED) ?? read(ASSIGNMENT) ?? here;
+const pathOf = (prefix) => prefix.slice(ASSIGNMENT.length, -1);
+const filesAt = (prefix) => new Map(entries(`${prefix}file|`).sort());
 
-function entries(prefix) {
-  return Object.entries(storage())
-    .filter(([key]) => key.startsWith(prefix))
-    .map(([key, text]) => [key.slice(prefix.length), text]);
-}
+// An address that has no work of its own shows the work that was last saved at any address.
+export const hasOwnWork = () => read(`${here}opened`) !== undefined;
+const source = () => (hasOwnWork() ? here : lastEdited);
 
-export const recall = (name) => storage()[here + name];
-export const savedWork = () => new Map(entries(`${here}file|`).sort());
+export const savedWork = () => filesAt(source());
+export const begunFrom = (name) => read(`${source()}begun from|${name}`);
+export const lastCheck = () => read(`${here}last check`) ?? "";
+export const keepLastCheck = (record) => keep(`${here}last check`, record);
 
-// With no text, it forgets.
-export function keep(name, text) {
-  try {
-    if (text === undefined) localStorage.removeItem(here + name);
-    else localStorage.setItem(here + name, text);
-    localStorage.setItem(assignment, here);
-    unsaved.delete(name);
-  } catch {
-    unsaved.add(name);
+// Earlier versions make way for the work itself. With no text, the key is removed.
+function keep(key, text) {
+  unsaved.delete(key);
+  while (!write(key, text)) {
+    if (dropOldestVersion()) continue;
+    unsaved.add(key);
+    break;
   }
   warn(
     "storage",
@@ -40,32 +36,64 @@ export function keep(name, text) {
   );
 }
 
+// With no text, the file is deleted, or is the starter again.
+export function saveFile(name, text, starter) {
+  keep(`${here}file|${name}`, text);
+  keep(`${here}begun from|${name}`, text === undefined ? undefined : starter);
+  keep(`${here}opened`, "yes");
+  keep(LAST_EDITED, here);
+}
+
 export function onEditElsewhere(apply) {
+  const prefix = `${here}file|`;
   addEventListener("storage", ({ key, newValue }) => {
-    if (key?.startsWith(`${here}file|`)) apply(key.split("|").pop(), newValue);
+    if (key?.startsWith(prefix)) apply(key.slice(prefix.length), newValue ?? undefined);
   });
 }
 
-// A new release may be at a new address on the same host.
-const before = storage()[assignment];
-if (before && !recall("opened")) {
-  for (const [name, text] of entries(before)) keep(name, text);
+// Returns [path, files] for each other address on this host that has work on this assignment.
+export function workElsewhere() {
+  const marks = entries(ASSIGNMENT).filter(([key]) => key.endsWith("/|opened"));
+  const prefixes = marks.map(([key]) => ASSIGNMENT + key.slice(0, -"opened".length));
+  return prefixes.filter((prefix) => prefix !== here).map((prefix) => [pathOf(prefix), filesAt(prefix)]);
 }
-keep("opened", "yes");
 
+function sayWhereTheWorkIsFrom() {
+  const latest = filesAt(lastEdited);
+  if (lastEdited === here || !latest.size) return;
+  const own = filesAt(here);
+  if (!hasOwnWork()) warn("address", `This page shows the work that you last saved at ${pathOf(lastEdited)}.`);
+  else if ([...latest].some(([name, text]) => own.get(name) !== text))
+    warn("address", `You last worked at ${pathOf(lastEdited)}. To get that work here, press Earlier versions.`);
+}
+
+// The second release kept one earlier version of a file, from before it was started again.
+function moveReplacedFiles() {
+  const prefix = `${source()}replaced|`;
+  for (const [name, text] of entries(prefix)) if (keepVersion(name, text, "started again")) write(prefix + name);
+}
+
+function watchOtherTabs() {
+  const tabs = new BroadcastChannel(here);
+  tabs.onmessage = ({ data }) => {
+    if (data === "anybody?") tabs.postMessage("here");
+    warn(
+      "tabs",
+      data !== "leaving" &&
+        "This assignment is open in another tab too. What you type in one is copied to the other, so keep to one and close the rest.",
+    );
+    if (data === "leaving") tabs.postMessage("anybody?");
+  };
+  tabs.postMessage("anybody?");
+  addEventListener("pagehide", () => tabs.postMessage("leaving"));
+}
+
+export const forgetUnsaved = () => unsaved.clear();
 addEventListener("beforeunload", (event) => {
-  if ([...unsaved].some((name) => name.startsWith("file|"))) event.preventDefault();
+  if ([...unsaved].some((key) => key.startsWith(`${here}file|`))) event.preventDefault();
 });
 
-const tabs = new BroadcastChannel(here);
-tabs.onmessage = ({ data }) => {
-  if (data === "anybody?") tabs.postMessage("here");
-  warn(
-    "tabs",
-    data !== "leaving" &&
-      "This assignment is open in another tab too. What you type in one is copied to the other, so keep to one and close the rest.",
-  );
-  if (data === "leaving") tabs.postMessage("anybody?");
-};
-tabs.postMessage("anybody?");
-addEventListener("pagehide", () => tabs.postMessage("leaving"));
+keep(`${here}visited`, "yes"); // so that a browser which stores nothing is found before any typing
+sayWhereTheWorkIsFrom();
+moveReplacedFiles();
+watchOtherTabs();

@@ -19,11 +19,6 @@ export function warn(topic, text, ...more) {
   if (text) $("warnings").append(make("p", { id: `warning-${topic}` }, text, ...more, close));
 }
 
-export function offerFiles(files, topic = "files", why = "Your work is safe. Download it file by file: ") {
-  const link = ([name, text]) => make("a", { href: URL.createObjectURL(new Blob([text])), download: name }, name);
-  warn(topic, files.length && why, ...files.flatMap((file) => [link(file), " "]));
-}
-
 // Python wrote and escaped the HTML. The stepper's script in it has to run.
 export function fill(id, html) {
   $(id).replaceChildren(document.createRange().createContextualFragment(html));

@@ -10,16 +10,19 @@ function signOfLife(now = performance.now()) {
   postMessage({});
 }
 
-async function fetched(address) {
-  const response = await fetch(address);
+async function fetched(address, integrity) {
+  const response = await fetch(address, { integrity }).catch(() => {
+    throw new Error(`${address} did not come, or is not the file that this site was made with`);
+  });
   if (!response.ok) throw new Error(`${response.status} for ${address}`);
   return response.arrayBuffer();
 }
 
-async function start({ pyodide, name, saysLines }) {
-  const parts = ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip", "pyodide-lock.json"];
-  const addresses = [`${name}-handout.zip`, "tools.zip", ...parts.map((part) => pyodide + part)];
-  const downloads = await Promise.all(addresses.map(fetched));
+// `hashes` has the hash of each of Pyodide's files. Its two scripts come first.
+async function start({ pyodide, hashes, name, saysLines }) {
+  const wanted = [[`${name}-handout.zip`], ["tools.zip"], ...hashes.map(([file, hash]) => [pyodide + file, hash])];
+  const addresses = wanted.map(([address]) => address);
+  const downloads = await Promise.all(wanted.map((each) => fetched(...each)));
   const [handout, tools, ...scripts] = downloads;
   // Each file is fetched once for both, and given its type here, since some hosts give the wrong one.
   const typed = (bytes, type) => new Blob([bytes], { type });
