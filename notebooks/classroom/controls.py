@@ -18,12 +18,19 @@ _HIDE_DEAD_CONTROLS = (
     "<style>.jp-OutputArea-child:has(+ * .panel-picture)"
     ":not(:has(.jp-OutputArea-output *)) { display: none }</style>"
 )
+# While the widget lives, hide the still picture below it. The live one is kept short
+# enough to fit on a projector with its controls.
+_LIVE_STYLE = (
+    "<style>.jp-OutputArea-child:has(.live-picture) + *:has(.panel-picture)"
+    " { display: none } .live-picture img { max-height: 52vh }</style>"
+)
 
 
 class Panel:
     """A row of controls above a picture that `redraw` brings up to date.
 
-    Only the controls are a widget. The picture is an ordinary output, so it is saved.
+    The picture is shown twice. A widget can still be redrawn after the page is reloaded,
+    and an ordinary output is saved with the notebook.
     """
 
     def __init__(self, draw: Callable[[], Picture], controls: Sequence[Any]) -> None:
@@ -31,6 +38,7 @@ class Panel:
         self.controls = list(controls)
         self.picture = draw()
         self.html = self.picture.html
+        self._live = widgets.HTML(self._live_html())
         self._output = _outputs.DisplayHandle()
 
     def redraw(self, _change: object = None) -> None:
@@ -40,12 +48,16 @@ class Panel:
         except Exception as error:  # Jupyter would only log it, out of sight.
             message = escape(explain(error) or f"{type(error).__name__}: {error}")
             self.html = f'<p style="color:{RED}">{message}</p>'
+        self._live.value = self._live_html()
         self._output.update(self._bundle(), raw=True)
 
     def _ipython_display_(self) -> None:
-        row = widgets.HBox(self.controls)._repr_mimebundle_()
-        _outputs.display(row | {"text/plain": ""}, raw=True)
+        both = widgets.VBox([widgets.HBox(self.controls), self._live])
+        _outputs.display(both._repr_mimebundle_() | {"text/plain": ""}, raw=True)
         self._output.display(self._bundle(), raw=True)
+
+    def _live_html(self) -> str:
+        return f'<div class="live-picture">{self.html}</div>{_LIVE_STYLE}'
 
     def _bundle(self) -> dict[str, str]:
         html = f'<div class="panel-picture">{self.html}</div>{_HIDE_DEAD_CONTROLS}'

@@ -13,7 +13,9 @@ from web_kit import chromium
 
 CELLS = [
     "from classroom.folders import load\nfrom classroom.table import Table",
+    "from classroom.watching import Watch",
     "Table(load('blackjack'), seed=10)",
+    "Watch(load('twenty_one'), seed=0)",
 ]
 
 
@@ -56,30 +58,45 @@ def lab(tmp_path):
 @pytest.fixture
 def page():
     with chromium() as browser:
-        page = browser.new_page()
+        page = browser.new_page(viewport={"width": 1280, "height": 720})
         page.set_default_timeout(90_000)
         yield page
 
 
-def test_buttons_work_and_a_reopened_notebook_shows_just_their_picture(page, lab):
+def test_buttons_work_after_a_reload_and_without_a_kernel_leave_their_picture(
+    page, lab
+):
     def command(name):
         page.evaluate("async name => { await jupyterapp.commands.execute(name) }", name)
+
+    def press(name, then_shown):
+        button = page.get_by_role("button", name=name)
+        button.click()
+        picture = page.locator(f'img[alt*="{then_shown}"]:visible')
+        picture.wait_for()
+        button.evaluate("button => button.scrollIntoView()")
+        room = page.locator(".jp-WindowedPanel-outer").bounding_box()
+        top, drawn = button.bounding_box()["y"], picture.bounding_box()
+        assert room["y"] - 1 <= top < drawn["y"]
+        assert drawn["y"] + drawn["height"] <= room["y"] + room["height"] + 1
 
     page.goto(lab)
     page.get_by_text("| Idle").wait_for()
     command("notebook:run-all-cells")
-    page.get_by_role("button", name="Stand").click()
-    picture = page.get_by_alt_text("THE DEALER WON!")
-    picture.wait_for()
-    assert page.locator(".jp-OutputArea img").count() == 1
-
+    press("Stand", "THE DEALER WON!")
+    press("Next card", "51 cards left")
     command("docmanager:save")
+    page.reload()
+    press("Next turn", "49 cards left")
+    assert page.locator('img[alt*="cards left"]:visible').count() == 1
+
     page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+    command("docmanager:save")
     command("application:close")
     page.evaluate(
         "jupyterapp.commands.execute('docmanager:open', {path: 'game.ipynb'}) && 0"
     )
-    dead = page.get_by_text("model not found")
+    dead = page.get_by_text("model not found").first
     dead.wait_for(state="attached")
-    picture.wait_for()
+    page.get_by_alt_text("THE DEALER WON!").wait_for()
     assert not dead.is_visible()

@@ -28,6 +28,7 @@ from notebooks.classroom.shuffles import four_pile
 from notebooks.classroom.table import Table
 from notebooks.classroom.transcripts import diff, transcript
 from notebooks.classroom.turns import read_game
+from notebooks.classroom.watching import Watch
 from notebooks.refresh import WIDGET, execute
 
 ROOT = Path(__file__).parents[2]
@@ -377,6 +378,24 @@ def test_a_fault_after_a_press_is_shown_in_place_of_the_table(student):
     table = Table(load("blackjack", student("hand_of_cards.py", slip)), seed=10)
     table.stand.click()
     assert "face_up is not written yet" in table.html
+
+
+def test_twenty_one_is_watched_card_by_card_to_the_published_result():
+    watch = Watch(load("twenty_one"), seed=0)
+    assert watch.back.disabled and "52 cards left" in watch.picture.description
+    watch.next_card.click()
+    assert "Player 1, score 0: total 8 8-S\n" in watch.picture.description
+    watch.next_turn.click()
+    assert "49 cards left" in watch.picture.description
+    watch.back.click()
+    assert "50 cards left" in watch.picture.description
+    while not watch.next_turn.disabled:
+        watch.next_turn.click()
+    ending = watch.picture.description
+    assert "Player 1, score 45" in ending and "Player 2, score 65" in ending
+    assert ending.endswith("Seed 0: player 2 won") and watch.next_card.disabled
+    watch.deal.click()
+    assert watch.picture.description.endswith("Seed 1: 52 cards left")
 
 
 def test_slides_step_and_stop_at_the_ends():
