@@ -34,15 +34,30 @@ def assignments_named(name: str | None) -> list["Assignment"]:
 
 
 def assignments_to_hand_out(name: str | None, file: Path | None) -> list["Assignment"]:
-    """Return the assignments, each with the limits that grading will use."""
+    """Return the assignments, each with the limits and Python that grading will use."""
     from dataclasses import replace
 
     settings = settings_from(file)
     settings.check_names([each.name for each in assignments_named(None)])
     return [
-        replace(each, limits=settings.of(each.name).limits)
+        replace(
+            each,
+            limits=settings.of(each.name).limits,
+            python=_python_version(settings.of(each.name)),
+        )
         for each in assignments_named(name)
     ]
+
+
+def _python_version(settings: "Settings") -> tuple[int, ...]:
+    """Return the version that will run student code, or () if it is not installed here."""
+    from autograder._errors import UserError
+    from autograder._runner.launchers import find_python
+
+    try:
+        return find_python(settings.options().python).version
+    except UserError:
+        return ()
 
 
 def all_cores() -> int:

@@ -50,6 +50,7 @@ class Assignment:
     shares: dict[str, float] = field(default_factory=dict)  # of checks without points
     stubs_digest: str = ""  # of the starter, if that is kept in stubs/ and not cut
     limits: Limits = Limits()  # for the student's own runs, from grading.toml
+    python: tuple[int, ...] = ()  # the version that grades it, if a hand-out knows
     handout: Path | None = None  # the student's folder, if the checks are kept there
     variant: int = 0  # its number; 0 is the assignment as published
     values: Values = field(default_factory=dict)

@@ -18,7 +18,7 @@ _LAZY_ANNOTATIONS = (3, 14)
 
 def newer_python_notes(files: Mapping[str, str], grader: Version) -> list[str]:
     """Return a warning for the first such line of each file."""
-    if not grader:  # a starter's folder, which does not know how it will be graded
+    if not grader:  # as in a starter's folder, which does not know its grader
         return []
     found = [
         f"{Place(name, problem[0])}: {problem[1]}"
@@ -27,7 +27,9 @@ def newer_python_notes(files: Mapping[str, str], grader: Version) -> list[str]:
     ]
     if not found:
         return []
-    lead = "Grading uses Python {}.{}, which is older than the one here.".format(*grader)
+    lead = "Grading uses Python {}.{}, which is older than the one here.".format(
+        *grader
+    )
     return [lead, *found]
 
 

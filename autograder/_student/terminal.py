@@ -1,6 +1,7 @@
 """What a student's `pytest` prints in place of pytest's own letters and counts."""
 
 import shutil
+import sys
 from collections.abc import Generator, Sequence
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 
 from autograder._feedback.blocks.text import WIDTH, Line, styled_lines
 from autograder._student.last_run import since_last_run
+from autograder._student.newer_python import newer_python_notes
 from autograder._student.own_run import OwnRun
 from autograder._student.progress import report
 from autograder._student.record_file import keep_record, read_record
@@ -61,11 +63,18 @@ class TerminalReport:
         news, record = since_last_run(last, result)
         is_first = keep_record(self._folder, record) and last is None
 
+        notes = list(self._notes)
+        grader = work.assignment.python
+        if grader < sys.version_info[:2] and (
+            newer := newer_python_notes(work.sources, grader)
+        ):
+            notes.append(" ".join(newer))
+
         def lines(news: Sequence[str], *, in_full: bool) -> list[Line]:
             blocks = report(
                 work,
                 result,
-                self._notes,
+                notes,
                 ran_all=ran_all,
                 news=news,
                 parts=in_full,
