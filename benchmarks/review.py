@@ -27,7 +27,7 @@ from autograder._authoring.mistakes import read_mistakes
 from autograder._course.discovery import bundled_course, load_assignments
 from autograder._gradebook.journal import Topic
 from autograder._limits import Options
-from autograder._pipeline.ledger import LAST_RUN, Publication
+from autograder._pipeline.plan import RECORD, Plan, SettingsFiles
 from autograder._pipeline.store import Store
 from autograder._pipeline.workers import mark_all
 from autograder._records import Submission
@@ -64,8 +64,11 @@ def make_class(folder: Path, students: int, markers: list[str]) -> None:
         paths = folder / "grading.toml", folder / "sheet.csv"
         for path, text in zip(paths, (SETTINGS, "\n".join(sheet)), strict=True):
             path.write_text(text, encoding="utf-8")
-        plan = Publication(str(bundled_course()), str(paths[0]), str(paths[1]))
-        store.save_record(LAST_RUN, plan)
+        plan = Plan(str(bundled_course()), settings=str(paths[0]))
+        flags = {"gradebook": str(paths[1])}
+        store.save_record(
+            RECORD, plan.with_flags([assignment.name], flags, SettingsFiles())
+        )
     session, edits = Session(store.folder), []
     for record in session.records:
         edits.append(

@@ -24,6 +24,12 @@ _out = click.option(
 @click.command()
 @click.argument("results", type=PATH, default="results")
 @click.option(
+    "--assignment", metavar="NAME", help="Publish only this one. [default: all]"
+)
+@click.option(
+    "--dry-run", is_flag=True, help="Show which marks would move, and change nothing."
+)
+@click.option(
     "--settings", type=PATH, metavar="FILE", help="Deadline and late penalty."
 )
 @click.option("--gradebook", type=PATH, metavar="FILE", help="The LMS's export.")
@@ -41,7 +47,10 @@ def publish(results: Path, **changes: Any) -> None:
     from autograder._cli import display
     from autograder._pipeline import amend
 
-    display.show_published(amend.republish(results, **changes), results, "Published.")
+    published = amend.republish(results, **changes)
+    display.show_published(
+        published, results, "" if published.is_dry_run else "Published."
+    )
 
 
 @click.command()
@@ -71,4 +80,17 @@ def remove(students: tuple[str, ...], assignment: str | None, out: Path) -> None
     display.show_published(published, out, done)
 
 
-COMMANDS = [publish, confirm, remove]
+@click.command()
+@click.argument("results", type=PATH, default="results")
+@click.option(
+    "--accept-loss", is_flag=True, help="Go on even if the copy lacks some decisions."
+)
+def restore(results: Path, accept_loss: bool) -> None:
+    """Put back staff's decisions from their copy, if they were lost."""
+    from autograder._pipeline.restore import restore
+    from autograder._text import printable
+
+    click.echo(printable(restore(results, accept_loss)))
+
+
+COMMANDS = [publish, confirm, remove, restore]

@@ -2,7 +2,6 @@
 
 import time
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,10 +17,10 @@ from autograder._cli.common import (
     settings_option,
 )
 from autograder._errors import UserError
-from autograder._limits import Limits
+from autograder._limits import Limits, Options
 
 if TYPE_CHECKING:
-    from autograder._pipeline.run import RunRequest
+    from autograder._pipeline.run import RunRequest, RunSummary
 
 _POSITIVE = click.IntRange(min=1)
 
@@ -58,10 +57,16 @@ _POSITIVE = click.IntRange(min=1)
 @click.option(
     "--attempt",
     type=click.Choice(["last", "first"]),
-    default="last",
     help="[default: last]",
 )
-@click.option("--reveal", is_flag=True, help="Show students the hidden checks in full.")
+@click.option(
+    "--reveal/--no-reveal",
+    default=None,
+    help="Show students the hidden checks in full.",
+)
+@click.option(
+    "--dry-run", is_flag=True, help="Show which marks would move, and change nothing."
+)
 @click.option(
     "--portable",
     is_flag=True,
@@ -90,21 +95,28 @@ _POSITIVE = click.IntRange(min=1)
 @click.option(
     "--disk-mb", type=_POSITIVE, metavar="MB", help=f"[default: {Limits.disk_mb}]"
 )
-def run(settings: Path | None, python: str | None, **options: Any) -> None:
+def run(settings: Path | None, **options: Any) -> None:
     """Grade a folder of submissions, one submission, or an LMS zip.
 
     The word `run` can be left out. Running it again regrades only what has changed.
+    Each assignment remembers its own settings, gradebook, column, attempt, reveal,
+    Python and limits.
     """
+    from autograder._cli import display
     from autograder._course.discovery import find_course
     from autograder._pipeline.run import RunRequest
 
-    loaded = settings_from(settings)
-    limits = {name: options.pop(name) for name in vars(loaded.limits)}
-    given = {name: value for name, value in limits.items() if value is not None}
-    loaded = replace(
-        loaded, limits=replace(loaded.limits, **given), python=python or loaded.python
+    limits = {name: options.pop(name) for name in vars(Limits())}
+    request = RunRequest(
+        course=find_course(),
+        settings=settings_from(settings),
+        settings_by_flag=bool(settings),
+        limits=limits,
+        **options,
     )
-    _run_and_show(RunRequest(course=find_course(), settings=loaded, **options))
+    start = time.monotonic()
+    summary = _graded(request, tell_protections=True)
+    display.show_summary(summary, request, time.monotonic() - start)
 
 
 @click.command()
@@ -112,6 +124,7 @@ def run(settings: Path | None, python: str | None, **options: Any) -> None:
 def demo(out: Path) -> None:
     """Generate a class, with mistakes in it, and grade it."""
     from autograder._authoring.demo import SIZE, write_class
+    from autograder._cli import display
     from autograder._export.web.site import write_site
     from autograder._gradebook import Settings
     from autograder._pipeline.run import RunRequest
@@ -124,12 +137,20 @@ def demo(out: Path) -> None:
         f"Grading them, as this would: grade {submissions} --out {results}"
     )
     course = assignments[0].course
-    _run_and_show(
-        RunRequest(submissions, results, course, Settings(), jobs=all_cores())
+    request = RunRequest(
+        submissions,
+        results,
+        course,
+        Settings(),
+        jobs=all_cores(),
+        settings_by_flag=True,
     )
+    start = time.monotonic()
+    display.show_briefly(_graded(request), time.monotonic() - start)
     example = results / "feedback" / assignments[0].name / "student_01.txt"
     click.echo(
         "\nThings to try:\n"
+        f"  The class report      {results / 'report.html'}\n"
         f"  A student's feedback  {example}\n"
         f"  The marking app       {how_to_review(results)}"
     )
@@ -140,21 +161,25 @@ def demo(out: Path) -> None:
             break
 
 
-def _run_and_show(request: "RunRequest") -> None:
+def _graded(request: "RunRequest", tell_protections: bool = False) -> "RunSummary":
     from autograder._cli import display
     from autograder._course.assignment import FORGEABLE, is_forgeable
     from autograder._course.discovery import load_assignments
     from autograder._pipeline.run import grade
     from autograder._runner.selftest import describe_protections
 
-    start = time.monotonic()
-    if request.path.exists():  # otherwise the error should be the only line
-        click.echo(describe_protections(request.options))
+    def starting(options: Options) -> None:
+        if tell_protections:  # with print, which the progress bar makes room for
+            print(describe_protections(options), flush=True)
+
     with display.progress_bar("Grading") as progress:
-        summary = grade(request, progress)
-    if any(map(is_forgeable, load_assignments(request.course, request.assignment))):
+        summary = grade(request, progress, starting)
+    names = summary.published.assignments
+    if any(
+        is_forgeable(a) for a in load_assignments(request.course) if a.name in names
+    ):
         click.echo(f"Note: {FORGEABLE}")
-    display.show_summary(summary, request, time.monotonic() - start)
+    return summary
 
 
 COMMANDS = [run, demo]

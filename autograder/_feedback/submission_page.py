@@ -65,6 +65,7 @@ def submission_page(
         checks=[_checks_table(p.title, tuple(checks[p.part])) for p in result.parts],
         files=work.files,
         listings=_listings(work.files, found, mark),
+        linked_comments=_linked_comments(work.files, mark),
         finding_html=finding_html,
         marked_lines=marked_lines,
         stepper=_stepper(found, work.files),
@@ -95,6 +96,16 @@ def _verdict(outcome: Outcome) -> str:
     if outcome.waits_for:
         return "Waiting"
     return "Failed" if outcome.failed else "Nearly"
+
+
+def _linked_comments(files: Mapping[str, str], mark: Mark) -> set[int]:
+    """Return the numbers of the comments whose lines are on the page."""
+    return {
+        n
+        for n, remark in enumerate(mark.line_comments, 1)
+        if (text := files.get(remark.place.file)) is not None
+        and 0 < remark.place.line <= min(text.rstrip("\n").count("\n") + 1, _MOST_LINES)
+    }
 
 
 def _listings(

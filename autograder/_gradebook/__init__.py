@@ -7,7 +7,7 @@ from autograder._gradebook.adjustments import (
 )
 from autograder._gradebook.gradebook import Gradebook
 from autograder._gradebook.grades import grades_csv
-from autograder._gradebook.history import DecisionHistory, work_key
+from autograder._gradebook.journal import work_key
 from autograder._gradebook.lms_exports import read_gradebook
 from autograder._gradebook.policy import Policy
 from autograder._gradebook.raw_marks import raw_mark
@@ -16,7 +16,6 @@ from autograder._gradebook.settings import Settings, load_settings
 __all__ = [
     "ADJUSTMENTS_TEMPLATE",
     "Adjustments",
-    "DecisionHistory",
     "Gradebook",
     "Policy",
     "Settings",

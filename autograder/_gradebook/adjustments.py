@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,7 @@ from autograder._text import did_you_mean
 
 @dataclass(frozen=True)
 class Adjustment:
-    """One row. The fields after `place` are the file's columns."""
+    """One row. The fields from `student` to `comment` are the file's columns."""
 
     place: str = ""
     student: str = ""
@@ -31,6 +31,7 @@ class Adjustment:
     adjustment: float | None = None
     mark: float | None = None
     comment: str = ""
+    typed: dict[str, str] = field(default_factory=dict)  # each filled cell's text
 
     @property
     def is_for_one_assignment(self) -> bool:
@@ -125,4 +126,5 @@ def _adjustment(sheet: Sheet, row: SheetRow, columns: dict[str, int]) -> Adjustm
     if "mark" in values and values.get("adjustment"):
         problem = "is a final mark, but the row has an adjustment too. Keep one."
         raise sheet.error(row, columns["mark"], problem)
-    return Adjustment(sheet.place(row, columns["student"]), **values)
+    typed = {name: row[columns[name]] for name in values}
+    return Adjustment(sheet.place(row, columns["student"]), typed=typed, **values)

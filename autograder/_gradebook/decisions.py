@@ -1,6 +1,7 @@
 """Which rows of adjustments.csv are about which submission."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from autograder._course.assignment import Assignment
@@ -14,11 +15,11 @@ _ONCE = ("assignment", "roster_id", "submitted", "extension", "mark")
 
 @dataclass
 class Decision:
-    """All that staff have said about one entry."""
+    """All the rows about one entry."""
 
-    row: Adjustment = Adjustment()
+    rows: list[Adjustment] = field(default_factory=list)
+    row: Adjustment = Adjustment()  # those merged, with their adjustments added up
     doubts: list[str] = field(default_factory=list)
-    adjustments: list[Adjustment] = field(default_factory=list)  # `row` has their sum
 
     def add(self, row: Adjustment) -> None:
         new = {key: getattr(row, key) for key in _ONCE}
@@ -27,27 +28,33 @@ class Decision:
             if getattr(self.row, key) not in (None, "", value):
                 self.doubts.append(f"{row.place}: a second {key}. Keep one.")
         if row.adjustment is not None:
-            said = [(each.adjustment, each.comment) for each in self.adjustments]
+            said = [(each.adjustment, each.comment) for each in self.rows]
             if (row.adjustment, row.comment) in said:
                 self.doubts.append(
                     f"{row.place}: a second adjustment, just like an earlier one. "
                     "Keep one, or give each its own comment."
                 )
-            self.adjustments.append(row)
             new["adjustment"] = (self.row.adjustment or 0.0) + row.adjustment
-        comment = f"{self.row.comment} {row.comment}".strip()
         if "mark" in new or "adjustment" in new:
             new |= {"student": row.student, "place": row.place}
-        self.row = replace(self.row, comment=comment, **new)
+        self.row = replace(self.row, **new)
+        self.rows.append(row)
 
 
 def decide(
-    rows: tuple[Adjustment, ...], entries: list[RawMark], assignments: list[Assignment]
+    rows: tuple[Adjustment, ...],
+    entries: list[RawMark],
+    assignments: list[Assignment],
+    has_entered: Callable[[Adjustment, RawMark], bool],
 ) -> tuple[list[Decision], list[str]]:
-    """A decision for each entry, and a warning for each row that was not used."""
+    """Return the rows about each entry, and a warning for each row that was not used."""
     if not rows:
         return [Decision() for _ in entries], []
     names = {_squash(n): a.name for a in assignments for n in (a.title, a.name)}
+    begun = [
+        a.name for a in assignments if any(e.assignment == a.name for e in entries)
+    ]
+    begun = begun or [each.name for each in assignments]
     keys = {(entry.assignment, entry.student): at for at, entry in enumerate(entries)}
     people: dict[str, PeopleIndex] = defaultdict(PeopleIndex)
     for at, entry in enumerate(entries):
@@ -64,12 +71,20 @@ def decide(
     for row in rows:
         if not row.assignment:
             found = [at for name in list(people) for at in find(row.student, name)]
+            # A row that needed no assignment in week one is still about that work.
+            settled = [at for at in found if has_entered(row, entries[at])]
+            if row.is_for_one_assignment and len(settled) == 1:
+                found = settled
+            if len(begun) == 1:
+                row = replace(row, assignment=begun[0])
         elif name := names.get(_squash(row.assignment)):
             row = replace(row, assignment=name)
             found = find(row.student, name) or find(row.student, "")
+            if not found and name not in begun:
+                continue  # an extension can be given before the work is graded
         else:
             warnings.append(
-                f"{row.place}: row not used, as {row.assignment} is not being graded."
+                f"{row.place}: row not used, as the course has no {row.assignment}."
             )
             continue
         if not found:
@@ -88,6 +103,8 @@ def _doubt(row: Adjustment, found: list[RawMark]) -> str:
     if len({entry.assignment for entry in found}) < len(found):
         who = " or ".join(dict.fromkeys(entry.student for entry in found))
         return f"{row.place}: {row.student} could be {who}. Write one of those."
+    if row.mark is not None and not (row.assignment or found[0].assignment):
+        return f"{row.place}: name the assignment beside the mark of {row.student}."
     if len(found) > 1 and row.is_for_one_assignment:
         return f"{row.place}: say which assignment of {row.student} this is for."
     return ""

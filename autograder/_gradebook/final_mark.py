@@ -1,128 +1,154 @@
 """One student's mark: the checks, the rubric, lateness and staff's changes."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from autograder._course.rubric import Rubric
-from autograder._gradebook.adjustments import Adjustment
 from autograder._gradebook.hand_marks import hand_marks, item_keys
 from autograder._gradebook.lateness import Lateness, UnknownLateness, lateness
 from autograder._gradebook.raw_marks import RawMark
 from autograder._gradebook.settings import Settings
 from autograder._gradebook.verdict import ADJUSTMENT, StaffVerdict
-from autograder._records import Mark, Status
+from autograder._records import Award, Mark, Status
 from autograder._text import listed, number
 
 UNMARKED = "Not marked by hand yet"
+_SET_BY_STAFF = "Staff set the final mark"
 
 
-def timed(entry: RawMark, staff: Adjustment) -> RawMark:
-    if not staff.submitted:
-        return entry
-    return replace(entry, submitted=staff.submitted.isoformat(), earlier=())
+@dataclass(frozen=True)
+class Rules:
+    """How one assignment is marked."""
+
+    settings: Settings
+    rubric: Rubric
+    extra_points: float = 0  # of the parts that are no part of the maximum
 
 
 def final_mark(
-    entry: RawMark,
-    verdict: StaffVerdict,
-    rubric: Rubric,
-    settings: Settings,
-    free_days: int,
+    entry: RawMark, verdict: StaffVerdict, rules: Rules, free_days: int
 ) -> Mark:
-    staff, doubts = verdict.row, [*verdict.doubts]
+    """`free_days` is how many the student has left before this assignment."""
+    doubts = [*verdict.doubts]
     review = [] if verdict.is_accepted and entry.raw is not None else [*entry.review]
-    by_hand = hand_marks(rubric, verdict.items) if entry.raw is not None else ()
-    most = entry.max_score + sum(part.points for part in rubric.values())
-    entry, late = replace(timed(entry, staff), max_score=most), Lateness()
+    by_hand = hand_marks(rules.rubric, verdict.items) if entry.raw is not None else ()
+    hand_points = sum(part.points for part in rules.rubric.values())
+    most = entry.max_score + hand_points - rules.extra_points
+    extra = rules.extra_points + rules.settings.extra_credit
+    entry, late = replace(entry, max_score=most), Lateness()
+    if verdict.submitted:
+        entry = replace(entry, submitted=verdict.submitted.isoformat(), earlier=())
+    given = (entry.raw or 0) + sum(part.score or 0 for part in by_hand)
+    earned = given + sum(award.points for award in verdict.regrades)
     try:
-        late = lateness(entry, staff.extension, settings, free_days)
-        if late.penalty and not verdict.chose_attempt:
-            review += _better_attempt(entry, staff, settings, free_days, late.penalty)
+        late = lateness(entry, verdict.extension, rules.settings, free_days, earned)
+        if entry.members and rules.settings.late.per_member:
+            late = late.left_to_members()
+        elif late.percent and not verdict.chose_attempt:
+            review += _better_attempt(entry, verdict, rules.settings, free_days, late)
     except UnknownLateness as unknown:
         review.append(str(unknown))
     if entry.raw is None and not entry.missing and not review:
         review.append(entry.trouble or "Nothing could be marked.")
-    if gone := verdict.items and verdict.items - item_keys(rubric).keys():
-        review.append(f"The rubric no longer has {listed(sorted(gone))}.")
+    if gone := _gone_items(verdict, rules.rubric):
+        review.append(f"The rubric no longer has {listed(gone)}.")
 
-    earned = (entry.raw or 0) + sum(part.score or 0 for part in by_hand) - late.penalty
-    adjustment = sum(change.points for change in verdict.changes)
-    score = None if entry.raw is None else earned + adjustment
+    changes = (*verdict.regrades, *verdict.adjustments)
     unmarked = [part.title for part in by_hand if part.score is None]
-    is_only_a_total = [change.text for change in verdict.changes] == [ADJUSTMENT]
-    changes = () if is_only_a_total else tuple(verdict.changes)
-    if staff.mark is not None:
-        if not entry.assignment:
-            doubts.append(f"Name {entry.student} and the assignment beside the mark.")
-        elif staff.mark > most:
-            doubts.append(f"The manual mark is over {number(most)}.")
-        else:
-            score, review, unmarked, changes = staff.mark, [], [], ()
-            adjustment = score - earned
-            by_hand = tuple(part for part in by_hand if part.score is not None)
+    has_score = entry.raw is not None
+    if verdict.mark is not None and verdict.mark > most + extra:
+        doubts.append(f"The manual mark is over {number(most + extra)}.")
+    elif verdict.mark is not None:
+        has_score, review, unmarked, late = True, [], [], late.not_taken()
+        changes = (Award(verdict.mark - given, _SET_BY_STAFF),)
+        by_hand = tuple(part for part in by_hand if part.score is not None)
+    if not has_score:
+        late = late._replace(penalty=0)
 
     reasons = review + doubts
     waiting = f"{UNMARKED}: {listed(unmarked)}." if unmarked else ""
-    status = Status.MISSING if score is None else Status.GRADED
-    return Mark(
+    status = Status.GRADED if has_score else Status.MISSING
+    mark = Mark(
         student=entry.student,
         assignment=entry.assignment,
         status=Status.REVIEW if reasons or unmarked else status,
         max_score=most,
+        extra=extra,
         raw=entry.raw,
         penalty=late.penalty,
-        adjustment=round(adjustment, 2),
-        score=None if score is None else round(min(max(score, 0), most), 2),
+        score=given - late.penalty if has_score else None,
         name=entry.name,
         ids=entry.ids,
         submitted=entry.submitted,
         lateness=late.story,
-        comment=staff.comment,
+        free_days=late.free_days,
+        free_days_before=free_days,
+        comment=verdict.comment,
         reason=" ".join(reasons) or f"{entry.trouble} {waiting}".strip(),
         by_hand=by_hand,
-        changes=changes,
         line_comments=tuple(verdict.line_comments),
         held=bool(reasons),
         members=entry.members,
     )
+    return _changed(mark, changes)
 
 
 def member_mark(member: RawMark, own: StaffVerdict, group: Mark) -> Mark:
-    """The group's mark, with whatever staff decided about this member alone."""
-    doubts, score = [*own.doubts], group.score
-    extra = sum(change.points for change in own.changes)
-    if own.row.extension or own.row.submitted:
-        doubts.append(f"Give the extension or the time to the group, {group.student}.")
-    if own.row.mark is not None:
-        if own.row.mark > group.max_score:
-            doubts.append(f"The manual mark is over {number(group.max_score)}.")
-        extra, score = own.row.mark - (score or 0), score or 0
-        group = replace(group, status=Status.GRADED, held=False, reason="")
-    if score is not None:
-        score = round(min(max(score + extra, 0), group.max_score), 2)
-    return replace(
+    """Return the group's mark, with whatever staff decided about this member alone."""
+    doubts = own.doubts
+    mark = replace(
         group,
         student=member.student,
         name=member.name,
         ids=member.ids,
         status=Status.REVIEW if doubts else group.status,
-        adjustment=round(group.adjustment + extra, 2),
-        score=score,
-        comment=f"{group.comment} {own.row.comment}".strip(),
+        comment=f"{group.comment} {own.comment}".strip(),
         reason=" ".join(doubts) or group.reason,
         held=group.held or bool(doubts),
         members=(),
         group=group.student,
     )
+    return _changed(mark, tuple(own.adjustments))
+
+
+def _changed(mark: Mark, changes: tuple[Award, ...]) -> Mark:
+    """Return the mark with staff's changes added, and kept within its bounds."""
+    total = sum(change.points for change in changes)
+    earlier = mark.changes
+    if mark.adjustment and not earlier:
+        earlier = (Award(mark.adjustment, ADJUSTMENT),)
+    each = (*earlier, *changes)
+    is_only_a_total = [change.text for change in each] == [ADJUSTMENT]
+    mark = replace(
+        mark,
+        adjustment=round(mark.adjustment + total, 2),
+        changes=() if is_only_a_total else each,
+    )
+    if mark.score is None:
+        return mark
+    score, most = round(mark.score + total, 2), mark.max_score + mark.extra
+    kept = round(min(max(score, 0), most), 2)
+    if kept == score:
+        return replace(mark, score=score)
+    bound = "below 0" if score < 0 else f"above {number(most)}"
+    award = Award(round(kept - score, 2), f"A mark cannot go {bound}")
+    return replace(mark, score=kept, bounds=(*mark.bounds, award))
+
+
+def _gone_items(verdict: StaffVerdict, rubric: Rubric) -> list[str]:
+    keys = verdict.items.keys() - item_keys(rubric).keys() if verdict.items else ()
+    return sorted(f"the item {verdict.items[key] or key}" for key in keys)
 
 
 def _better_attempt(
-    entry: RawMark, staff: Adjustment, settings: Settings, free: int, penalty: float
+    entry: RawMark, verdict: StaffVerdict, settings: Settings, free: int, late: Lateness
 ) -> list[str]:
-    """A doubt, if an earlier attempt could earn more by being less late."""
+    """Return a doubt, if an earlier attempt could earn more by being less late."""
+    most = entry.max_score
     for time in entry.earlier:
         earlier = replace(entry, submitted=time)
-        less = lateness(earlier, staff.extension, settings, free).penalty
-        if less < penalty and entry.max_score - less > (entry.raw or 0) - penalty:
+        less = lateness(earlier, verdict.extension, settings, free, most)
+        could_earn_more = most - less.penalty > (entry.raw or 0) - late.penalty
+        if less.percent < late.percent and could_earn_more:
             return [
                 f"The attempt of {time.replace('T', ' ')} would lose less for lateness, "
                 "and may earn more. Choose an attempt in grade review, or in "

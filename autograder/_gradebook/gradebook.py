@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -14,9 +14,14 @@ from autograder._gradebook.sheet import Sheet, SheetRow, parse_number
 from autograder._records import Mark, Status
 from autograder._text import clip, number, plural, printable
 
-ROW = "gradebook row"  # the key in Mark.ids under which settle() leaves its match
+ROW = "gradebook row"  # the key in Mark.ids for the number of the student's row
 _HAS_MARKS = re.compile(r"(?i)grade|total|\(real\)|bewertung|\bnot[ae]\b|calificaci")
 _EXCUSED = ("ex", "excused", "exempt", "n/a")
+_CHANGED, _UNMARKED = "Marks changed", "Left out, not marked by hand yet"
+_OVER_THE_MAXIMUM = {
+    "Moodle": "Given full marks, as Moodle skips a grade above the maximum",
+    "Brightspace": "Above the maximum, which Brightspace caps unless Can Exceed is on",
+}
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,7 @@ class Gradebook:
         names = [wanted] if wanted else [assignment.title, assignment.name]
         found = self._named(names) or ([] if wanted else list(self.columns))
         if len(found) == 1:
-            self._points(found[0])  # refuse now, not after the grading
+            self.points(found[0])  # refuse now, not after the grading
             return found[0]
         if not self.columns:
             raise UserError(
@@ -90,7 +95,7 @@ class Gradebook:
                 partial.append(column)
         return exact or partial
 
-    def _points(self, column: GradeColumn) -> float | None:
+    def points(self, column: GradeColumn) -> float | None:
         if not column.points:
             return None
         with suppress(ValueError):
@@ -103,30 +108,48 @@ class Gradebook:
             "Have the LMS show it as plain points, like 20, and export it again.",
         )
 
+    def is_excused(self, mark: Mark, column: GradeColumn) -> bool:
+        student = self.student_of(mark)
+        return bool(student and student.row[column.at].casefold() in _EXCUSED)
+
+    def student_of(self, mark: Mark) -> Enrolment | None:
+        return self.students.get(int(mark.ids.get(ROW, 0)))
+
     def filled(
         self,
         marks: Iterable[Mark],
         columns: Mapping[str, GradeColumn],
         comment: Callable[[Mark], str] | None = None,
+        quiet: Collection[str] = (),
     ) -> tuple[bytes, list[str]]:
-        """The file to upload, and what to tell the instructor about it.
+        """Return the file to upload, and what to tell the instructor about it.
 
-        `marks` come from settle() with this gradebook; `columns` is by assignment.
+        `columns` is by assignment. Of the `quiet` ones, only changed cells are told.
         """
-        if len(set(columns.values())) < len(columns):
-            raise UserError(
-                f"{' and '.join(columns)} would share a column of {self.sheet.path}. "
-                "Grade one at a time, with --assignment and --column."
-            )
         marks = list(marks)
         rows = {row.number: row for row in self.sheet.rows}
         lines = []
         for name, column in columns.items():
             own = [mark for mark in marks if mark.assignment in (name, "")]
-            lines += self._fill(rows, own, column, comment)
+            count, told = self._fill(rows, own, column, comment)
+            if name in quiet:
+                told = {f'{_CHANGED} in "{column.title}"': told[_CHANGED]}
+            else:
+                lines.append(self._summary(count, column))
+            if unmarked := told.pop(_UNMARKED, []):  # it may be the whole class
+                lines.append(f"{_UNMARKED}: {len(unmarked)}")
+            lines += (
+                f"{k} ({len(who)}): {', '.join(who)}" for k, who in told.items() if who
+            )
         if self.sheet.delimiter == ";" and self.format != "Canvas":
             lines.append(f"If {self.format} refuses semicolons, use a fresh export.")
         return self.sheet.encode(rows.values()), [printable(line) for line in lines]
+
+    def _summary(self, count: int, column: GradeColumn) -> str:
+        scaled = "NOT scaled, as the file does not give its points"
+        if points := self.points(column):
+            scaled = f"out of {number(points)}"
+        return f'Put {plural(count, "mark")} in "{column.title}", {scaled}.'
 
     def _fill(
         self,
@@ -134,48 +157,45 @@ class Gradebook:
         marks: list[Mark],
         column: GradeColumn,
         comment: Callable[[Mark], str] | None,
-    ) -> list[str]:
-        points, point = self._points(column), self._decimal_mark()
+    ) -> tuple[int, dict[str, list[str]]]:
+        """Return how many marks were put in, and the students under each remark."""
+        points, point = self.points(column), self._decimal_mark()
         told: dict[str, list[str]] = defaultdict(list)
-        count = unmarked = 0
-        for mark in marks:
-            row = rows.get(int(mark.ids.get(ROW, 0)))
-            if mark.members:
-                continue  # each member has a mark of their own
-            if row is None:
+        count = 0
+        for mark in (mark for mark in marks if not mark.members):
+            student = self.student_of(mark)
+            if student is None:
                 told["Left out, not matched to a row"].append(mark.student)
-            elif mark.status is Status.REVIEW and not mark.held:
-                unmarked += 1
-            elif mark.status is not Status.GRADED or mark.score is None:
-                told[f"Left out, {mark.status}"].append(mark.student)
-            elif (old := row[column.at]).casefold() in _EXCUSED:
-                told["Left out, excused in the gradebook"].append(mark.student)
-            elif self.students[row.number].is_locked:
-                told["Left out, as the grade cannot be changed"].append(mark.student)
+            elif why := self._why_left_out(mark, student, column):
+                told[why].append(mark.student)
             else:
-                if self.students[row.number].is_draft:
+                count, row, score = count + 1, rows[student.row.number], mark.score or 0
+                if student.is_draft:
                     told["Marked, though only a draft"].append(mark.student)
-                if comment:
-                    row = with_comment(self.sheet, row, column.at, comment(mark))
-                    rows[row.number] = row
+                if score > mark.max_score and self.format in _OVER_THE_MAXIMUM:
+                    told[_OVER_THE_MAXIMUM[self.format]].append(mark.student)
+                    score = mark.max_score if self.format == "Moodle" else score
                 scale = points / mark.max_score if points and mark.max_score else 1
-                new = number(mark.score * scale).replace(".", point)
-                count += 1
-                if _same(old, new):
-                    continue
-                if old and not re.match("needs |in progress|-$", old.casefold()):
-                    told["Marks changed"].append(f"{mark.student} ({old} to {new})")
-                rows[row.number] = self.sheet.with_cell(row, column.at, new)
-        scaled = (
-            f"out of {number(points)}"
-            if points
-            else "NOT scaled, as the file does not give its points"
-        )
-        return [
-            f'Put {plural(count, "mark")} in "{column.title}", {scaled}.',
-            *([f"Left out, not marked by hand yet: {unmarked}"] if unmarked else []),
-            *(f"{what} ({len(who)}): {', '.join(who)}" for what, who in told.items()),
-        ]
+                if comment:
+                    row = with_comment(
+                        self.sheet, row, column.at, comment(mark), mark.max_score, scale
+                    )
+                old, new = row[column.at], number(score * scale).replace(".", point)
+                if not _same(old, new):
+                    row = self.sheet.with_cell(row, column.at, new)
+                    if old and not re.match("needs |in progress|-$", old.casefold()):
+                        told[_CHANGED].append(f"{mark.student} ({old} to {new})")
+                rows[row.number] = row
+        return count, told
+
+    def _why_left_out(self, mark: Mark, student: Enrolment, column: GradeColumn) -> str:
+        if mark.status is Status.REVIEW and not mark.held:
+            return _UNMARKED
+        if self.is_excused(mark, column):
+            return "Left out, excused in the gradebook"
+        if mark.status is not Status.GRADED or mark.score is None:
+            return f"Left out, {mark.status}"
+        return "Left out, as the grade cannot be changed" if student.is_locked else ""
 
     def _decimal_mark(self) -> str:
         cells = [column.points for column in self.columns]

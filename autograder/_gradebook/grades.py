@@ -19,11 +19,12 @@ FORMULA = re.compile(r'(^|;)(?=[ "]*[=+\-@])')
 def grades_csv(marks: Iterable[Mark]) -> bytes:
     marks, out = list(marks), io.StringIO()
     writer, has_rubric = csv.writer(out), any(mark.by_hand for mark in marks)
-    writer.writerow([*_COLUMNS, *["by_hand"] * has_rubric])
+    writer.writerow([*_COLUMNS, "by_hand"] if has_rubric else _COLUMNS)
     for mark in marks:
         scores = [part.score for part in mark.by_hand if part.score is not None]
         values = [getattr(mark, key) for key in _COLUMNS]
-        values += [sum(scores) if scores else None] * has_rubric
+        if has_rubric:
+            values.append(sum(scores) if scores else None)
         writer.writerow(map(safe_cell, values))
     return out.getvalue().encode("utf-8")
 

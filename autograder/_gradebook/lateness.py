@@ -21,16 +21,34 @@ class UnknownLateness(Exception):
 
 
 class Lateness(NamedTuple):
-    penalty: float = 0  # marks to take off
-    story: str = ""  # how they came about
+    facts: str = ""  # when the work came, and the free days that it used
+    cost: str = ""  # the rest of the sentence
     free_days: int = 0  # used up
+    percent: float = 0
+    penalty: float = 0  # marks to take off
+
+    @property
+    def story(self) -> str:
+        return self.facts and f"{self.facts}{self.cost}."
+
+    def not_taken(self) -> "Lateness":
+        cost = ". Staff set the mark, so no penalty was taken" if self.percent else ""
+        return Lateness(self.facts, cost, self.free_days)
+
+    def left_to_members(self) -> "Lateness":
+        if not self.facts:
+            return self
+        return Lateness("This was late. Any penalty comes off each member's own mark")
 
 
 def lateness(
-    entry: RawMark, extension: Extension, settings: Settings, free_days: int = 0
+    entry: RawMark,
+    extension: Extension,
+    settings: Settings,
+    free_days: int,
+    earned: float,
 ) -> Lateness:
-    """`free_days` is how many the student has left."""
-    settings = settings.of(entry.assignment)
+    """Return what the entry loses. `free_days` is how many the student has left."""
     deadline, rule = settings.deadline(entry.assignment), settings.late
     if deadline is None or not rule.penalises or entry.missing:
         return Lateness()
@@ -72,13 +90,17 @@ def lateness(
         f"Handed in {submitted:%Y-%m-%d %H:%M %Z}, due {deadline:%Y-%m-%d %H:%M %Z}: "
     )
     used = 0
-    while used < free_days and not is_in_time(deadline):
+    while used < min(free_days, rule.max_free_days) and not is_in_time(deadline):
         used, deadline = used + 1, deadline + _DAY
     if used:
         story += f"{plural(used, 'free late day')} used, with {free_days - used} left"
         if is_in_time(deadline):
-            return Lateness(0, f"{story}.", used)
+            return Lateness(story, free_days=used)
+        if used < free_days:
+            story += f" (this assignment allows {used})"
         story += ", and then "
+    elif free_days:
+        story += "this assignment allows no free late days, so it is "
     if rule.percent_per_hour:
         hours = (submitted.timestamp() - deadline.timestamp()) / _HOUR.seconds
         count, unit, rate = ceil(hours), "hour", rule.percent_per_hour
@@ -86,10 +108,14 @@ def lateness(
         days = max(1, ceil((submitted - deadline) / _DAY))
         count, unit, rate = days, "day", rule.percent_per_day
     percent = min(count * rate, rule.max_percent)
-    story += (
-        f"{plural(count, unit)} late, which costs {number(percent)}% of the maximum."
-    )
-    return Lateness(round(entry.max_score * percent / 100, 2), story, used)
+    base, of = entry.max_score, "the maximum"
+    if rule.percent_of == "earned":
+        base, of = earned, f"the {plural(earned, 'mark')} earned"
+    cost = f", which costs {number(percent)}% of {of}"
+    if percent < count * rate:
+        cost += " (the most that lateness can cost)"
+    story += f"{plural(count, unit)} late"
+    return Lateness(story, cost, used, percent, round(base * percent / 100, 2))
 
 
 def extended(deadline: datetime, extension: Extension) -> datetime:

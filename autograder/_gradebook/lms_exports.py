@@ -43,9 +43,12 @@ _NEEDS = (
 )
 
 
-def read_gradebook(path: Path) -> Gradebook:
-    sheet = read_sheet(path, _KNOWN, _NEEDS)
+def read_gradebook(path: Path, data: bytes | None = None) -> Gradebook:
+    """`data` stands in for the file's content."""
+    sheet = read_sheet(path, _KNOWN, _NEEDS, data)
     lms, columns = _recognise(sheet)
+    if sheet.is_workbook and lms == "Blackboard":  # which takes only quoted cells
+        sheet = sheet.all_quoted()
     students = {student.row.number: student for student in _students(sheet, lms)}
     if not students:
         raise sheet.error(sheet.header, 0, "has no students below it. Export it again.")

@@ -15,14 +15,13 @@ class PeopleIndex:
     def add(self, number: int, ids: Iterable[str], names: Iterable[str]) -> None:
         for text in ids:
             self._index["id", _id(text)].add(number)
-            self._index["loose", _loose_id(text)].add(number)
-            self._index["loose", _loose_id(text.partition("@")[0])].add(number)
-        for parts in map(words, names):
-            for turn in range(len(parts)):  # the family name may come first or last
-                self._index["name", "".join(parts[turn:] + parts[:turn])].add(number)
+            self._index["loose", loose_id(text)].add(number)
+            self._index["loose", loose_id(text.partition("@")[0])].add(number)
+        for key in (key for name in names for key in name_keys(name)):
+            self._index["name", key].add(number)
 
     def by_id(self, text: str) -> list[int]:
-        return self._find("id", _id(text)) or self._find("loose", _loose_id(text))
+        return self._find("id", _id(text)) or self._find("loose", loose_id(text))
 
     def by_name(self, text: str) -> list[int]:
         return self._find("name", "".join(words(text)))
@@ -41,10 +40,16 @@ def words(text: str) -> list[str]:
     return "".join(spaced).casefold().split()
 
 
+def name_keys(name: str) -> list[str]:
+    """Return a name run together, once for each word that it could start with."""
+    parts = words(name)  # the family name may come first or last
+    return ["".join(parts[turn:] + parts[:turn]) for turn in range(len(parts))]
+
+
 def _id(text: str) -> str:
     return unicodedata.normalize("NFC", text).casefold().lstrip("#'")
 
 
-def _loose_id(text: str) -> str:
+def loose_id(text: str) -> str:
     """An id as a spreadsheet would leave it, had it taken it for a number."""
     return re.sub(r"^0*(\d+)([.,]0+)?$", r"\1", _id(text))

@@ -32,11 +32,12 @@ class RawMark:
     missing: bool = False  # on the roster, with nothing handed in
     work: str = NO_WORK  # a fingerprint of what was handed in
     earlier: tuple[str, ...] = ()  # the times of earlier attempts with other work
-    latest: str = (
-        ""  # the fingerprint of the attempt that is graded unless staff choose
-    )
+    # The fingerprint of the attempt that counts unless staff choose another.
+    latest: str = ""
     scores: tuple[CheckScore, ...] = ()
+    was_unrecognised: bool = False  # staff had to name its assignment
     # The rest come from the gradebook.
+    person_ids: dict[str, str] = field(default_factory=dict)  # surely the student's
     roster_key: str = ""  # what the student would be listed as, were they missing
     due: str = ""  # a deadline of their own
     section: str = ""

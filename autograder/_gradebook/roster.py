@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from autograder._course.assignment import Assignment
 from autograder._gradebook.gradebook import ROW, Enrolment, Gradebook
-from autograder._gradebook.history import work_key
+from autograder._gradebook.journal import work_key
 from autograder._gradebook.people import PeopleIndex, words
 from autograder._gradebook.raw_marks import RawMark
 
@@ -155,7 +155,7 @@ class Roster:
             return _with_row(entry, self._students[row])
 
         enrolled, added, warnings, strangers = [], [], [], []
-        for entry, rows, team in zip(entries, fits, teams, strict=True):
+        for entry, rows, team, link in zip(entries, fits, teams, links, strict=True):
             is_clear = all(sure[entry.assignment, row] == 1 for row in rows)
             if team and rows and is_clear:
                 members = [absent(entry.assignment, entry.max_score, r) for r in rows]
@@ -166,7 +166,7 @@ class Roster:
                 entry = _with_members(entry, members)
             elif len(rows) == 1 and is_clear:
                 warnings += self._lost_zeros(entry, self._students[rows[0]])
-                entry = _with_row(entry, self._students[rows[0]])
+                entry = _with_row(entry, self._students[rows[0]], by_staff=bool(link))
             elif rows:
                 warnings.append(self._doubt(entry, rows))
             else:
@@ -210,9 +210,11 @@ class Roster:
         return [f"{place}: {real} has lost its zeros, so the LMS may not know it."]
 
 
-def _with_row(entry: RawMark, student: Enrolment) -> RawMark:
+def _with_row(entry: RawMark, student: Enrolment, by_staff: bool = False) -> RawMark:
     return replace(
         entry,
+        # If staff had to match the work, its own ids may be somebody else's.
+        person_ids=student.ids if by_staff else entry.ids | student.ids,
         name=student.name or entry.name,
         ids={**student.ids, **entry.ids, ROW: str(student.row.number)},
         submitted=entry.submitted or student.submitted,

@@ -50,7 +50,7 @@ class _SettingsTable(_SharedKeys):
 
 class _AssignmentTable(_SharedKeys):
     column: Annotated[str, like('"Lab 3"')] = ""
-    reveal: Annotated[bool, like("true")] = False
+    reveal: Annotated[bool | None, like("true")] = None
     weight: Annotated[Number, like("2")] = 1
     extra_parts: Annotated[tuple[str, ...], like('["bonus"]')] = ()
 
@@ -59,7 +59,7 @@ class _TermTable(TomlTable):
     drop_lowest: Annotated[int, Meta(ge=0), like("1")] = 0
 
 
-class LateRule(TomlTable, frozen=True):
+class LateRule(TomlTable):
     percent_per_day: Annotated[_Percent, like("10 (from 0 to 100)")] = 0
     percent_per_hour: Annotated[_Percent, like("0.5 (from 0 to 100)")] = 0
     percent_of: Annotated[Literal["maximum", "earned"], like('"earned"')] = "maximum"
@@ -100,13 +100,13 @@ class Settings:
     drop_lowest: int = 0
     assignments: dict[str, "Settings"] = field(default_factory=dict)
     # An assignment's own table can change the rest.
-    late: LateRule = LateRule()
+    late: LateRule = field(default_factory=LateRule)
     limits: Limits = Limits()
     python: str = ""  # a path, or a name to find on PATH
     gradebook: str = ""  # an absolute path
     extra_credit: float = 0
     column: str = ""
-    reveal: bool = False
+    reveal: bool | None = None  # None if it is not said, which hides them too
     weight: float = 1
     extra_parts: tuple[str, ...] = ()  # their points are no part of the maximum
 

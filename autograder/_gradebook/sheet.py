@@ -1,4 +1,4 @@
-"""A CSV file that may have been through a spreadsheet.
+"""A CSV file that may have been through a spreadsheet, or an .xlsx workbook.
 
 Each row also keeps its text, so that an upload differs from the LMS's export only in
 the rows that got a mark.
@@ -9,7 +9,7 @@ import io
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from autograder._decoding import encoding_of
 from autograder._errors import UserError
 from autograder._text import clip, printable
 
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx or .ods, and a real .xls
+_ZIP, _OLD_WORKBOOK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,11 @@ class Sheet:
     rows: tuple[SheetRow, ...]  # below the header, and not blank
     delimiter: str
     encoding: str
+    data: bytes = field(repr=False)  # the whole file
+
+    @property
+    def is_workbook(self) -> bool:
+        return self.data.startswith(_ZIP)
 
     def find(self, *headings: str) -> list[int]:
         """The columns that have any of these headings."""
@@ -75,6 +80,14 @@ class Sheet:
         ).writerow(cells)
         return out.getvalue().removesuffix("\r\n")
 
+    def all_quoted(self) -> "Sheet":
+        def quoted(row: SheetRow) -> SheetRow:
+            return replace(row, text=self._line(row.cells, quote_all=True) + "\r\n")
+
+        return replace(
+            self, header=quoted(self.header), rows=(*map(quoted, self.rows),)
+        )
+
     def encode(self, rows: Iterable[SheetRow]) -> bytes:
         return "".join(row.text for row in (self.header, *rows)).encode(self.encoding)
 
@@ -95,47 +108,58 @@ def parse_number(text: str) -> float:
     return float(text.replace(",", "."))
 
 
-def read_sheet(path: Path, known: Collection[str], needs: str) -> Sheet:
-    """Read the table that starts at the row with the most known headings."""
-    text, encoding = _read_text(path)
+def read_sheet(
+    path: Path, known: Collection[str], needs: str, data: bytes | None = None
+) -> Sheet:
+    """Return the table that starts at the row with the most known headings.
+
+    `data` stands in for the file's content.
+    """
     try:
-        return _sheet(path, text, encoding, known, needs)
+        data = path.read_bytes() if data is None else data
+        tables, encoding = _tables(path, data)
+        headers = [
+            (len({heading_key(c) for c in row.cells} & {*known}), row, text, delimiter)
+            for text in tables
+            for delimiter in ",;\t"
+            for row in islice(_split(text or "\n", delimiter), 30)
+        ]
+        count, header, text, delimiter = max(headers, key=lambda each: each[0])
+        if not count:
+            raise UserError(
+                f"{path} has no row of headings that cardlab knows. {needs}"
+            )
+        below = islice(_split(text, delimiter), header.number, None)
+        rows = tuple(r for r in below if any(r.cells) and r.cells != header.cells)
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
     except csv.Error:
         raise UserError(
             f"{path} has a huge cell. Is a closing quote missing?"
         ) from None
-
-
-def _sheet(
-    path: Path, text: str, encoding: str, known: Collection[str], needs: str
-) -> Sheet:
-    headers = [
-        (len({heading_key(cell) for cell in row.cells} & {*known}), row, delimiter)
-        for delimiter in ",;\t"
-        for row in islice(_split(text or "\n", delimiter), 30)
-    ]
-    count, header, delimiter = max(headers, key=lambda each: each[0])
-    if not count:
-        raise UserError(f"{path} has no row of headings that cardlab knows. {needs}")
-    below = islice(_split(text, delimiter), header.number, None)
-    rows = tuple(row for row in below if any(row.cells) and row.cells != header.cells)
-    sheet = Sheet(path, header, rows, delimiter, encoding)
+    if any(best == count and other is not text for best, _, other, _ in headers):
+        raise UserError(f"{path} has several sheets that list students. Keep one.")
+    sheet = Sheet(path, header, rows, delimiter, encoding, data)
     for row in rows:
         _check_shape(sheet, row)
     return sheet
 
 
-def _read_text(path: Path) -> tuple[str, str]:
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
-    if data.startswith(_WORKBOOKS):
-        raise UserError(f'{path} is a workbook or a zip. Save it as "CSV UTF-8".')
+def _tables(path: Path, data: bytes) -> tuple[list[str], str]:
+    """Return each of the file's tables as text, and the encoding to write one in."""
+    if data.startswith(_ZIP):
+        from autograder._gradebook.workbook import sheets_as_csv  # slow to load
+
+        return sheets_as_csv(path, data) or [""], "utf_8_sig"
+    if data.startswith(_OLD_WORKBOOK):
+        raise UserError(
+            f"{path} is an old .xls workbook, or has a password. Save it as .xlsx or "
+            'as "CSV UTF-8".'
+        )
     encoding = encoding_of(data)
     with suppress(UnicodeDecodeError):
         if "\0" not in (text := data.decode(encoding)):
-            return text, encoding
+            return [text], encoding
     raise UserError(f'{path} is damaged. Save it again as "CSV UTF-8".')
 
 

@@ -1,13 +1,14 @@
-"""All that staff have decided about one entry, in adjustments.csv and in the journal."""
+"""All that staff have decided about one entry, read from the journal."""
 
 import shlex
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from datetime import datetime
 
-from autograder._gradebook.adjustments import Adjustment, parse_cell
-from autograder._gradebook.decisions import Decision
-from autograder._gradebook.history import DecisionHistory
+from autograder._gradebook.adjustments import parse_cell
 from autograder._gradebook.journal import Edit, Journal, Topic, known_as
+from autograder._gradebook.lateness import Extension
 from autograder._gradebook.raw_marks import RawMark
+from autograder._gradebook.written_rows import is_written_row
 from autograder._records import Award, LineComment, Place
 from autograder._text import number, plural
 
@@ -16,80 +17,83 @@ ADJUSTMENT = "Adjustment"  # all that the student is told: the reason is for sta
 
 @dataclass
 class StaffVerdict:
-    row: Adjustment  # its adjustment is not used: see `changes`
-    doubts: list[str]
-    changes: list[Award] = field(default_factory=list)
-    items: set[str] = field(default_factory=set)
+    doubts: list[str] = field(default_factory=list)  # why the mark needs review
+    mark: float | None = None
+    submitted: datetime | None = None
+    extension: Extension = None
+    regrades: list[Award] = field(default_factory=list)  # of what the checks gave
+    adjustments: list[Award] = field(default_factory=list)
+    items: dict[str, str] = field(default_factory=dict)  # the label of each key
+    comments: list[str] = field(default_factory=list)
     line_comments: list[LineComment] = field(default_factory=list)
     is_accepted: bool = False
     chose_attempt: bool = False
-    csv_has_lapsed: bool = False  # its mark or adjustment was for other work
+
+    @property
+    def comment(self) -> str:
+        return " ".join(self.comments)
 
 
-def staff_verdict(
-    entry: RawMark, written: Decision, history: DecisionHistory, journal: Journal
-) -> StaffVerdict:
-    edits = journal.standing(known_as(entry))
-    lapsed = [edit for edit in edits if edit.is_outdated(entry)]
-    kept = any(edit.topic is Topic.KEEP and edit.fits(entry) for edit in edits)
-    both = Decision(written.row, [*written.doubts])
-    verdict = StaffVerdict(both.row, both.doubts)
-    if not kept and history.is_outdated(entry, both.row):
-        given = "adjustment" if both.row.mark is None else "mark"
-        both.doubts.append(
-            f"The work changed after staff gave the {given} "
-            f"{number(getattr(both.row, given))}. Keep it with: {_confirm(entry)} "
-            "(or change it in adjustments.csv)."
-        )
-        both.row, verdict.csv_has_lapsed = replace(both.row, mark=None), True
-    elif written.adjustments:
-        verdict.changes += (
-            Award(row.adjustment, ADJUSTMENT)
-            for row in written.adjustments
-            if row.adjustment
-        )
-    if lapsed:
-        both.doubts.append(
-            f"The work changed after {plural(len(lapsed), 'decision')} in grade review. "
-            f"Look again there, or keep all with: {_confirm(entry)}"
-        )
+def staff_verdict(entry: RawMark, journal: Journal) -> StaffVerdict:
+    verdict, lapsed = StaffVerdict(), []
+    # The file's edits go first, so that a marker's that disagrees is noticed.
+    edits = sorted(journal.standing(known_as(entry)), key=is_written_row, reverse=True)
     for edit in edits:
-        if edit not in lapsed:
-            _apply(edit, entry, both, verdict)
-    verdict.row = both.row
+        if edit.is_outdated(entry):
+            lapsed.append(edit)
+        else:
+            _apply(edit, entry, verdict)
+    if lapsed:
+        verdict.doubts.append(_lapsed(lapsed, entry))
     verdict.line_comments.sort(key=lambda each: (each.place.file, each.place.line))
     return verdict
 
 
-def _confirm(entry: RawMark) -> str:
-    return f"grade confirm {shlex.quote(entry.student)}"
+def _lapsed(edits: list[Edit], entry: RawMark) -> str:
+    first, *others = edits
+    decided = f"made {plural(len(edits), 'decision')}"
+    if not others and first.topic in (Topic.MARK, Topic.ADJUSTMENT):
+        decided = f"gave the {first.topic} {number(first.value)}"
+    return (
+        f"The work changed after staff {decided}. Look again in grade review, or keep "
+        f"{'them' if others else 'it'} with: grade confirm {shlex.quote(entry.student)}"
+    )
 
 
-def _apply(edit: Edit, entry: RawMark, both: Decision, verdict: StaffVerdict) -> None:
+def _apply(edit: Edit, entry: RawMark, verdict: StaffVerdict) -> None:
     value = edit.value
-    row = Adjustment("grade review and adjustments.csv disagree")
     match edit.topic:
         case Topic.ITEM:
-            verdict.items.add(edit.key)
+            verdict.items[edit.key] = edit.label
         case Topic.LINE:
             place = Place(value["file"], value["line"])
             verdict.line_comments.append(LineComment(place, value["text"]))
         case Topic.CHECK:
             found = [each for each in entry.scores if each.check == edit.key]
-            for _, title, score, _ in found:
-                text = f"{title}: {number(value)} in place of {number(score)}"
-                verdict.changes.append(Award(value - score, text))
+            for each in found:
+                text = f"{each.title}: {number(value)} in place of {number(each.score)}"
+                verdict.regrades.append(Award(value - each.score, text))
             if not found:
-                both.doubts.append(f"The overridden check {edit.key} no longer exists.")
+                check = edit.label or edit.key
+                verdict.doubts.append(f"The overridden check {check} no longer exists.")
         case Topic.ADJUSTMENT:
-            verdict.changes.append(Award(value, ADJUSTMENT))
-        case Topic.MARK:
-            both.add(replace(row, mark=float(value)))
+            verdict.adjustments.append(Award(value, ADJUSTMENT))
         case Topic.COMMENT:
-            both.add(replace(row, comment=value))
+            verdict.comments.append(value)
+        case Topic.MARK:
+            _set_once(verdict, edit, float(value))
         case Topic.EXTENSION | Topic.SUBMITTED:
-            both.add(replace(row, **{edit.topic.value: parse_cell(edit.topic, value)}))
+            _set_once(verdict, edit, parse_cell(edit.topic, value))
         case Topic.ACCEPT:
             verdict.is_accepted = True
         case Topic.ATTEMPT:
             verdict.chose_attempt = True
+
+
+def _set_once(verdict: StaffVerdict, edit: Edit, value: object) -> None:
+    """Set the field named by the topic. Two rows that disagree are reported by cell."""
+    if getattr(verdict, edit.topic) not in (None, value) and not is_written_row(edit):
+        verdict.doubts.append(
+            f"grade review and adjustments.csv disagree: a second {edit.topic}. Keep one."
+        )
+    setattr(verdict, edit.topic, value)

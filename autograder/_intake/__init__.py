@@ -8,7 +8,7 @@ from autograder._intake.download import (
     read_submissions,
     safe_name,
 )
-from autograder._intake.lms_names import feedback_name
+from autograder._intake.feedback_names import feedback_name
 
 __all__ = [
     "HandIn",

@@ -40,6 +40,8 @@ class HandIn:
     submission: Submission
     earlier: tuple[str, ...] = ()  # the times of earlier attempts with other work
     others: tuple[Submission, ...] = ()  # attempts that staff may choose instead
+    is_filed: bool = False  # the download itself names its assignment
+    meant_for: str = ""  # the other assignment that it seems to be work for
 
 
 @dataclass(frozen=True)
@@ -215,9 +217,10 @@ class Download:
                 return [_filed_elsewhere(who, other)]
             reason = f"This is work for {other}. Found {listing(contents.paths)}."
             work = nothing_to_grade(contents, reason)
-            return [HandIn(_with(who, self._wanted[0], work))]
+            return [HandIn(_with(who, self._wanted[0], work), meant_for=other)]
         others = [each for each in student if each is not attempt]
-        return [self._hand_in(who, name, shares[name], others) for name in names]
+        found = (self._hand_in(who, name, shares[name], others) for name in names)
+        return [replace(each, is_filed=bool(filed_under)) for each in found]
 
     def _hand_in(
         self, who: Submission, name: str, contents: Unpacked, others: list[Attempt]

@@ -21,11 +21,11 @@ from autograder._records import Submission
 BLACKBOARD = re.compile(
     r"(?P<head>.+?_.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))"
 )
-_MOODLE = re.compile(
+MOODLE = re.compile(
     r"(?P<name>.*?)_(?:(?P<id>\d+)_)?assignsubmission_[a-z]+_?(?P<file>.*)"
 )
 _MONTH = r"[^\W\d_]{3,9}\.?"
-_BRIGHTSPACE = [
+BRIGHTSPACE = [
     re.compile(r"(?P<id>\d+)-(?P<task>\d+) - (?P<name>.+?)" + rest)
     for rest in (
         # Sites differ in all that lies between the two numbers and the date.
@@ -43,6 +43,9 @@ _CANVAS = [
         r"(?i)(?P<name>.*?)(?P<late>[_-]late)?_(?P<id>\d+)",
     )
 ]
+CANVAS_ANONYMOUS = _CANVAS[0]
+# The kinds of file that feedback can be written as, the best to read first.
+FEEDBACK_KINDS = (".html", ".htm", ".zip", ".txt", ".py", ".md", ".ipynb")
 _PERSON = re.compile(r"^[^:\n]+:(.*)\(([^()\n]+)\)\s*$", re.MULTILINE)
 _LISTED = re.compile(r"Original filename:(.*)\n[ \t]*Filename:(.*)")
 _ISO = re.compile(r"\d{4}-\d\d-\d\dT[\d:]+")
@@ -72,7 +75,7 @@ def read_names(
         matches = [
             (match, entry)
             for entry in entries
-            if (match := _first_match(patterns, entry.name))
+            if (match := first_match(patterns, entry.name))
         ]
         taken = set()
         for identity, attempt in read(matches, entries):
@@ -81,30 +84,21 @@ def read_names(
             first = attempts.setdefault(attempt.who.submitted, attempt)
             if first is not attempt:
                 first.entries += attempt.entries
-                first.who = replace(first.who, late=first.who.late or attempt.who.late)
+                late = first.who.late or attempt.who.late
+                if name == "Canvas":  # feedback goes back under one of these names
+                    first.who = min(first.who, attempt.who, key=_feedback_rank)
+                first.who = replace(first.who, late=late)
         entries = [entry for entry in entries if entry.name not in taken]
         lms += [name] if taken else []
     return " and ".join(lms), [_in_order(each) for each in students.values()], entries
 
 
-def feedback_name(who: Submission) -> tuple[str, str] | None:
-    """The LMS that the work came from, and what it wants a feedback file called."""
-    source = who.source
-    if "moodle" in who.ids and (match := _MOODLE.fullmatch(source)):
-        # Moodle splits the name at underscores, and needs the number second.
-        name = f"{match['name'].replace('_', ' ')}_{match['id']}"
-        return "Moodle", f"{name}_assignsubmission_file/feedback.html"
-    if "brightspace" in who.ids and (match := _first_match(_BRIGHTSPACE, source)):
-        start = match.string[: match.start("file")] if match["file"] else f"{source}/"
-        return "Brightspace", f"{start}feedback.html"
-    if user := who.ids.get("canvas"):
-        # Canvas takes the first two numbers for the user and a file of theirs.
-        match = re.match(rf"(.*?)_{user}_(\d+)_", source)
-        if not match:
-            return "Canvas", ""
-        name = re.sub(r"(?i)[_-]late$|_", "", match[1])
-        return "Canvas", f"{'n' * name.isdigit()}{name}_{user}_{match[2]}_feedback.html"
-    return None
+def _feedback_rank(who: Submission) -> int:
+    """Return where the kind of its file is in FEEDBACK_KINDS. Typed text comes last."""
+    match = first_match(_CANVAS, who.source)
+    name = who.source.lower() if match and match["upload"] else ""
+    ranks = (rank for rank, kind in enumerate(FEEDBACK_KINDS) if name.endswith(kind))
+    return next(ranks, len(FEEDBACK_KINDS))
 
 
 def _gradescope(
@@ -118,7 +112,7 @@ def _gradescope(
     return "Gradescope", students, [e for e in entries if e.name not in taken]
 
 
-def _first_match(patterns: list[re.Pattern[str]], name: str) -> re.Match[str] | None:
+def first_match(patterns: list[re.Pattern[str]], name: str) -> re.Match[str] | None:
     name = unicodedata.normalize("NFC", name[:500])  # macOS stores accents apart
     return next(filter(None, (pattern.fullmatch(name) for pattern in patterns)), None)
 
@@ -168,7 +162,7 @@ def _short_ids(matches: _Matches) -> _Matches:
     readings = [
         (_CANVAS[-1].fullmatch(match.string) or match, match, entry)
         for match, entry in matches
-        if match.re is not _CANVAS[0]
+        if match.re is not CANVAS_ANONYMOUS
     ]
     sure = [
         int(match["upload"])
@@ -186,7 +180,7 @@ def _short_ids(matches: _Matches) -> _Matches:
         one, other = (abs(log(int(m["upload"]) + 1) - usual) for m in (short, long))
         return one < other
 
-    return [pair for pair in matches if pair[0].re is _CANVAS[0]] + [
+    return [pair for pair in matches if pair[0].re is CANVAS_ANONYMOUS] + [
         (short if is_short(short, long) else long, entry)
         for short, long, entry in readings
     ]
@@ -288,7 +282,7 @@ class _Receipt:
 
 _FORMATS = (
     ("Blackboard", [BLACKBOARD], _blackboard),
-    ("Moodle", [_MOODLE], _moodle),
-    ("Brightspace", _BRIGHTSPACE, _brightspace),
+    ("Moodle", [MOODLE], _moodle),
+    ("Brightspace", BRIGHTSPACE, _brightspace),
     ("Canvas", _CANVAS, _canvas),
 )

@@ -1,118 +1,177 @@
 """What staff can do to a results folder without the download."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from autograder._course.discovery import find_course, load_assignments
+from autograder._course.discovery import load_assignments
 from autograder._course.work import folded
 from autograder._errors import UserError
-from autograder._gradebook import Settings, load_settings, work_key
+from autograder._gradebook import read_gradebook, work_key
 from autograder._gradebook.journal import known_as, work_for
+from autograder._gradebook.people import words
+from autograder._pipeline.gradebooks import Gradebooks
 from autograder._pipeline.journal_file import JournalFile, login_name
-from autograder._pipeline.ledger import HISTORY, LAST_RUN, Ledger, Publication
-from autograder._pipeline.publish import Published, open_history, publish
+from autograder._pipeline.ledger import Ledger, unfinished
+from autograder._pipeline.opening import last_plan, open_history, open_store
+from autograder._pipeline.plan import Plan, SettingsFiles, settings_of
+from autograder._pipeline.publish import Published, Scope, publish
 from autograder._pipeline.store import UNKNOWN, Store
 from autograder._pipeline.summaries import Summaries
-from autograder._text import did_you_mean
+from autograder._text import did_you_mean, listed
 
 
 def republish(
     folder: Path,
+    assignment: str | None = None,
+    *,
     settings: Path | None = None,
     gradebook: Path | None = None,
     column: str | None = None,
     reveal: bool | None = None,
+    dry_run: bool = False,
 ) -> Published:
-    """Publish the stored results. Whatever is None stays as in the last run."""
-    with _opened(folder) as (store, plan):
-        plan = replace(
-            plan,
-            settings=str(settings.absolute()) if settings else plan.settings,
-            gradebook=str(gradebook.absolute()) if gradebook else plan.gradebook,
-            column=column or plan.column,
-            reveal=plan.reveal if reveal is None else reveal,
+    """Publish the stored results. Whatever is None stays as each assignment had it."""
+    with _opened(folder, dry_run) as (store, plan):
+        course = [each.name for each in load_assignments(Path(plan.course))]
+        names = [
+            name for name in course if name in plan.assignments or store.count(name)
+        ]
+        notes = []
+        if assignment:
+            load_assignments(
+                Path(plan.course), assignment
+            )  # which refuses a wrong name
+            if assignment not in names:
+                raise UserError(f"{assignment} has not been graded in {folder}.")
+            names = [assignment]
+        else:
+            names = _meant(names, store, plan, gradebook, column, bool(reveal))
+            stopped = {n: plan.of(n).unfinished for n in names if plan.of(n).unfinished}
+            names = [name for name in names if name not in stopped]
+            notes = [_not_published(*each) for each in stopped.items()]
+            if notes and not names:
+                raise UserError(" ".join(notes))
+        for name in names if settings else ():
+            plan = plan.changed(
+                name,
+                settings=str(settings and settings.absolute()),
+                settings_by_flag=True,
+            )
+        path, files = gradebook and str(gradebook.absolute()), SettingsFiles()
+        flags = {"gradebook": path, "column": column, "reveal": reveal}
+        scope = Scope(
+            names,
+            needs_column=names if len(names) == 1 else (),
+            given_gradebook=names if gradebook else (),
         )
-        return publish(store, plan, settings_of(plan))
+        published = publish(store, plan.with_flags(names, flags, files), scope, files)
+        return replace(published, warnings=notes + published.warnings)
 
 
 def confirm(folder: Path, students: Sequence[str], assignment: str | None) -> Published:
     """Keep staff's decisions for work that has changed since they were made."""
     with _opened(folder) as (store, plan):
-        history = open_history(store, load_assignments(Path(plan.course)))
-        changed = {
-            r.about
-            for r in history.rulings.values()
-            if r.work != history.shown[r.about]
-        }
-        settings, file = settings_of(plan), JournalFile(store.folder)
-        journal = file.read()
-        ledger = Ledger(store, plan, settings, journal, Summaries(store))
+        journal = JournalFile(store.home).read(plan.last_edit)
+        ledger = Ledger(
+            store, plan, open_history(store, plan), journal, Summaries(store)
+        )
         renewed = [
             replace(
                 edit,
                 about=work_key(entry.assignment, entry.student),
                 work=work_for(edit.topic, entry),
                 replaces=edit.id,
+                undoes=0,
+                from_file=False,
             )
             for entry in ledger.policy.entries
             for edit in journal.standing(known_as(entry))
             if edit.is_outdated(entry)
         ]
-        changed |= {edit.about for edit in renewed}
-        keys = _find(changed, students, assignment, "decision to confirm")
-        if renewed := [edit for edit in renewed if edit.about in keys]:
-            file.append(renewed, login_name(), "Kept with grade confirm.", journal.last)
-        store.save_record(HISTORY, history.confirmed(keys))
-        return publish(store, plan, settings)
+        keys = _find(
+            {e.about for e in renewed}, students, assignment, "decision to confirm"
+        )
+        edits = [edit for edit in renewed if edit.about in keys]
+        journal.add(edits, login_name(), "Kept with grade confirm.")
+        return publish(store, plan, Scope(sorted({edit.assignment for edit in edits})))
 
 
 def remove(folder: Path, students: Sequence[str], assignment: str | None) -> Published:
     """Take students' rows and pages away. Their stored results move to kept/."""
     with _opened(folder) as (store, plan):
-        open_history(store, load_assignments(Path(plan.course)))
+        open_history(store, plan)
         paths = {work_key(path.parent.name, path.stem): path for path in store.paths()}
-        keys, settings = _find(set(paths), students, assignment, "result"), settings_of(
-            plan
-        )
+        keys = _find(set(paths), students, assignment, "result")
+        settings_of(plan)  # a mistake in them must show before anything is moved
         for key in keys:
             for path in (paths[key], *store.attempts().get(store.name(paths[key]), ())):
                 store.set_aside(path)
-        return publish(store, plan, settings)
-
-
-def open_store(folder: Path) -> Store:
-    store = Store(folder.resolve())
-    if not store.is_ours():
-        raise UserError(f"{folder} is not a results folder. Make one with: grade PATH")
-    return store
-
-
-def last_plan(store: Store) -> Publication:
-    plan = store.read_record(LAST_RUN, Publication) or Publication("")
-    if not (plan.course and load_assignments(Path(plan.course))):  # it has moved
-        plan = replace(plan, course=str(find_course()))
-    if not Path(plan.settings).is_file() and Path("grading.toml").exists():
-        plan = replace(plan, settings=str(Path("grading.toml").absolute()))
-    return plan
+        names = {paths[key].parent.name for key in keys} - {UNKNOWN}
+        return publish(store, plan, Scope(sorted(names)))
 
 
 @contextmanager
-def _opened(folder: Path) -> Iterator[tuple[Store, Publication]]:
+def _opened(folder: Path, dry_run: bool = False) -> Iterator[tuple[Store, Plan]]:
     store = open_store(folder)
     with store.locked():
-        yield store, last_plan(store)
+        plan = last_plan(store)
+        JournalFile(store.home).read(plan.last_edit)  # refused before anything changes
+        with store.trial() if dry_run else nullcontext(store) as used:
+            yield used, plan
 
 
-def settings_of(plan: Publication) -> Settings:
-    return load_settings(Path(plan.settings) if plan.settings else None)
+def _not_published(name: str, submissions: int) -> str:
+    return (
+        f"{unfinished(name, submissions)} It was not published. To publish it as it is, "
+        f"give --assignment {name}."
+    )
+
+
+def _meant(
+    names: list[str],
+    store: Store,
+    plan: Plan,
+    gradebook: Path | None,
+    column: str | None,
+    reveal: bool,
+) -> list[str]:
+    """Return the assignments that flags are for, if --assignment does not say."""
+    book = read_gradebook(gradebook) if gradebook else None
+    is_worksheet = bool(book and book.format == "Moodle")
+    if len(names) < 2 or not (column or reveal or is_worksheet):
+        return names
+    course = [a for a in load_assignments(Path(plan.course)) if a.name in names]
+    settings = settings_of(plan)
+    books = Gradebooks(store, plan, settings, course)
+    if book and is_worksheet:
+        flag, found = "--gradebook", books.owners(book)
+    elif column:
+        flag, found = "--column", []
+        for each in course:
+            own = settings.of(each.name).column, plan.of(each.name).column
+            known = {(*words(text),) for text in (*own, each.name, each.title)}
+            asked = {(*words(column),)}
+            if its_book := book or books.books.get(each.name):
+                with suppress(UserError):
+                    asked.add((*words(its_book.column_for(each, column).title),))
+            found += [each.name] if known & asked else []
+    elif set(plan.graded_last) >= set(names):  # they came in one download
+        return names
+    else:
+        flag, found = "--reveal", []
+    if len(found) != 1:
+        raise UserError(
+            f"This folder has {listed(names)}. Say which {flag} is for, with --assignment."
+        )
+    return found
 
 
 def _find(
     keys: set[str], students: Sequence[str], assignment: str | None, what: str
 ) -> set[str]:
-    """The one key of each student."""
+    """Return the one key of each student."""
     pairs = [key.split("/", 1) for key in sorted(keys)]
     pairs = [pair for pair in pairs if assignment in (None, pair[0] or UNKNOWN)]
     found = set()

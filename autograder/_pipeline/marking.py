@@ -1,62 +1,65 @@
 """The first half of a run: get a stored result for every submission of a download."""
 
 import itertools
-import pickle
 import tempfile
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO
 
 from autograder._course.assignment import Assignment
 from autograder._course.work import folded
-from autograder._intake import HandIn, Skipped
+from autograder._intake import HandIn
 from autograder._limits import Options
-from autograder._pipeline.store import UNKNOWN, Store, data_digests
-from autograder._pipeline.workers import machine_fault, mark_all
-from autograder._records import Result, Submission
+from autograder._pipeline.arrivals import Queue
+from autograder._pipeline.store import Store, data_digests
+from autograder._pipeline.workers import mark_all
+from autograder._records import Result
+
+
+@dataclass(frozen=True)
+class MarkingJob:
+    """How to mark one assignment."""
+
+    assignment: Assignment
+    options: Options
+    checks: str  # a digest of both
 
 
 @dataclass(frozen=True)
 class MarkingTally:
     submissions: int
     marked: int  # the rest had not changed, or had nothing to mark
-    skipped: tuple[str, ...]  # warnings
-    absent: tuple[str, ...]  # stored results, like blackjack/ada, that were not seen
+    absent: dict[str, list[str]]  # by assignment: stored students who were not seen
+    recognised: list[
+        tuple[Path, str]
+    ]  # unrecognised results, and what they now are for
 
 
 def mark_download(
-    download: Iterable[HandIn | Skipped],
-    assignments: Sequence[Assignment],
-    checks: dict[str, str],
+    download: Iterable[HandIn],
+    jobs: Mapping[str, MarkingJob],
     store: Store,
-    options: Options,
-    jobs: int,
+    workers: int,
     progress: Callable[[int], None],
+    before_saving: Callable[[], None],
 ) -> MarkingTally:
-    by_name = {assignment.name: assignment for assignment in assignments}
+    """Store a result for each hand-in. `before_saving` is called before each new mark."""
     done = itertools.count(1)
     seen: set[Path] = set()
-    superseded: set[Path] = set()
-    waiting: Counter[str] = Counter()
-    skipped, attempts = [], store.attempts()
+    recognised, attempts = [], store.attempts()
     places: dict[tuple[str, str, str], tuple[Path, tuple[str, ...]]] = {}
     marked = 0
     with ExitStack() as stack:
-        # Queued on disk, so that memory does not grow with the class.
-        queues = {
-            name: stack.enter_context(tempfile.TemporaryFile()) for name in by_name
-        }
+        queues = {n: Queue(stack.enter_context(tempfile.TemporaryFile())) for n in jobs}
         for found in download:
-            if isinstance(found, Skipped):
-                skipped.append(found.warning)
-                continue
             submission, name = found.submission, found.submission.assignment
-            seen.add(store.path(submission))
-            superseded.add(store.path(replace(submission, assignment="")))
-            own = store.path(submission)
+            seen.add(own := store.path(submission))
+            if (
+                name
+                and (unknown := store.path(replace(submission, assignment=""))).exists()
+            ):
+                recognised.append((unknown, name))
             works = {own: found} | {
                 store.attempt_path(w): HandIn(w) for w in found.others
             }
@@ -65,44 +68,41 @@ def mark_download(
             for path, each in works.items():
                 work = each.submission
                 if not (name and work.files):
-                    title, points = (
-                        (by_name[name].title, by_name[name].points) if name else ("", 0)
-                    )
-                    store.save(Result(work, title, points), "", each.earlier, path)
-                elif not _reuse(each, path, store, checks[name]):
-                    _enqueue(work, queues[name])
+                    before_saving()
+                    store.save(_unmarked(each, jobs.get(name)), "", each.earlier, path)
+                elif not _reuse(each, path, store, jobs[name].checks):
+                    queues[name].add(HandIn(work))
                     places[name, work.student, work.source] = path, each.earlier
-                    waiting[name] += 1
             if (name, submission.student, submission.source) not in places:
                 progress(next(done))
-        for name, count in waiting.items():
-            queues[name].seek(0)
-            queued: Iterator[Submission] = map(pickle.load, [queues[name]] * count)
-            with closing(mark_all(by_name[name], queued, options, jobs)) as results:
+        for name, job in jobs.items():
+            if not queues[name]:
+                continue
+            queued = (each.submission for each in queues[name])
+            with closing(
+                mark_all(job.assignment, queued, job.options, workers)
+            ) as results:
                 for result in results:
                     work = result.submission
                     path, earlier = places[name, work.student, work.source]
-                    store.save(result, checks[name], earlier, path)
+                    before_saving()
+                    store.save(result, job.checks, earlier, path)
                     if path in seen:
                         marked += 1
                         progress(next(done))
-    for path in superseded - seen:  # unrecognised before, but not now
-        path.unlink(missing_ok=True)
-    folders = {UNKNOWN, *(path.parent.name for path in seen)}
     present = {folded(store.name(path)) for path in seen}
-    names = [store.name(path) for path in store.paths() if path.parent.name in folders]
-    absent = tuple(name for name in names if folded(name) not in present)
-    return MarkingTally(len(seen), marked, tuple(skipped), absent)
+    absent: dict[str, list[str]] = {name: [] for name in jobs}
+    for path in store.paths():
+        if path.parent.name in absent and folded(store.name(path)) not in present:
+            absent[path.parent.name].append(path.stem)
+    recognised = [(path, name) for path, name in recognised if path not in seen]
+    return MarkingTally(len(seen), marked, absent, recognised)
 
 
-def _enqueue(submission: Submission, queue: IO[bytes]) -> None:
-    try:
-        pickle.dump(submission, queue)
-        queue.flush()
-    except OSError as error:
-        with suppress(OSError):  # or closing it later would fail again, and hide this
-            queue.close()
-        raise machine_fault(error) from None
+def _unmarked(found: HandIn, job: MarkingJob | None) -> Result:
+    if not job:
+        return Result(found.submission)
+    return Result(found.submission, job.assignment.title, job.assignment.points)
 
 
 def _reuse(found: HandIn, path: Path, store: Store, checks: str) -> bool:

@@ -1,15 +1,18 @@
 """The files that publishing writes. Nothing else is ever overwritten or deleted."""
 
+import json
 import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Self
 
 from autograder._files import Files, as_bytes
 from autograder._pipeline.store import Store
 
 _RECORD = "written"
+_ADVICE = {"grades.csv": " Marks go in adjustments.csv."}
 
 
 @dataclass(frozen=True)
@@ -31,12 +34,26 @@ class Outputs:
         self._store = store
         written = store.read_record(_RECORD, _WrittenFiles) or _WrittenFiles()
         self._groups = dict(written.groups)
+        # Each file is logged before it is written, so that it is still known to be ours
+        # if the process is killed before the record is saved.
+        self._log = store.record_path(_RECORD).with_suffix(".log")
+        for line in self._log.read_bytes().splitlines() if self._log.exists() else ():
+            with suppress(ValueError, TypeError):  # the last may be cut short
+                self._recover(*json.loads(line))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        if not kind:  # otherwise the log has it all
+            self.save()
 
     def groups(self) -> set[str]:
         return set(self._groups)
 
     def save(self) -> None:
         self._store.save_record(_RECORD, _WrittenFiles(groups=self._groups))
+        self._log.unlink(missing_ok=True)
 
     def is_current(self, group: str, stamp: str) -> bool:
         old = self._groups.get(group, _FileGroup())
@@ -49,28 +66,38 @@ class Outputs:
         found = {n: c for n in names if (c := self._checksum(n)) is not None}
         self._groups.setdefault(group, _FileGroup("", found))
 
-    def write(
-        self, group: str, files: Files, stamp: str = ""
-    ) -> list[tuple[str, Path]]:
-        """Replace a group. Return each stranger's file in the way, and where it went."""
+    def write(self, group: str, files: Files, stamp: str = "") -> list[str]:
+        """Replace a group. Return a note for each stranger's file that was in the way."""
         ours = dict(self._groups.get(group, _FileGroup()).checksums)
-        self._groups[group] = _FileGroup("", ours)  # so that it is true if this stops
+        # Mark it out of date first, in case of an interruption.
+        self._groups[group] = _FileGroup("", ours)
         for name in ours.keys() - files.keys():
             if self._checksum(name) == ours.pop(name):
                 self._delete(name)
-        kept = []
+        notes = []
         for name, content in files.items():
             data, found = as_bytes(content), self._checksum(name)
             checksum = zlib.crc32(data)
             if found not in (None, zlib.crc32(b""), checksum, ours.get(name)):
-                kept.append((name, self._store.set_aside(self._store.folder / name)))
+                kept = self._store.set_aside(self._store.folder / name)
+                notes.append(
+                    f"{name} may have been edited, so it was moved to {kept} and written "
+                    f"again.{_ADVICE.get(name, '')}"
+                )
             if found != checksum:
+                with self._log.open("a", encoding="utf-8") as log:
+                    log.write(f"\n{json.dumps([group, name, checksum])}")
                 self._store.write(name, data)
             ours[name] = checksum
         self._groups[group] = _FileGroup(stamp, ours)
         if not files and not stamp:
             del self._groups[group]
-        return kept
+        return notes
+
+    def _recover(self, group: str, name: str, checksum: int) -> None:
+        if self._checksum(name) == checksum:
+            ours = self._groups.get(group, _FileGroup()).checksums
+            self._groups[group] = _FileGroup("", ours | {name: checksum})
 
     def _checksum(self, name: str) -> int | None:
         try:
@@ -85,3 +112,8 @@ class Outputs:
         with suppress(OSError):  # at the first folder that is not empty
             for parent in Path(name).parents[:-1]:
                 (self._store.folder / parent).rmdir()
+
+
+def page_names(name: str) -> tuple[str, ...]:
+    """Return the paths of the pages about one result, which is like blackjack/ada."""
+    return f"feedback/{name}.txt", f"feedback/{name}.html", f"staff/{name}.html"

@@ -1,166 +1,222 @@
-"""The second half of a run: from the stored results alone to marks and reports."""
+"""The second half of a run: from the stored results alone to marks and reports.
 
-from collections.abc import Iterator, Sequence
+A publication is of some assignments. The others keep the marks and pages that they were
+last published with, except where their free late days have changed.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
+from datetime import UTC, datetime
 
-from autograder._course.assignment import Assignment
-from autograder._course.discovery import load_assignments
-from autograder._diagnosis.causes import Reader
-from autograder._errors import UserError
 from autograder._feedback.class_report import class_report
-from autograder._feedback.plain_text import feedback_file
-from autograder._feedback.report_row import ReportRow
-from autograder._feedback.submission_page import submission_page
-from autograder._files import Files
-from autograder._gradebook import DecisionHistory, Settings, grades_csv, work_key
-from autograder._intake import safe_name
-from autograder._pipeline.fingerprints import digest, engine_digest
-from autograder._pipeline.journal_file import JournalFile
-from autograder._pipeline.ledger import (
-    ADJUSTMENTS,
-    HISTORY,
-    LAST_RUN,
-    Ledger,
-    Publication,
+from autograder._feedback.render import render
+from autograder._gradebook import grades_csv
+from autograder._gradebook.gradebook import GradeColumn
+from autograder._gradebook.history import History, Move, PastMark
+from autograder._gradebook.journal import known_as, work_key
+from autograder._gradebook.moves import (
+    has_other_free_days,
+    lost_marks,
+    move_of,
+    standing,
 )
+from autograder._gradebook.policy import Policy
+from autograder._gradebook.term import term_csv
+from autograder._pipeline.journal_file import JournalFile
+from autograder._pipeline.ledger import Ledger
+from autograder._pipeline.opening import HISTORY, open_history
 from autograder._pipeline.outputs import Outputs
-from autograder._pipeline.store import UNKNOWN, Store
-from autograder._pipeline.summaries import Summaries, fingerprint
-from autograder._pipeline.uploads import feedback_zips, filled_gradebook
-from autograder._records import Mark
+from autograder._pipeline.plan import RECORD, Plan, SettingsFiles
+from autograder._pipeline.store import Store
+from autograder._pipeline.student_files import report_row_of, write_students
+from autograder._pipeline.summaries import Summaries
+from autograder._pipeline.uploads import write_uploads
+from autograder._records import Mark, Status
+from autograder._text import listed, plural
 
-__all__ = ["Publication", "Published", "open_history", "publish"]
+
+@dataclass(frozen=True)
+class Scope:
+    """Which assignments a command is about."""
+
+    assignments: Collection[str]
+    needs_column: Collection[str] = ()  # for these, having none is an error
+    given_gradebook: Collection[str] = ()
 
 
 @dataclass(frozen=True)
 class Published:
-    marks: list[Mark]
+    marks: list[Mark]  # every row of grades.csv
     warnings: list[str]
     uploads: tuple[str, ...]  # within the results folder, the gradebook first
+    assignments: list[str]  # those that the command was about
+    first_time: list[str]  # those of them that had never been published
+    moves: list[Move]
+    is_dry_run: bool
 
 
-def publish(store: Store, plan: Publication, settings: Settings) -> Published:
-    """Write grades.csv, the feedback, the reports and the uploads. Hold the lock."""
-    open_history(store, load_assignments(Path(plan.course)))
-    journal, summaries = JournalFile(store.folder).read(), Summaries(store)
-    ledger = Ledger(store, plan, settings, journal, summaries)
-    marks, doubts, history = ledger.policy.settle()
-    warnings = ledger.warnings + doubts
-    plan = replace(plan, worksheets=_worksheets(ledger, plan), uploads=(), told=())
-    store.save_record(HISTORY, history)
-    store.save_record(LAST_RUN, plan)
+def publish(
+    store: Store, plan: Plan, scope: Scope, files: SettingsFiles | None = None
+) -> Published:
+    """Write the marks, the feedback, the reports and the uploads. Hold the lock.
+
+    With a trial's store, only work out what that would change.
+    """
+    file = JournalFile(store.home)
+    journal, summaries = file.read(plan.last_edit), Summaries(store)
+    history = open_history(store, plan)
+    ledger = Ledger(
+        store, plan, history, journal, summaries, files, scope.given_gradebook
+    )
+    file.back_up(journal)
+    policy, columns = ledger.policy, ledger.gradebooks.columns(scope.needs_column)
+    # An assignment with only unrecognised work has no command of its own yet.
+    unplanned = sorted({*policy.graded} - {*plan.assignments, *store.assignments()})
+    names = list(dict.fromkeys([*scope.assignments, *plan.publishing, *unplanned]))
+    before = {past.mark.assignment for past in history.marks.values()}
+    # An earlier release kept too little of a mark to leave it as it was.
+    unknown = {p.mark.assignment for p in history.marks.values() if p.lost is None}
+    renewed = {*names, *unknown, ""}
+    marks, fresh, moves = _marks(policy, renewed, before)
+    warnings = [*ledger.warnings(names), *_waiting(policy, marks, renewed)]
+    if plan.publishing:
+        warnings.append(
+            f"The last publication of {listed(plan.publishing)} was finished too."
+        )
+    published = Published(
+        [past.mark for past in marks.values()],
+        warnings,
+        (),
+        names,
+        [name for name in names if name not in before],
+        moves,
+        store.is_trial,
+    )
+    if store.is_trial:
+        return published
+
+    store.save_record(
+        RECORD, replace(plan, publishing=tuple(names), uploads=(), told=())
+    )
     store.drop_data_files(keep=summaries.data_files)
+    shown = {at: past.mark for at, past in marks.items()}
+    with Outputs(store) as outputs:
+        notes = outputs.write("grades", {"grades.csv": grades_csv(shown.values())})
+        notes += write_students(store, outputs, ledger, fresh, renewed)
+        notes += _write_reports(outputs, ledger, marks, columns, notes)
+        moved = {shown[at].assignment for at in fresh}
+        uploads, told = write_uploads(
+            store, outputs, ledger, shown, columns, names, moved
+        )
+    store.save_record(HISTORY, _history_after(policy, marks, fresh, renewed))
+    for name in (name for name in policy.graded if name in renewed):
+        ledger.gradebooks.keep_copy(name)
+        title = columns[name].title if name in columns else plan.of(name).column
+        plan = plan.changed(name, column=title, last_edit=journal.last)
+    store.save_record(
+        RECORD,
+        replace(
+            plan,
+            publishing=(),
+            published=tuple(names),
+            last_edit=journal.last,
+            uploads=tuple(uploads),
+            told=tuple(told),
+        ),
+    )
+    return replace(published, warnings=warnings + notes + told, uploads=tuple(uploads))
 
-    outputs, uploads, told = Outputs(store), [], []
-    try:
-        warnings += _write(outputs, "grades", {"grades.csv": grades_csv(marks)})
-        rows = [_report_row(ledger, at, mark) for at, mark in enumerate(marks)]
-        warnings += _write_students(store, outputs, ledger, marks, rows, plan)
-        page = class_report(list(zip(marks, rows, strict=True)), warnings)
-        warnings += _write(outputs, "report", {"report.html": page})
-        for name, data, lines in filled_gradebook(ledger, marks, plan):
-            uploads.append(name)
-            told += lines + _write(outputs, name, {name: data})
-        for each in ledger.chosen:
-            zips, lines = feedback_zips(ledger, marks, each.name, store.folder)
-            uploads += zips
-            told += lines + _write(outputs, f"zips/{each.name}", zips)
-    finally:
-        outputs.save()
-    done = replace(plan, last_edit=journal.last, uploads=(*uploads,), told=(*told,))
-    store.save_record(LAST_RUN, done)
-    return Published(marks, warnings + told, done.uploads)
 
-
-def open_history(store: Store, course: Sequence[Assignment]) -> DecisionHistory:
-    """A folder of version 1 has none. Call this before its results are replaced."""
-    if history := store.read_record(HISTORY, DecisionHistory):
-        return history
-    shown, outputs = {}, Outputs(store)
-    outputs.adopt("report", ["report.html"])
-    for path in store.paths():
-        if (stored := store.read(path)) and not store.is_copy(path, stored):
-            work, name = stored.result.submission, store.name(path)
-            shown[work_key(work.assignment, work.student)] = fingerprint(stored, course)
-            outputs.adopt(f"pages/{name}", _page_names(name))
-            outputs.adopt(
-                f"sources/{name}", (f"sources/{name}/{f}" for f in work.files)
+def _marks(
+    policy: Policy, renewed: Collection[str], before: Collection[str]
+) -> tuple[dict[int, PastMark], list[int], list[Move]]:
+    """Return the marks to show by position, the positions that are new, and the moves."""
+    marks, fresh, moves = {}, [], []
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    for at, entry in enumerate(policy.entries):
+        mark, past = policy.mark(at), policy.history.of(entry)
+        is_renewed = entry.assignment in renewed
+        has_joined = entry.assignment in before and mark.status is Status.MISSING
+        if past and not is_renewed and not has_other_free_days(past.mark, mark):
+            # A fresh export may have put the student in another row.
+            marks[at] = replace(past, mark=replace(past.mark, ids=mark.ids))
+        elif past or is_renewed or has_joined:
+            move, log = move_of(policy, at), past.moves if past else ()
+            if move:
+                log += (replace(move, at=now, last_edit=policy.journal.last),)
+                # Of a mark that stands, only a change in another assignment is news.
+                is_news = move.before != move.after or not is_renewed
+                if is_news and entry.assignment in before:
+                    moves.append(move)
+            marks[at] = PastMark(
+                mark, lost_marks(policy, at), policy.days_spent(at), log
             )
-    outputs.save()
-    store.save_record(HISTORY, history := DecisionHistory(shown=shown))
-    return history
+            fresh.append(at)
+    still_here = {key for entry in policy.entries for key in known_as(entry)}
+    moves += (
+        Move(
+            past.mark.student,
+            past.mark.assignment,
+            standing(past.mark),
+            "",
+            "It has no row now.",
+        )
+        for key, past in policy.history.marks.items()
+        if key not in still_here and past.mark.assignment in renewed
+    )
+    return marks, fresh, moves
 
 
-def _worksheets(ledger: Ledger, plan: Publication) -> dict[str, str]:
-    graded = {result.entry.assignment for result in ledger.results}
-    names = [each.name for each in ledger.chosen if each.name in graded]
-    if ledger.gradebook and ledger.gradebook.format == "Moodle" and len(names) == 1:
-        return plan.worksheets | {names[0]: plan.gradebook}
-    return plan.worksheets
+def _waiting(
+    policy: Policy, marks: Mapping[int, PastMark], renewed: Collection[str]
+) -> Iterator[str]:
+    """Yield a note for each other assignment that has changes to publish."""
+    counts = Counter(
+        entry.assignment
+        for at, entry in enumerate(policy.entries)
+        if entry.assignment not in renewed
+        and (at not in marks or standing(marks[at].mark) != standing(policy.mark(at)))
+    )
+    for name, count in counts.items():
+        yield (
+            f"{name} was left as it is, with {plural(count, 'changed mark')} not "
+            f"published. To see them, run: grade publish --assignment {name} --dry-run"
+        )
 
 
-def _report_row(ledger: Ledger, at: int, mark: Mark) -> ReportRow:
-    if not (result := ledger.result(at)):
-        return ReportRow()
-    if mark.group:  # the group's mistakes are counted once, but each member has pages
-        page = f"{mark.assignment or UNKNOWN}/{safe_name(mark.student)}"
-        return ReportRow(page, result.row.title)
-    return result.row
-
-
-def _write(outputs: Outputs, group: str, files: Files, stamp: str = "") -> list[str]:
-    advice = f" Marks go in {ADJUSTMENTS}." if group == "grades" else ""
-    return [
-        f"{name} may have been edited, so it was moved to {kept} and written again.{advice}"
-        for name, kept in outputs.write(group, files, stamp)
-    ]
-
-
-def _write_students(
-    store: Store,
+def _write_reports(
     outputs: Outputs,
     ledger: Ledger,
-    marks: Sequence[Mark],
-    rows: Sequence[ReportRow],
-    plan: Publication,
-) -> Iterator[str]:
-    """Write each student's files, unless they and what goes into them are unchanged."""
-    reader: Reader = "revealed" if plan.reveal else "student"
-    gone = {g for g in outputs.groups() if g.startswith(("pages/", "sources/"))}
-    for at, (mark, row) in enumerate(zip(marks, rows, strict=True)):
-        if not (summary := ledger.result(at)):
-            continue
-        name = row.page
-        groups = pages, sources = f"pages/{name}", f"sources/{name}"
-        gone -= {pages, sources}
-        stamp = digest(engine_digest(), reader, mark, summary.stamp)
-        if all(outputs.is_current(group, stamp) for group in groups):
-            continue
-        if not (stored := store.read(summary.path)):
-            continue
-        result = stored.result
-        contents = (
-            feedback_file(result, mark, reader),
-            submission_page(result, mark, reader, name),
-            submission_page(result, mark, "staff", name, row.documents),
-        )
-        files: dict[str, str | bytes] = dict(
-            zip(_page_names(name), contents, strict=True)
-        )
-        yield from _write(outputs, pages, files, stamp)
-        code = {} if mark.group else result.submission.files
-        files = {f"{sources}/{n}": text for n, text in code.items()}
-        for document, path in row.documents:
-            if (data := store.data_file(stored, document)) is not None:
-                files[f"staff/{path}"] = data
-        try:
-            yield from _write(outputs, sources, files, stamp)
-        except UserError as error:  # a student chose these names
-            yield f"{sources} is incomplete. {error}"
-    for group in gone:
-        outputs.write(group, {})
+    marks: Mapping[int, PastMark],
+    columns: Mapping[str, GradeColumn],
+    notes: list[str],
+) -> list[str]:
+    rows = {at: report_row_of(ledger, at) for at in marks}
+    students = [(past.mark, rows[at]) for at, past in marks.items()]
+    page = class_report(students, ledger.warnings(ledger.policy.order) + notes)
+    term = ledger.term(marks, columns)
+    pages = {at: row.page for at, row in rows.items()}
+    term_files: dict[str, str | bytes] = {
+        "term.csv": term_csv(term),
+        "term.html": render("term.html", term=term, pages=pages),
+    }
+    return outputs.write("report", {"report.html": page}) + outputs.write(
+        "term", term_files
+    )
 
 
-def _page_names(name: str) -> tuple[str, ...]:
-    return f"feedback/{name}.txt", f"feedback/{name}.html", f"staff/{name}.html"
+def _history_after(
+    policy: Policy,
+    marks: Mapping[int, PastMark],
+    fresh: Collection[int],
+    renewed: Collection[str],
+) -> History:
+    old = policy.history
+    kept = {key: p for key, p in old.marks.items() if p.mark.assignment not in renewed}
+    shown = dict(old.shown)
+    for at in fresh:
+        entry = policy.entries[at]
+        key = work_key(entry.assignment, entry.student)
+        kept[key], shown[key] = marks[at], entry.work
+    return replace(old, marks=kept, shown=shown)

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import shutil
+import tempfile
 import unicodedata
 from collections.abc import Collection, Iterator
 from dataclasses import replace
@@ -33,15 +34,21 @@ _WRITTEN = (
 _Record = TypeVar("_Record")
 
 
+class _Versioned(msgspec.Struct):
+    version: int
+
+
 class Store:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, home: Path | None = None) -> None:
         self.folder = folder
-        self._data = folder / "data"
+        self.home = home or folder  # holds data/, backup/ and kept/
+        self.is_trial = home is not None
+        self._data = self.home / "data"
         self._drafts = self._data / ".drafts"
         self._data_files = self._data / ".files"  # students' data files, by digest
 
     def is_ours(self) -> bool:
-        marks = (".lock", "reported.json", "decisions.json")
+        marks = (".lock", "reported.json", "decisions.json", "published.json")
         return any((self._data / name).is_file() for name in marks) or any(
             map(self.read, self.paths())
         )
@@ -50,7 +57,7 @@ class Store:
     def locked(self) -> Iterator[None]:
         """The system releases the lock however this process ends."""
         taken = [name for name in _WRITTEN if is_in_use(self.folder / name)]
-        if taken and not self.is_ours():
+        if taken and not Store(self.folder).is_ours():
             raise UserError(
                 f"{self.folder} is not a results folder, but it holds {', '.join(taken)}. "
                 "Nothing was written. Choose another --out."
@@ -70,12 +77,27 @@ class Store:
             finally:
                 shutil.rmtree(self._drafts, ignore_errors=True)
 
+    @contextlib.contextmanager
+    def trial(self) -> Iterator["Store"]:
+        """Yield a copy that is thrown away afterwards, for a dry run."""
+        with tempfile.TemporaryDirectory() as scratch:
+            for name in (
+                "backup",
+                "data",
+            ):  # in this order, since a marker may be saving
+                if (self.home / name).is_dir() and self.is_ours():
+                    skip = shutil.ignore_patterns(".lock", ".drafts")
+                    shutil.copytree(self.home / name, Path(scratch, name), ignore=skip)
+            copy = Store(self.folder, Path(scratch))
+            with copy.locked():
+                yield copy
+
     def write(self, name: str | Path, content: str | bytes) -> None:
         write_file(self.folder / name, content, self._drafts)
 
     def set_aside(self, path: Path) -> Path:
         """Move a file into kept/, under a name that is free, and return that."""
-        first = self.folder / "kept" / path.relative_to(self.folder)
+        first = self.home / "kept" / path.relative_to(self.home)
         numbered = (first.with_stem(f"{first.stem}-{n}") for n in count(2))
         kept = next(each for each in chain([first], numbered) if not each.exists())
         kept.parent.mkdir(parents=True, exist_ok=True)
@@ -99,8 +121,16 @@ class Store:
         own = self.path(stored.result.submission)
         return own != path and not (own.exists() and own.samefile(path))
 
-    def has(self, assignment: str) -> bool:
-        return any((self._data / assignment).glob("*.json"))
+    def count(self, assignment: str) -> int:
+        return sum(1 for _ in (self._data / assignment).glob("*.json"))
+
+    def assignments(self) -> list[str]:
+        """Return those that have results."""
+        return sorted({path.parent.name for path in self.paths()} - {UNKNOWN})
+
+    def gradebook_path(self, assignment: str) -> Path:
+        """Return where the copy of an assignment's gradebook is kept."""
+        return self._data / ".gradebooks" / f"{assignment}.copy"
 
     def paths(self) -> list[Path]:
         return sorted(self._data.glob("*/*.json"))
@@ -111,7 +141,7 @@ class Store:
         return own.parent / _ATTEMPTS / f"{own.stem}.{name}.json"
 
     def attempts(self) -> dict[str, list[Path]]:
-        """Those, by the name of the student's result."""
+        """Return the paths of the other attempts, by the name of the student's result."""
         found: dict[str, list[Path]] = {}
         for path in sorted(self._data.glob(f"*/{_ATTEMPTS}/*.json")):
             name = f"{path.parent.parent.name}/{path.stem.rpartition('.')[0]}"
@@ -173,18 +203,28 @@ class Store:
             if path.name not in keep:
                 path.unlink()
 
-    def read_record(self, name: str, kind: type[_Record]) -> _Record | None:
-        """One of the files about the whole folder, or None if it is absent."""
-        path = self._data / f"{name}.json"
+    def record_path(self, name: str) -> Path:
+        return self._data / f"{name}.json"
+
+    def record_version(self, name: str) -> int:
+        """Return 0 if the record is absent."""
+        found = self.read_record(name, _Versioned, newest=10**9)
+        return found.version if found else 0
+
+    def read_record(
+        self, name: str, kind: type[_Record], newest: int = 1
+    ) -> _Record | None:
+        """Return one of the files about the whole folder, or None if it is absent."""
+        path = self.record_path(name)
         try:
-            return msgspec.convert(_parsed(path, 1), kind)
+            return msgspec.convert(_parsed(path, newest), kind)
         except FileNotFoundError:
             return None
         except (ValueError, KeyError, TypeError, msgspec.MsgspecError):
             raise UserError(f"{path} is damaged. Restore it, or delete it.") from None
 
     def save_record(self, name: str, record: object) -> None:
-        self.write(self._data / f"{name}.json", to_json(record))
+        self.write(self.record_path(name), to_json(record))
 
 
 def data_digests(submission: Submission) -> dict[str, str]:

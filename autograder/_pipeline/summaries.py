@@ -8,7 +8,7 @@ from autograder._course.assignment import Assignment
 from autograder._diagnosis.causes import causes
 from autograder._feedback.report_row import ReportRow, report_row
 from autograder._gradebook.raw_marks import RawMark, raw_mark
-from autograder._intake import feedback_name
+from autograder._intake.feedback_names import FeedbackName, feedback_name
 from autograder._pipeline.store import Store
 from autograder._pipeline.stored_result import StoredResult
 from autograder._text import clip
@@ -22,7 +22,7 @@ class ResultSummary:
     row: ReportRow
     source: str  # tells a student's attempts apart
     first_cause: str  # safe for the student
-    feedback: tuple[str, str] | None  # the LMS, and its name for a feedback file
+    feedback: FeedbackName | None
     marked_with: str
     data_files: tuple[str, ...]
 

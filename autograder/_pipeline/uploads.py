@@ -1,64 +1,75 @@
-"""What goes back to the LMS: the gradebook filled in, and the feedback as a zip."""
+"""What goes back to the LMS: each gradebook filled in, and the feedback as a zip."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Collection, Iterator, Mapping
 
-from autograder._files import zipped
 from autograder._gradebook.comments import short_feedback
-from autograder._pipeline.ledger import Ledger, Publication
-from autograder._records import Mark, Status
-from autograder._text import plural
+from autograder._gradebook.gradebook import Gradebook, GradeColumn
+from autograder._pipeline.feedback_zips import feedback_zips
+from autograder._pipeline.ledger import Ledger
+from autograder._pipeline.outputs import Outputs
+from autograder._pipeline.store import Store
+from autograder._records import Mark
 
 
-def filled_gradebook(
-    ledger: Ledger, marks: Sequence[Mark], plan: Publication
-) -> Iterator[tuple[str, bytes, list[str]]]:
-    """Its name, its content and what to say of it, if there is one to fill in."""
-    book = ledger.gradebook
-    if not book or book.format == "roster":
-        return
-    graded = {mark.assignment for mark in marks}
-    columns = {
-        a.name: book.column_for(a, plan.column)
-        for a in ledger.chosen
-        if a.name in graded
-    }
+def write_uploads(
+    store: Store,
+    outputs: Outputs,
+    ledger: Ledger,
+    marks: Mapping[int, Mark],
+    columns: Mapping[str, GradeColumn],
+    asked_for: Collection[str],
+    changed: Collection[str],
+) -> tuple[list[str], list[str]]:
+    """Write the uploads of the assignments that were asked for, or that have changed.
+
+    Return the files' names, and what to tell the instructor about them.
+    """
+    wanted, uploads, told = {*asked_for, *changed}, [], []
     causes = {
         (mark.assignment, mark.student): result.first_cause
-        for at, mark in enumerate(marks)
+        for at, mark in marks.items()
         if (result := ledger.result(at))
     }
 
     def comment(mark: Mark) -> str:
-        return short_feedback(mark, causes.get((mark.assignment, mark.student), ""))
+        name = mark.assignment
+        points = ledger.gradebooks.books[name].points(columns[name])
+        return short_feedback(mark, causes.get((name, mark.student), ""), points)
 
-    yield f"upload/{Path(plan.gradebook).name}", *book.filled(marks, columns, comment)
-
-
-def feedback_zips(
-    ledger: Ledger, marks: Sequence[Mark], assignment: str, results: Path
-) -> tuple[dict[str, bytes], list[str]]:
-    """A zip for each LMS that the work came from, with the pages of final marks only."""
-    pages: dict[str, dict[str, bytes]] = defaultdict(dict)
-    nameless, lines = [], []
-    for result, mark in zip(ledger.results, marks, strict=False):
-        is_ready = mark.assignment == assignment and mark.status is Status.GRADED
-        if is_ready and result.feedback:
-            lms, name = result.feedback
-            page = results / "feedback" / f"{result.row.page}.html"
-            if name:
-                pages[lms][name] = page.read_bytes()
-            else:
-                nameless.append(mark.student)
-    zips = {}
-    for lms, files in pages.items():
-        name = f"upload/{assignment}-feedback-{lms.lower()}.zip"
-        zips[name] = zipped(files)
-        lines.append(f"Put {plural(len(files), 'feedback page')} in {name}.")
-    if nameless:
-        lines.append(
-            "Canvas takes a feedback file only for a student who uploaded a file. "
-            f"Left out ({len(nameless)}): {', '.join(nameless)}"
+    published = {mark.assignment for mark in marks.values()}
+    for file, book, names in _files(ledger, columns):
+        if wanted.intersection(names):
+            # Every published column is filled, since on Canvas a blank cell wipes a mark.
+            data, lines = book.filled(
+                marks.values(),
+                {name: columns[name] for name in names if name in published},
+                comment,
+                quiet=set(names) - set(asked_for),
+            )
+            uploads.append(file)
+            told += lines + outputs.write(file, {file: data})
+    for name in (name for name in ledger.policy.graded if name in wanted):
+        zips, lines = feedback_zips(ledger, marks, name, store.folder)
+        uploads += zips
+        told += (lines if name in asked_for else []) + outputs.write(
+            f"zips/{name}", zips
         )
-    return zips, lines
+    return uploads, told
+
+
+def _files(
+    ledger: Ledger, columns: Collection[str]
+) -> Iterator[tuple[str, Gradebook, list[str]]]:
+    """Yield the name of each file to upload, its gradebook, and that one's assignments."""
+    books, users, taken = ledger.gradebooks.books, defaultdict(list), set()
+    for name in dict.fromkeys([*ledger.plan.assignments, *columns]):
+        if name in columns:
+            users[books[name].sheet.path, books[name].sheet.data].append(name)
+    for names in users.values():
+        sheet = books[names[0]].sheet
+        file = f"{sheet.path.stem}.csv" if sheet.is_workbook else sheet.path.name
+        if file.casefold() in taken:
+            file = f"{names[0]}-{file}"
+        taken.add(file.casefold())
+        yield f"upload/{file}", books[names[0]], names

@@ -73,10 +73,30 @@ def _line(session: Session, record: Record) -> list[Edit]:
     files = dict(enumerate(stored.result.submission.files.items())) if stored else {}
     file, source = files.get(request.form.get("file", -1, int), ("", ""))
     line = request.form.get("line", 0, int) if file else 0
-    if not 0 <= line <= source.count("\n") + 1:
+    if not 0 <= line <= source.rstrip("\n").count("\n") + 1:
         raise UserError(f"That file has no line {line}.")
     value = {"file": file, "line": line, "text": typed("text", "Write the comment.")}
-    return [session.edit(record, Topic.LINE, value, new_key())]
+    return [session.edit(record, Topic.LINE, value, _key_for(session, record, value))]
+
+
+def _comment(session: Session, record: Record) -> list[Edit]:
+    """A comment is added beside the others. Only its own marker can reword one."""
+    text = typed("text", "Write the comment.")
+    for edit in session.journal.standing(record.keys):
+        is_own = edit.topic is Topic.COMMENT and edit.who == this_visit().marker.name
+        if is_own and str(edit.id) == typed("edit"):
+            return [session.edit(record, Topic.COMMENT, text, edit.key)]
+    return [session.edit(record, Topic.COMMENT, text, _key_for(session, record, text))]
+
+
+def _key_for(session: Session, record: Record, comment: object) -> str:
+    """Return a new key, unless the very same comment stands, as when it is sent twice."""
+    same = (
+        edit.key
+        for edit in session.journal.standing(record.keys)
+        if edit.topic in (Topic.LINE, Topic.COMMENT) and edit.value == comment
+    )
+    return next(same, new_key())
 
 
 def _check(session: Session, record: Record) -> list[Edit]:
@@ -96,8 +116,10 @@ def _adjustment(session: Session, record: Record) -> list[Edit]:
 
 
 def _mark(session: Session, record: Record) -> list[Edit]:
-    if (mark := cell("mark")) > record.mark.max_score:
-        raise UserError(f"The mark is out of {number(record.mark.max_score)}.")
+    most, extra = record.mark.max_score, record.mark.extra
+    if (mark := cell("mark")) > most + extra:
+        more = f", with up to {number(extra)} extra" if extra else ""
+        raise UserError(f"The mark is out of {number(most)}{more}.")
     return [session.edit(record, Topic.MARK, mark)]
 
 
@@ -135,7 +157,7 @@ def _match(session: Session, record: Record) -> list[Edit]:
 def _assignment(session: Session, record: Record) -> list[Edit]:
     name = typed("value")
     if record.entry.assignment or name not in [
-        each.name for each in session.ledger.chosen
+        each.name for each in session.ledger.course
     ]:
         raise Conflict(_GONE)
     others = session.by_key.get(work_key(name, record.entry.student), ())
@@ -164,20 +186,15 @@ def lapsed(session: Session, record: Record) -> list[Edit]:
 
 
 def _keep(session: Session, record: Record) -> list[Edit]:
-    edits = [
+    return [
         session.edit(record, e.topic, e.value, e.key) for e in lapsed(session, record)
     ]
-    if session.policy.verdict(record.at).csv_has_lapsed:
-        edits.append(session.edit(record, Topic.KEEP, True))
-    return edits
 
 
 _ACTIONS: dict[str, Callable[[Session, Record], list[Edit]]] = {
     "item": _item,
     "line": _line,
-    "comment": lambda session, record: [
-        session.edit(record, Topic.COMMENT, typed("text") or None)
-    ],
+    "comment": _comment,
     "check": _check,
     "adjustment": _adjustment,
     "mark": _mark,

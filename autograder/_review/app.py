@@ -10,9 +10,11 @@ from autograder._errors import UserError
 from autograder._review import (
     course_pages,
     mistake_pages,
+    publish_pages,
     queue_pages,
     student_pages,
     team_pages,
+    term_pages,
 )
 from autograder._review.access import HEADERS, owner_of
 from autograder._review.queue_pages import Selection
@@ -20,12 +22,21 @@ from autograder._review.session import Conflict
 from autograder._review.visit import Site, Visit, html, typed
 
 _A_TERM = 120 * 24 * 3600
+_PAGES = (
+    course_pages,
+    mistake_pages,
+    publish_pages,
+    queue_pages,
+    student_pages,
+    team_pages,
+    term_pages,
+)
 
 
 def create_app(site: Site) -> Flask:
     app, access, session = Flask("autograder._review"), site.access, site.session
     app.config.update(MAX_CONTENT_LENGTH=2**22, MAX_FORM_MEMORY_SIZE=2**22)
-    for each in (queue_pages, student_pages, mistake_pages, course_pages, team_pages):
+    for each in _PAGES:
         app.register_blueprint(each.pages)
     hiding = f"{access.cookie}-hide"
 
@@ -45,7 +56,7 @@ def create_app(site: Site) -> Flask:
         marker = owner_of(secret or request.cookies.get(access.cookie, ""), markers)
         hide_names = site.always_hide_names or bool(request.cookies.get(hiding))
         g.visit, g.held = Visit(site, marker, markers, hide_names), ExitStack()
-        if request.endpoint not in ("static", "course.publish"):
+        if request.endpoint not in ("static", "publishing.publish"):
             g.held.enter_context(session.in_use())
 
     @app.teardown_request

@@ -1,21 +1,18 @@
-"""What concerns the whole class: the rubric, the history and publishing."""
+"""What concerns the whole class: the rubric and the history."""
 
 from collections import Counter
 from itertools import groupby, islice
 
-from flask import Blueprint, Response, request, send_file
-from werkzeug import Response as AnyResponse
+from flask import Blueprint, request
+from werkzeug import Response
 
-from autograder._gradebook import work_key
-from autograder._gradebook.hand_marks import item_keys
-from autograder._gradebook.journal import Edit, Topic
-from autograder._pipeline.amend import republish
-from autograder._records import Status
+from autograder._gradebook.hand_marks import item_keys, item_label
+from autograder._gradebook.journal import Edit, Topic, class_key
 from autograder._review.actions import cell, new_key
 from autograder._review.edit_text import in_words
 from autograder._review.queue_pages import mask_for
-from autograder._review.session import Conflict, Session
-from autograder._review.visit import last_seen, not_found, reason, this_visit, typed
+from autograder._review.session import Conflict
+from autograder._review.visit import last_seen, reason, this_visit, typed
 from autograder._text import plural
 
 pages = Blueprint("course", __name__)
@@ -42,12 +39,12 @@ def rubric() -> str:
 
 
 @pages.post("/rubric")
-def change_item() -> AnyResponse:
+def change_item() -> Response:
     visit, assignment, part = this_visit(), typed("assignment"), typed("part")
     session = visit.session
     if part not in session.policy.rubric(assignment):
         raise Conflict("The rubric no longer has that part.")
-    about, key = work_key(assignment, ""), f"{part}/{typed('item') or new_key()}"
+    about, key = class_key(assignment), f"{part}/{typed('item') or new_key()}"
     old = session.journal.slots([about]).get((Topic.RUBRIC, key))
     if old and old.id > last_seen():
         raise Conflict(f"{old.who} got there first: {in_words(old, session)}.")
@@ -55,7 +52,16 @@ def change_item() -> AnyResponse:
         "points": cell("adjustment", "points"),
         "comment": typed("comment", "Write what the student is told."),
     }
-    edit = Edit(about, Topic.RUBRIC, key, value, replaces=old.id if old else 0)
+    items = item_keys(session.policy.rubric(assignment))
+    if not typed("item") and any(
+        other.startswith(f"{part}/") and item.comment == value["comment"]
+        for other, item in items.items()
+    ):
+        raise Conflict("That part has an item with those words already.")
+    was = item_label(items[key]) if key in items else ""
+    edit = Edit(
+        about, Topic.RUBRIC, key, value, replaces=old.id if old else 0, label=was
+    )
     session.save([edit], visit.marker.name, reason() if typed("item") else "")
     return visit.done("/rubric", "Saved, for everyone who has that item.")
 
@@ -80,60 +86,15 @@ def history() -> str:
 
 
 @pages.post("/history")
-def undo() -> AnyResponse:
+def undo() -> Response:
     visit, batch = this_visit(), request.form.get("batch", 0, int)
     edits = [
         edit for edit in visit.session.journal.edits.values() if edit.batch == batch
     ]
     left = len(edits) - visit.session.undo(edits, visit.marker.name)
-    but = (
-        f", but for {plural(left, 'edit')} that had been changed since" if left else ""
-    )
-    return visit.done("/history", f"Undone{but}.")
-
-
-def _unpublished(session: Session) -> int:
-    later = range(session.plan.last_edit + 1, session.journal.last + 1)
-    edits = (session.journal.edits[id] for id in later)
-    return len({edit.batch for edit in edits if edit.topic is not Topic.MARKER})
-
-
-def _is_published(session: Session) -> bool:
-    return not (_unpublished(session) or session.has_newer_files())
-
-
-@pages.get("/publish")
-def publishing() -> str:
-    visit = this_visit()
-    session = visit.session
-    marks = [
-        record.mark for record in session.records if "unmatched" not in record.states
-    ]
-    return visit.page(
-        "publish.html",
-        ready=sum(m.status is Status.GRADED and not m.members for m in marks),
-        counts=Counter(state for record in session.records for state in record.states),
-        unpublished=_unpublished(session),
-        is_published=_is_published(session),
-        warnings=[*session.ledger.warnings, *session.policy.warnings],
-    )
-
-
-@pages.post("/publish")
-def publish() -> AnyResponse:
-    """It holds the folder's lock and not the session's, so the others can go on marking."""
-    visit = this_visit()
-    visit.needs_lead()
-    republish(visit.session.store.folder)
-    return visit.done("/publish", "Published.")
-
-
-@pages.get("/upload/<int:number>")
-def upload(number: int) -> Response:
-    visit = this_visit()
-    visit.needs_lead()
-    session = visit.session
-    name = dict(enumerate(session.plan.uploads)).get(number) or not_found()
-    if not (_is_published(session) and (session.store.folder / name).is_file()):
-        raise Conflict("Something has changed since that was written. Publish again.")
-    return send_file(session.store.folder / name, as_attachment=True)
+    notice = "Undone."
+    if left:
+        notice = (
+            f"Undone, except for {plural(left, 'edit')} that had been changed since."
+        )
+    return visit.done("/history", notice)

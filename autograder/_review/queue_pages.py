@@ -1,12 +1,14 @@
 """The queue: which students a marker is working through, and in what order."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Self
 from urllib.parse import urlencode
 
 from flask import Blueprint, request
 
+from autograder._gradebook.journal import Topic
 from autograder._gradebook.people import words
 from autograder._review.masking import Mask
 from autograder._review.session import Record
@@ -35,11 +37,13 @@ class Selection:
         chosen = {name: text for name, text in (asdict(self) | changes).items() if text}
         return f"?{urlencode(chosen)}" if chosen else ""
 
-    def records(self, visit: Visit, also: Record | None = None) -> list[Record]:
-        wanted = words(self.search)
+    def records(self, visit: Visit, also: Collection[Record] = ()) -> list[Record]:
+        wanted, lead = words(self.search), visit.markers[0].name
 
         def is_found(record: Record) -> bool:
-            text = visit.name(record).lower() if visit.hide_names else record.words
+            text = record.words
+            if visit.hide_names:  # the lead must still be able to answer an appeal
+                text = f"{visit.name(record).lower()} {text if visit.is_lead else ''}"
             return all(w in (text.split() if w.isdigit() else text) for w in wanted)
 
         # The alphabet would give hidden names away.
@@ -49,10 +53,10 @@ class Selection:
         return [
             record
             for record in ordered
-            if record is also
+            if record in also
             or (
                 (not self.state or self.state in record.states)
-                and self.marker in ("", record.marker)
+                and self.marker in ("", record.marker or lead)
                 and self.section in ("", record.entry.section)
                 and self.assignment in ("", record.entry.assignment)
                 and (not wanted or is_found(record))
@@ -62,15 +66,31 @@ class Selection:
     def neighbours(
         self, record: Record, visit: Visit
     ) -> tuple[list[Record], list[Record]]:
-        """Those before and after a student, who may just have left the selection."""
-        records = self.records(visit, also=record)
-        here = records.index(record)
-        return records[:here], records[here + 1 :]
+        """Return those before and after a student, who may just have left the selection.
+
+        Those before include whoever left it because of this marker's own work.
+        """
+        session, name = visit.session, visit.marker.name
+        records = self.records(visit, also={record})
+        later = records[records.index(record) + 1 :]
+        if self.state:
+            edits = session.journal.edits.values()
+            keys = {
+                e.about for e in edits if e.who == name and e.topic is not Topic.MARKER
+            }
+            records = [
+                each
+                for each in replace(self, state="").records(visit, also={record})
+                if each is record or self.state in each.states or each.keys[0] in keys
+            ]
+        return records[: records.index(record)], later
 
 
 @pages.get("/")
 def queue() -> str:
     visit, selection = this_visit(), Selection.asked()
+    if selection.search and not selection.records(visit):  # look among everybody
+        selection = Selection(assignment=selection.assignment, search=selection.search)
     everyone = replace(selection, state="").records(visit)
     records = [
         s for s in everyone if not selection.state or selection.state in s.states

@@ -2,32 +2,44 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from flask import Blueprint, Response, request
 from markupsafe import Markup
 from werkzeug import Response as AnyResponse
 
-from autograder._diagnosis.causes import Cause, Reader, causes
+from autograder._diagnosis.causes import Cause, causes
+from autograder._errors import UserError
 from autograder._feedback.plain_text import notes
 from autograder._feedback.submission_page import finding_html, submission_page
 from autograder._gradebook.hand_marks import item_keys
 from autograder._gradebook.journal import Edit, Topic
 from autograder._pipeline.store import Store
+from autograder._pipeline.student_files import reader_of
 from autograder._review.actions import edits_for, free_rows, lapsed
 from autograder._review.edit_text import in_words
 from autograder._review.handed_in import file_response
 from autograder._review.highlighting import MOST_LINES, coloured_lines
 from autograder._review.queue_pages import Selection, mask_for
 from autograder._review.session import Conflict, Record, Session
+from autograder._review.student_history import history_of
 from autograder._review.visit import last_seen, not_found, this_visit, typed
+from autograder._text import listed
 
 pages = Blueprint("student", __name__)
-_KEYS = "1234567890qwertyuio"
 _MOST_FILES = 30
+
+
+class _Listing(NamedTuple):
+    name: str
+    runs: list[tuple[Markup, list[int], list[Edit]]]
+    is_cut: bool
+    comments: list[Edit]  # those that are shown under their lines
 
 
 @pages.get("/student/<id>")
@@ -44,12 +56,20 @@ def student(id: str) -> Response:
     ]
     verdict = session.policy.verdict(record.at)
     has_own_work = not record.entry.missing
+    listings = (
+        list(_listings(result.submission.files, found, standing)) if result else []
+    )
+    rubric = (
+        session.policy.rubric(record.entry.assignment)
+        if record.entry.raw is not None
+        else {}
+    )
     earlier, later = selection.neighbours(record, visit)
     page = visit.page(
         "marking.html",
         record=record,
         mark=mask(record.mark),
-        sums=replace(record.mark, line_comments=(), comment=mask(verdict.row.comment)),
+        sums=replace(record.mark, line_comments=(), comment=""),
         mask=mask,
         selection=selection,
         neighbours=(earlier, later),
@@ -57,19 +77,13 @@ def student(id: str) -> Response:
         notes=notes(result) if result else (),
         causes=found,
         finding_html=finding_html,
-        listings=(
-            list(_listings(result.submission.files, found, standing)) if result else []
-        ),
+        listings=listings,
+        placed={edit.id for each in listings for edit in each.comments},
         documents=sorted(stored.data or {}) if stored else [],
-        rubric=(
-            session.policy.rubric(record.entry.assignment)
-            if record.entry.raw is not None
-            else {}
-        ),
-        keys=iter(_KEYS),
+        rubric=rubric,
+        hotkeys=visit.site.hotkeys(session, record.entry.assignment),
         item_keys=item_keys,
         standing=standing,
-        written=session.policy.written[record.at].row,
         last_own=session.last_to_undo(record, visit.marker.name),
         slots={(edit.topic.value, edit.key): edit.value for edit in standing},
         lapsed=lapsed(session, record),
@@ -80,7 +94,7 @@ def student(id: str) -> Response:
             session.records[at] for at in sorted(_group(session, record) - {record.at})
         ],
         bank=_comment_bank(session, record.entry.assignment),
-        history=session.history(record)[::-1],
+        history=history_of(session, record),
         words=lambda edit: mask(in_words(edit, session)),
     )
     response = Response(page)
@@ -101,23 +115,34 @@ def _colour_ahead(store: Store, path: Path) -> None:
 def change(id: str) -> AnyResponse:
     visit = this_visit()
     session, record = visit.session, visit.record(id)
-    if later := session.changes_since(record, last_seen()):
-        what = mask_for(record, visit)(in_words(later[-1], session))
-        raise Conflict(
-            f"{later[-1].who} changed this student while you were looking: {what}. "
-            "Check the page as it is now, and do it again if you still want to."
-        )
+    action, later = typed("action"), session.changes_since(record, last_seen())
+    mask, meanwhile = mask_for(record, visit), ""
+    if later:
+        what = "; ".join(mask(in_words(edit, session)) for edit in later[-3:])
+        who = listed(dict.fromkeys(edit.who for edit in later))
+        meanwhile = f"{who} changed this student while you were looking: {what}."
+        if not _is_harmless(action, session, record):
+            raise Conflict(f"{meanwhile} Check the page as it is now before you go on.")
     if typed("work") != record.entry.work:
         raise Conflict("The work changed while you were looking. Check it first.")
-    if typed("action") == "undo":
+    if action == "undo":
         batch = request.form.get("batch", 0, int)
-        session.undo(
-            [e for e in session.history(record) if e.batch == batch], visit.marker.name
-        )
+        edits = [edit for edit in session.history(record) if edit.batch == batch]
+        session.undo(edits, visit.marker.name)
     else:
-        edits, why = edits_for(typed("action"), session, record)
-        session.save(edits, visit.marker.name, why)
-    return visit.done(f"/student/{id}{Selection.asked().query()}")
+        edits, why = edits_for(action, session, record)
+        if not session.save(edits, visit.marker.name, why) and later:
+            meanwhile += " So what you asked for is done already."
+    return visit.done(f"/student/{id}{Selection.asked().query()}", meanwhile)
+
+
+def _is_harmless(action: str, session: Session, record: Record) -> bool:
+    """Return whether an action from an old page can overwrite or double nothing."""
+    if action in ("comment", "line"):
+        return True
+    with suppress(UserError):
+        return all(map(session.is_so_already, edits_for(action, session, record)[0]))
+    return False
 
 
 @pages.get("/student/<id>/feedback")
@@ -126,7 +151,7 @@ def feedback(id: str) -> Response:
     record = visit.record(id)
     mask, stored = mask_for(record, visit), visit.session.stored(record) or not_found()
     mark = replace(mask(record.mark), name=visit.name(record))
-    reader: Reader = "revealed" if visit.session.plan.reveal else "student"
+    reader = reader_of(visit.session.ledger, mark.assignment)
     page = submission_page(mask(stored.result), mark, reader, "")
     # Its stepper may run, but in a sandbox that is not this app's origin.
     policy = "sandbox allow-scripts; frame-ancestors 'none'"
@@ -152,7 +177,7 @@ def _group(session: Session, record: Record) -> set[int]:
 
 def _listings(
     files: Mapping[str, str], found: Sequence[Cause], standing: Sequence[Edit]
-) -> Iterator[dict[str, object]]:
+) -> Iterator[_Listing]:
     """Each file as runs of lines, with the problems and comments of a run's last line."""
     problems, remarks = defaultdict(list), defaultdict(list)
     for number, cause in enumerate(found, 1):
@@ -171,7 +196,8 @@ def _listings(
             if own or said or at == len(lines):
                 runs.append((Markup(run), own, said))
                 run = ""
-        yield {"name": name, "runs": runs, "is_cut": source.count("\n") > MOST_LINES}
+        comments = [edit for _, _, said in runs for edit in said]
+        yield _Listing(name, runs, source.count("\n") > MOST_LINES, comments)
 
 
 def _comment_bank(session: Session, assignment: str) -> list[str]:

@@ -10,12 +10,15 @@ from werkzeug import Response
 
 from autograder._errors import UserError
 from autograder._feedback.render import TEMPLATES
+from autograder._gradebook.hand_marks import item_keys
+from autograder._gradebook.journal import Topic, class_key
 from autograder._pipeline.journal_file import Marker
 from autograder._review.access import AccessCheck
 from autograder._review.session import Record, Session
 from autograder._text import printable
 
 _LONGEST = 4000
+_HOTKEYS = "1234567890qwertyuio"
 _TEMPLATES = TEMPLATES.overlay(
     loader=ChoiceLoader(
         [PackageLoader("autograder._review"), PackageLoader("autograder._feedback")]
@@ -29,6 +32,17 @@ class Site:
     access: AccessCheck
     always_hide_names: bool = False
     notices: dict[str, str] = field(default_factory=dict)  # for each marker's next page
+    _hotkeys: dict[str, dict[str, str]] = field(default_factory=dict)  # by assignment
+
+    def hotkeys(self, session: Session, assignment: str) -> dict[str, str]:
+        """Return each rubric item's key. Once given, it stays while the app runs."""
+        given = self._hotkeys.setdefault(assignment, {})
+        written = item_keys(session.policy.written_rubrics.get(assignment, {}))
+        edits = session.journal.history([class_key(assignment)])
+        added = (edit.key for edit in edits if edit.topic is Topic.RUBRIC)
+        for item in (*written, *added):
+            given.setdefault(item, _HOTKEYS[len(given) : len(given) + 1])
+        return given
 
 
 @dataclass(frozen=True)

@@ -79,7 +79,7 @@ def term(tmp_path):
 
 
 def test_the_second_releases_term_opens_whole(term):
-    run = grade("publish", "--gradebook", "export.csv", cwd=term)
+    run = grade("publish", cwd=term)
     assert run.returncode == 0, run.stderr
     assert "edited" not in run.stdout
     assert marks(term / "results") == marks(RELEASE / "term/results")

@@ -313,7 +313,10 @@ def test_an_item_that_leaves_the_rubric_holds_those_who_had_it(markers):
     ann, _ = markers
     ann.student("Ada").rubric()
     write(Path(), {"grading.toml": SETTINGS.replace("items.good", "items.fine")})
-    assert "no longer has design/good" in ann.student("Ada").text
+    assert (
+        "no longer has the item “Short functions with one job each.” (+4)"
+        in ann.student("Ada").text
+    )
     ann.send("remove", edit=re.search(r'name="edit" value="(\d+)"', ann.html)[1])
     assert ann.rubric("design/fine").mark("Ada") == ("graded", 110)
 
@@ -419,16 +422,18 @@ def test_the_lead_splits_the_class_and_replaces_a_link():
 
 
 def test_hidden_names_are_on_no_page(markers):
-    ann, _ = markers
+    ann, raj = markers
     ann.student("Ada").send("adjustment", value=1, why="Ada Quill asked")
     ann.send(path="/names", hide="yes")
-    paths = ["/", "/?search=ada", "/history", "/publish", "/team", "/mistakes"]
+    paths = ["/", "/?search=ada", "/history", "/publish", "/team", "/mistakes", "/term"]
     paths.append(re.search(r"/mistakes/\w+", ann.open("/mistakes").html)[0])
     paths += [f"/student/{record.id}" for record in ann.session.records]
     for path in [*paths, f"/student/{ann.record('Ada').id}/feedback"]:
         assert ann.open(path).status == 200
         assert not re.search("Quill|user0|_550", ann.html), path
-    assert ann.queue("search=ada") == []
+    assert ann.queue("search=ada&state=done&marker=Raj") == ["Student"]  # for an appeal
+    assert ann.record("Ada").id in ann.html
+    assert raj.send(path="/names", hide="yes").queue("search=ada") == []
 
 
 def test_requests_without_the_secret_or_from_elsewhere_are_refused(markers):
@@ -464,7 +469,7 @@ def test_the_journal_only_grows_and_is_never_passed_over(markers):
         with pytest.raises(sqlite3.IntegrityError, match="only ever added"):
             database.execute("DELETE FROM edits")
         database.rollback()
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
     with pytest.raises(UserError, match="newer cardlab"):
         amend.republish(OUT)
     path.write_bytes(b"not a database" * 100)

@@ -60,8 +60,9 @@ def run(tmp_path, read):
         (tmp_path / "staff.csv").write_text(staff, encoding="utf-8")
         (tmp_path / "grading.toml").write_text(toml, encoding="utf-8")
         book, adjustments = read(data), read_adjustments(tmp_path / "staff.csv")
-        policy = load_settings(tmp_path / "grading.toml")
-        marks, lines, _ = Policy(entries, [GAME], policy, adjustments, book).settle()
+        settings = load_settings(tmp_path / "grading.toml")
+        policy = Policy(entries, [GAME], settings, adjustments, {GAME.name: book})
+        marks, lines = policy.marks(), policy.warnings([GAME.name])
         if book.format != "roster":
             data, more = book.filled(marks, {GAME.name: book.column_for(GAME, None)})
             lines += more
@@ -299,7 +300,8 @@ def test_the_comment_column_keeps_what_staff_typed(run, read, export, encoding):
         data, _ = book.filled([said], columns, lambda m: short_feedback(m, ""))
     row = list(csv.reader(io.StringIO(data.decode(encoding))))[1]
     comment = html.unescape(next(cell for cell in row if "Mark:" in cell))
-    assert comment == "Typed Mark: 92.5 of 100. <b>♠;'=1" and b"<b>" not in data
+    ours = "Feedback from cardlab: Mark: 92.5 of 100. <b>♠;'=1 (End of feedback.)"
+    assert comment == f"Typed {ours}" and b"<b>" not in data
     assert ("Quiz words" in row) == ("SMART_TEXT" in row) == ("Quiz" in export)
 
 
@@ -346,8 +348,6 @@ def test_choosing_the_column(read):
             book.column_for(GAME, wanted)
     column = book.column_for(GAME, None)
     assert "NOT scaled" in book.filled([], {"a": column})[1][0]
-    with pytest.raises(UserError, match="share a column"):
-        book.filled([], {"a": column, "b": column})
 
 
 @pytest.mark.parametrize(

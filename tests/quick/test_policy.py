@@ -34,9 +34,8 @@ def run(tmp_path):
         (tmp_path / "adjustments.csv").write_bytes(staff.encode(encoding))
         settings = load_settings(tmp_path / "grading.toml")
         adjustments = read_adjustments(tmp_path / "adjustments.csv")
-        marks, run.warnings, _ = Policy(
-            entries, BOTH, settings, adjustments, None
-        ).settle()
+        policy = Policy(entries, BOTH, settings, adjustments)
+        marks, run.warnings = policy.marks(), policy.warnings(policy.order)
         return marks if len(marks) > 1 else marks[0]
 
     return run
@@ -117,7 +116,7 @@ def test_a_deadline_that_cannot_be_applied_is_reported(run):
     assert run(ADA, toml=due()).score == 80
     assert "no time: 1 submission" in run.warnings[0]
     run(ADA, toml=due("{ twentyone = 2026-03-02 }"))
-    assert "does not list twenty_one" in run.warnings[0]
+    assert "No deadline is set for twenty_one" in run.warnings[0]
     late = at("2026-03-01T09:00:00")
     run(late, replace(late, student="bo"), toml=due("2025-03-02"))
     assert "Everyone was late" in run.warnings[0]

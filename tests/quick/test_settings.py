@@ -88,7 +88,7 @@ def test_an_assignments_table_changes_only_the_keys_that_it_gives(load, tmp_path
     )
     one, two = settings.of("hw1"), settings.of("hw2")
     assert [settings.deadline(name).day for name in ("hw1", "hw2")] == [2, 9]
-    assert (one.late.percent_per_day, one.column, one.reveal) == (10, "", False)
+    assert (one.late.percent_per_day, one.column, one.reveal) == (10, "", None)
     assert (two.late.percent_per_day, two.column, two.reveal) == (0, "HW 2", True)
     assert (two.late.percent_per_hour, two.late.max_percent) == (1, 50)
     assert (one.limits, two.limits) == (Limits(1, 300), Limits(5, 300))

@@ -36,15 +36,20 @@ const isChanged = (field) =>
         )
       : field.value !== field.defaultValue;
 
-function swap(html, sent) {
+// `sent` is the form that was saved, and `body` what it held then.
+function swap(html, sent, body) {
   const page = $("#page", new DOMParser().parseFromString(html, "text/html"));
+  if (!page) throw new Error("The server sent no page.");
+  // More may have been typed into the form while it was on its way.
+  const wasSaved = (form, field) =>
+    form === sent && field.type !== "checkbox" && field.value === (body.get(field.name) ?? field.value);
   const scrolls = $$("#panel, #work").map((pane) => [pane.id, pane.scrollTop]);
   const folds = $$("details[id]").map((fold) => [fold.id, fold.open]);
-  const noteLine = sent?.getAttribute("id") === "note" ? null : $(".source #note")?.parentNode.id;
+  const noteLine = sent?.getAttribute("id") === "note" && wasSaved(sent, sent.elements.text) ? null : $(".source #note")?.parentNode.id;
   const focused = document.activeElement;
   const drafts = $$("form[id]").flatMap((form) =>
     fieldsOf(form)
-      .filter((field) => (form !== sent || field.type === "checkbox") && (isChanged(field) || field === focused))
+      .filter((field) => !wasSaved(form, field) && (isChanged(field) || field === focused))
       .map((field) => [form.getAttribute("id"), field]),
   );
   const top = scrollY;
@@ -70,10 +75,15 @@ async function send(form, button) {
     const html = await answer.text();
     const fresh = async () => (await fetch(location.href)).text();
     if (answer.ok) {
-      swap(form.hasAttribute("data-stay") ? await fresh() : html, form);
+      const stays = form.hasAttribute("data-stay");
+      const shown = $("[name=seen]")?.value;
+      swap(stays ? await fresh() : html, form, body);
+      // Hiding names is no sign that the marker has read what others did meanwhile.
+      if (stays && shown) for (const field of $$("[name=seen]")) field.value = shown;
       document.title = `${$("#page > template").content.textContent} · cardlab`;
       say("Saved");
-      return true;
+      // Keys that were pressed before a notice of others' changes could now undo those.
+      return !$("#notice");
     }
     const message = $("#message", new DOMParser().parseFromString(html, "text/html"));
     if (answer.status === 409) swap(await fresh());
@@ -124,8 +134,9 @@ document.addEventListener("keydown", (event) => {
   const { key, target } = event;
   if (key === "Escape") {
     if (target.closest(".source #note")) {
-      $("#note-home").append($("#note"));
-      $("#note").reset();
+      const note = $("#note");
+      $("#note-home").append(note);
+      if (!note.elements.text.value) note.reset();
     }
     return target.blur();
   }
@@ -151,8 +162,16 @@ document.addEventListener("click", (event) => {
   const { target } = event;
   if (target.matches(".source > li")) moveNote(target)?.elements.text.focus();
   if (target.matches("[data-reuse]")) {
-    target.form.elements.text.value = target.dataset.reuse;
-    if (target.closest(".source")) target.form.requestSubmit();
+    const { text } = target.form.elements;
+    const wasEmpty = !text.value;
+    text.value = `${text.value} ${target.dataset.reuse}`.trim();
+    if (wasEmpty && target.closest(".source")) target.form.requestSubmit();
+  }
+  if (target.matches("[data-reword]")) {
+    const { text, edit } = formNamed("comment").elements;
+    if (text.value) say("First save or clear the comment that you are writing.", "failed");
+    else [text.value, edit.value] = [target.dataset.text, target.dataset.reword];
+    text.focus();
   }
   if (target.matches("[data-tick]")) {
     for (const box of $$("[name=student]")) box.checked = Boolean(target.dataset.tick);
@@ -162,7 +181,11 @@ document.addEventListener("click", (event) => {
 });
 
 // "Saved" must not seem to be about what is being typed.
-document.addEventListener("input", () => $("#status").className || say(""));
+document.addEventListener("input", ({ target }) => {
+  if (!$("#status").className) say("");
+  // An emptied box starts a new comment, and no longer rewords an old one.
+  if (target.matches("#comment textarea") && !target.value) target.form.elements.edit.value = "";
+});
 
 document.addEventListener("change", ({ target }) => {
   if (target.matches("#filters select")) target.form.submit();

@@ -1,0 +1,203 @@
+"""Read a results folder's records, even if it has moved or an earlier release wrote it."""
+
+import csv
+import io
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from autograder._course.discovery import (
+    enclosing_course,
+    find_course,
+    load_assignments,
+)
+from autograder._errors import UserError
+from autograder._gradebook.history import History, PastMark
+from autograder._gradebook.journal import work_key
+from autograder._gradebook.settings import FILE
+from autograder._pipeline.outputs import Outputs, page_names
+from autograder._pipeline.plan import RECORD, VERSION, AssignmentPlan, Flag, Plan
+from autograder._pipeline.store import Store
+from autograder._pipeline.summaries import fingerprint
+from autograder._records import Mark, Status
+
+HISTORY = "published"
+_OLD_HISTORY = "decisions"
+
+
+@dataclass(frozen=True)
+class _OldPlan:
+    """Version 1 of the plan, which was of the last run alone."""
+
+    course: str
+    settings: str = ""
+    gradebook: str = ""
+    column: str | None = None
+    assignment: str | None = None
+    reveal: bool = False
+    checks: dict[str, str] = field(default_factory=dict)
+    worksheets: dict[str, str] = field(default_factory=dict)
+    last_edit: int = 0
+
+
+@dataclass(frozen=True)
+class _OldTie:
+    work: str
+
+
+@dataclass(frozen=True)
+class _OldHistory:
+    shown: dict[str, str] = field(default_factory=dict)
+    rulings: dict[str, _OldTie] = field(default_factory=dict)
+
+
+def open_store(folder: Path) -> Store:
+    store = Store(folder.resolve())
+    if not store.is_ours():
+        raise UserError(f"{folder} is not a results folder. Make one with: grade PATH")
+    return store
+
+
+def stored_plan(store: Store) -> Plan:
+    """Return what the folder remembers, with its paths as they are now."""
+    if store.record_version(RECORD) == VERSION:
+        plan = store.read_record(RECORD, Plan, VERSION) or Plan("")
+    else:
+        plan = _upgraded(store.read_record(RECORD, _OldPlan) or _OldPlan(""), store)
+    return _moved(plan, store.folder)
+
+
+def last_plan(store: Store) -> Plan:
+    """Return the stored plan. A course or grading.toml that it lacks is sought here."""
+    plan = stored_plan(store)
+    if not (plan.course and load_assignments(Path(plan.course))):
+        plan = replace(plan, course=str(find_course()))
+    if Path(FILE).exists():
+        here = str(Path(FILE).absolute())
+        plan = plan.with_paths(
+            lambda path: (
+                here if Path(path).name == FILE and not Path(path).exists() else path
+            )
+        )
+        plan = replace(plan, settings=plan.settings or here)
+    return plan
+
+
+def _moved(plan: Plan, folder: Path) -> Plan:
+    """Return the plan with each path followed from where the results are now."""
+    old = Path(plan.folder or folder)
+
+    def beside(path: str) -> str:
+        with suppress(ValueError):  # on another drive
+            if Path(path).is_absolute():
+                return os.path.normpath(folder / os.path.relpath(path, old))
+        return path
+
+    main = (plan.course, plan.settings, *map(plan.settings_file, plan.assignments))
+    came_along = any(beside(p) != p and Path(beside(p)).exists() for p in main)
+
+    def follow(path: str) -> str:
+        # A copy never reads the original's file, even if it has lost its own.
+        was_near = came_along and Path(path).is_relative_to(old.parent)
+        return beside(path) if was_near or Path(beside(path)).exists() else path
+
+    return replace(
+        plan if old == folder else plan.with_paths(follow), folder=str(folder)
+    )
+
+
+def _upgraded(old: _OldPlan, store: Store) -> Plan:
+    graded = store.assignments()
+    last = [name for name in graded if old.assignment in (None, name)]
+    assignments = {}
+    for name in graded:
+        flags = {}
+        # One gradebook was the roster of all, except that a worksheet was of one.
+        is_anothers = name not in last and old.gradebook in old.worksheets.values()
+        own = old.gradebook if name in last and len(last) == 1 else ""
+        if path := own or old.worksheets.get(
+            name, "" if is_anothers else old.gradebook
+        ):
+            flags["gradebook"] = Flag(path)
+        if last == [name] and old.column:
+            flags["column"] = Flag(old.column)
+        if name in last and old.reveal:
+            flags["reveal"] = Flag(True)
+        checks = old.checks.get(name, "")
+        assignments[name] = AssignmentPlan(
+            old.settings, flags=flags, checks=checks, last_edit=old.last_edit
+        )
+    return Plan(
+        old.course,
+        _old_folder(old, store.folder),
+        old.settings,
+        assignments,
+        graded_last=tuple(last),
+        last_edit=old.last_edit,
+    )
+
+
+def _old_folder(old: _OldPlan, folder: Path) -> str:
+    """Return where results of version 1 were, if they have come here with their course."""
+    home = enclosing_course(folder) or folder.parent
+    places = [Path(path).parent for path in (old.settings, old.gradebook) if path]
+    if old.course and home == enclosing_course(folder):
+        places.insert(0, Path(old.course))
+    for place in places:
+        was = place / folder.relative_to(home)
+        if not place.exists() or (was / "data" / f"{RECORD}.json").exists():
+            return str(was)
+    return ""
+
+
+def open_history(store: Store, plan: Plan) -> History:
+    """Return what was last published. Call this before any result is replaced.
+
+    A folder from an earlier release gains the record here, so hold its lock.
+    """
+    if history := store.read_record(HISTORY, History):
+        return history
+    old = store.read_record(_OLD_HISTORY, _OldHistory) or _first_release(store, plan)
+    ties = {key: tie.work for key, tie in old.rulings.items()}
+    history = History(marks=dict(_old_marks(store)), shown=old.shown, old_ties=ties)
+    store.save_record(HISTORY, history)
+    store.record_path(_OLD_HISTORY).unlink(missing_ok=True)
+    return history
+
+
+def _first_release(store: Store, plan: Plan) -> _OldHistory:
+    """It kept no record of the files that it wrote, or of the work that they show."""
+    shown, outputs = {}, Outputs(store)
+    course = load_assignments(Path(plan.course))
+    outputs.adopt("report", ["report.html"])
+    for path in store.paths():
+        if (stored := store.read(path)) and not store.is_copy(path, stored):
+            work, name = stored.result.submission, store.name(path)
+            shown[work_key(work.assignment, work.student)] = fingerprint(stored, course)
+            outputs.adopt(f"pages/{name}", page_names(name))
+            outputs.adopt(
+                f"sources/{name}", (f"sources/{name}/{f}" for f in work.files)
+            )
+    outputs.save()
+    return _OldHistory(shown)
+
+
+def _old_marks(store: Store) -> Iterator[tuple[str, PastMark]]:
+    """Yield the marks of grades.csv. If it was edited or lost, every mark is new."""
+    with suppress(OSError, ValueError, KeyError, TypeError, csv.Error):
+        text = (store.folder / "grades.csv").read_text("utf-8")
+        for row in csv.DictReader(io.StringIO(text)):
+            student = row["student"].removeprefix("'")  # added to stop a formula
+            mark = Mark(
+                student,
+                row["assignment"],
+                Status(row["status"]),
+                float(row["max_score"]),
+                raw=float(row["raw"]) if row["raw"] else None,
+                penalty=float(row["penalty"]),
+                adjustment=float(row["adjustment"]),
+                score=float(row["score"]) if row["score"] else None,
+            )
+            yield work_key(mark.assignment, student), PastMark(mark)
