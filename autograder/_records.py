@@ -362,6 +362,10 @@ class Mark:
     by_hand: tuple[HandMark, ...] = ()  # their points are part of `max_score`
     changes: tuple[Award, ...] = ()  # what `adjustment` is made of
     line_comments: tuple[LineComment, ...] = ()
+    extra: float = 0  # how far above `max_score` the score may go
+    bounds: tuple[Award, ...] = ()  # what kept the score from going too high or low
+    free_days: int = 0  # the free late days that it uses
+    free_days_before: int = 0  # how many the student had left for it
     held: bool = False  # it needs review for more than an unmarked rubric
     members: tuple[str, ...] = ()  # if this is a group's work, who gets its mark
     group: str = ""  # for a member: the `student` of the group's work

@@ -43,7 +43,9 @@ def mark_lines(mark: Mark) -> Iterator[str]:
         if mark.status is Status.REVIEW:
             line += " (provisional: staff will look at it)"
         yield line
-    if mark.raw is not None and (mark.penalty or mark.adjustment or mark.by_hand):
+    if mark.raw is not None and (
+        mark.score != mark.raw or mark.penalty or mark.adjustment or mark.by_hand
+    ):
         yield f"  From the checks: {number(mark.raw)}"
     for part in mark.by_hand:
         score = "not marked yet, out" if part.score is None else number(part.score)
@@ -57,6 +59,8 @@ def mark_lines(mark: Mark) -> Iterator[str]:
         sign = "+" if mark.adjustment > 0 else ""
         yield f"  Adjusted by staff: {sign}{number(mark.adjustment)}"
         yield from _awards(mark.changes)
+    for bound in mark.bounds:
+        yield f"  {bound.text}: {'+' if bound.points > 0 else ''}{number(bound.points)}"
     if mark.comment:
         yield from wrap(f"Comment from staff: {mark.comment}")
     for remark in mark.line_comments:

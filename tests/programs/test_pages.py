@@ -14,8 +14,8 @@ from web_kit import chromium
 from autograder._feedback.class_report import class_report
 from autograder._feedback.report_row import report_row
 from autograder._feedback.submission_page import submission_page
-from autograder._gradebook import Settings
-from autograder._pipeline.publish import Publication, publish
+from autograder._pipeline.plan import Plan, SettingsFiles
+from autograder._pipeline.publish import Scope, publish
 from autograder._pipeline.store import Store
 from autograder._records import (
     Code,
@@ -59,16 +59,12 @@ def result(student, *outcomes, **work):
 
 def published(folder, *results, reader="student", roster=None):
     store = Store(folder)
-    plan = Publication(
-        str(ROOT),
-        gradebook=str(roster or ""),
-        assignment="blackjack",
-        reveal=reader == "revealed",
-    )
+    flags = {"gradebook": roster and str(roster), "reveal": reader == "revealed"}
+    plan = Plan(str(ROOT)).with_flags(["blackjack"], flags, SettingsFiles())
     with store.locked():
         for each in results:
             store.save(each, "")
-        return publish(store, plan, Settings()).warnings
+        return publish(store, plan, Scope(["blackjack"])).warnings
 
 
 def read(path):
