@@ -1,7 +1,6 @@
-"""Read mistakes.toml: faults to plant in the reference, and mutants that are none."""
+"""Read mistakes.toml: faults to plant in the solution, and mutants that are none."""
 
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from typing import Annotated, Any
 
 from autograder._course.assignment import Assignment
@@ -36,7 +35,6 @@ class Mistake:
     part: str  # the one that must lose marks
     says: str  # text in the first cause
     most: float | None  # the largest fair loss
-    lines: frozenset[int]  # of `source`, that differ from the reference's
 
 
 Change = tuple[str, str, str]  # a file, a line's text, and what a mutant makes of it
@@ -47,7 +45,7 @@ def read_mistakes(assignment: Assignment) -> tuple[list[Mistake], dict[Change, s
     path = assignment.folder / FILE
     if not path.exists():
         return [], {}
-    reference = assignment.read_solution(assignment.files)
+    solution = assignment.read_solution(assignment.files)
     mistakes, harmless = [], {}
     with toml_file(path, version=1) as tables:
         for kind, entries in tables.items():
@@ -60,7 +58,7 @@ def read_mistakes(assignment: Assignment) -> tuple[list[Mistake], dict[Change, s
                     _require(fault.file, assignment.files, f"file{where}")
                     _require(fault.part, tuple(assignment.parts), f"part{where}")
                     try:
-                        mistakes.append(_plant(fault, reference[fault.file]))
+                        mistakes.append(_plant(fault, solution[fault.file]))
                     except UserError:
                         if not assignment.variant:  # it may lack the text to edit
                             raise
@@ -77,7 +75,7 @@ def _require(value: str, choices: tuple[str, ...], key: str) -> None:
 
 
 def _plant(entry: _MistakeTable, source: str) -> Mistake:
-    name, file, reference = entry.name, entry.file, source
+    name, file = entry.name, entry.file
     for edit in entry.edits:
         match edit:
             case [str(old), str(new)] if source.count(old) == 1:
@@ -89,16 +87,4 @@ def _plant(entry: _MistakeTable, source: str) -> Mistake:
                 )
             case _:
                 raise UserError(f'write each edit of "{name}" as ["old", "new"].')
-    lines = changed_lines(reference, source)
-    return Mistake(name, file, source, entry.part, entry.says, entry.most, lines)
-
-
-def changed_lines(right: str, wrong: str) -> frozenset[int]:
-    """Where a line is missing, those on either side of the gap count."""
-    matcher = SequenceMatcher(None, right.split("\n"), wrong.split("\n"), False)
-    return frozenset(
-        line
-        for kind, _, _, start, end in matcher.get_opcodes()
-        if kind != "equal"
-        for line in range(start + 1, end + 1) or (start, start + 1)
-    )
+    return Mistake(name, file, source, entry.part, entry.says, entry.most)

@@ -1,9 +1,10 @@
 """Grade the checks: mark programs whose faults are known, and judge the results."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from autograder._authoring.mistakes import FILE, Mistake, changed_lines, read_mistakes
+from autograder._authoring.aim import Aim, aim_of
+from autograder._authoring.mistakes import FILE, Mistake, read_mistakes
 from autograder._authoring.mutants import Mutant, mutants
 from autograder._authoring.replays import Replays, can_be_typed
 from autograder._course.assignment import Assignment
@@ -25,17 +26,17 @@ class Verification:
     expectations: list[tuple[str, list[str]]] = field(default_factory=list)
     losses: dict[Mutant, float] = field(default_factory=dict)
     survivors: dict[Mutant, str] = field(default_factory=dict)  # with any reason
-    # For "mistakes" and "mutants": whether the first line named was the one changed.
-    right_lines: dict[str, list[bool]] = field(default_factory=dict)
+    # For "mistakes" and "mutants": where each one's first cause sends the student.
+    aims: dict[str, dict[str, Aim]] = field(default_factory=dict)
     # For each mistake whose replay was typed out: why it misleads, if it does.
     replays: dict[str, str] = field(default_factory=dict)
 
-    def note_line(
-        self, kind: str, result: Result, file: str, lines: Collection[int]
+    def note_aim(
+        self, kind: str, name: str, result: Result, solution: Mapping[str, str]
     ) -> None:
-        place = next((cause.finding.place for cause in causes(result)), None)
-        is_right = place is not None and place.file == file and place.line in lines
-        self.right_lines.setdefault(kind, []).append(is_right)
+        for cause in causes(result)[:1]:
+            aim = aim_of(cause.finding, solution, result.submission.files)
+            self.aims.setdefault(kind, {})[name] = aim
 
 
 def verify(
@@ -64,22 +65,20 @@ def verify(
         wrong = [] if result.score == wanted else [f"It gets {result.score}."]
         title = f"The {name} gets {number(wanted)}"
         report.expectations.append((title, [*wrong, *_faults(result)]))
+    solution = assignment.read_solution(assignment.files)
     planted = list(zip(mistakes, results, strict=False))
     report.replays = dict(_replayed(assignment, planted))
     for mistake, result in planted:
         lost = plural(result.max_score - (result.score or 0), "mark")
         problems = [*_unmet(mistake, result, assignment), *_faults(result)]
         report.expectations.append((f"{mistake.name}: loses {lost}", problems))
-        report.note_line("mistakes", result, mistake.file, mistake.lines)
-    reference = assignment.read_solution(assignment.files)
+        report.note_aim("mistakes", mistake.name, result, solution)
     for mutant, result in zip(tried, results, strict=True):
         report.losses[mutant] = _lost(result)
         if not _lost(result):
             report.survivors[mutant] = reasons.get(mutant.change, "")
         elif mutant_lines:
-            file = mutant.change[0]
-            lines = changed_lines(reference[file], mutant.source)
-            report.note_line("mutants", result, file, lines)
+            report.note_aim("mutants", str(mutant), result, solution)
         if faults := _faults(result):
             report.expectations.append((str(mutant), faults))
     caught = {m.change for m in tried} - {m.change for m in report.survivors}
@@ -97,12 +96,12 @@ def _mark(
     progress: Callable[[int, int], None],
 ) -> list[Result]:
     """A line to fix is looked for in only the first `explained` of them."""
-    reference = assignment.read_solution(assignment.files)
+    solution = assignment.read_solution(assignment.files)
     submissions = (
         Submission(
             str(index),
             assignment.name,
-            reference | files,
+            solution | files,
             marks_only=index >= explained,
         )
         for index, files in enumerate(edits)
@@ -146,12 +145,14 @@ def _unmet(mistake: Mistake, result: Result, assignment: Assignment) -> Iterator
 
 
 def _faults(result: Result) -> list[str]:
-    """The faults of the checks themselves."""
+    """The faults of the checks themselves, and of cardlab."""
     ours = [
         f"{o.check} is at fault: {o.finding.summary}"
         for o in result.outcomes
         if o.finding and o.finding.kind is Kind.OURS
     ]
+    if result.diagnosis_error:
+        ours.append(f"cardlab's own diagnosis raised {result.diagnosis_error}")
     return ours if result.parts else list(result.review)
 
 

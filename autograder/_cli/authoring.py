@@ -48,7 +48,7 @@ def build(name: str | None, check: bool) -> int:
 @click.option(
     "--mutant-lines",
     is_flag=True,
-    help="Also test the line named for each mutant (slow).",
+    help="Also test the place named for each mutant (slow).",
 )
 @click.option(
     "--variants",
@@ -61,6 +61,7 @@ def verify(
     name: str | None, jobs: int, no_mutants: bool, mutant_lines: bool, variants: int
 ) -> int:
     """Test the checks on known mistakes and automatic mutants."""
+    from autograder._authoring.aim import Aim
     from autograder._authoring.variant_checks import verify_sample
     from autograder._authoring.verify import verify
     from autograder._cli import display
@@ -81,11 +82,13 @@ def verify(
             failed += bool(problems)
             _show(f"{'FAILED' if problems else 'ok':6}  {title}")
             _show(*(f"          {problem}" for problem in problems))
-        for kind, right in report.right_lines.items():
+        for kind, aims in report.aims.items():
+            counts = (f"{aim} {[*aims.values()].count(aim)}" for aim in Aim)
             _show(
-                f"The first line named is the line to fix for {sum(right)} of "
-                f"{len(right)} {kind} ({sum(right) / len(right):.0%})."
+                f"Where the feedback points, for {len(aims)} {kind}: {', '.join(counts)}."
             )
+            misled = (name for name, aim in aims.items() if aim is Aim.MISLED)
+            _show(*(f"        Misled by {name}." for name in misled))
         if report.replays:
             bad = {name: why for name, why in report.replays.items() if why}
             count = len(report.replays)

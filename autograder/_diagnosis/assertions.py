@@ -3,36 +3,37 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
-from autograder._records import Finding, Kind
+from autograder._diagnosis.calls import (
+    Call,
+    field_read_by,
+    function_behind,
+    last_method_call,
+)
+from autograder._records import Clues, Finding, Kind, Sign
 from autograder._text import clip
 
 
-class Call(NamedTuple):
-    code: str = ""
-    value: object = None
-
-
-def last_method_call(calls: Sequence[Call]) -> str:
-    codes = (call.code for call in reversed(calls))
-    return next((code for code in codes if re.match(r"\w+(\.\w+)+\(", code)), "")
-
-
 def mismatch(last: Call, actual: object, expected: object) -> Finding:
-    code, summary = clip(last.code, 80), "The result is wrong."
+    code, summary, sign = clip(last.code, 80), "The result is wrong.", Sign.NONE
+    field = field_read_by(last.code)
     if actual == last.value:
         summary = f"{code} gave the wrong answer."
-        if actual is None:
-            summary = f"{code} gave None. Is a return missing?"
-        elif repr(actual) == "<method object>" and code.endswith(")"):
+        sign = Sign.WRONG_STATE if field else Sign.WRONG_RESULT
+        if repr(actual) == "<method object>":
+            sign = Sign.GAVE_METHOD
             summary = f"{code} gave a method, not its result. Are brackets missing?"
-        elif repr(actual) == "<method object>":
-            summary = f"{code} is a method, but it should be a property or field."
+            if field:
+                summary = f"{code} is a method, but it should be a property or field."
+        elif actual is None and field:
+            summary = f"{code} is None."
+        elif actual is None:
+            summary, sign = f"{code} gave None. Is a return missing?", Sign.GAVE_NONE
     wanted, got = clip(repr(expected), 400), clip(repr(actual), 400)
     if got == wanted:
         got += " (another one)"
-    return Finding(Kind.WRONG, summary, expected=wanted, actual=got)
+    clues = Clues(sign, name=field)
+    return Finding(Kind.WRONG, summary, expected=wanted, actual=got, clues=clues)
 
 
 def failed_assertion(
@@ -49,14 +50,14 @@ def failed_assertion(
             f"{clip(last.code, 80)} should raise {match[1]}, but did not.",
             expected=f"raises {match[1]}",
             actual=clip(repr(last.value)),
+            clues=Clues(Sign.NOT_RAISED),
         )
     # pytest puts the check's own message, if any, before its "assert ..." line.
     own_words, *claim = re.split(r"(?:^|\n)assert (.*)", message)
     if compared:
         finding = mismatch(last, *compared)
-        is_field = re.fullmatch(r"\w+(\.\w+)+", last.code) and compared[0] == last.value
         before = last_method_call(calls)
-        if is_field and before and "method" not in finding.actual:
+        if finding.clues.sign is Sign.WRONG_STATE and before:
             summary = f"After {clip(before, 80)}, {last.code} is wrong."
             finding = replace(finding, summary=summary)
     elif last.code and claim[:1] in ([repr(last.value)], [f"not {last.value!r}"]):
@@ -66,6 +67,7 @@ def failed_assertion(
             f"{clip(last.code, 80)} gave {clip(repr(last.value), 80)}.",
             expected=str(wanted),
             actual=clip(repr(last.value), 400),
+            clues=Clues(Sign.GAVE_NONE if last.value is None else Sign.WRONG_RESULT),
         )
     else:
         claimed = clip("".join(claim[:1]) or title)
@@ -74,7 +76,7 @@ def failed_assertion(
 
 
 def wrong_type(error: BaseException, calls: Sequence[Call]) -> Finding | None:
-    """The reference passes the check, so a value that it cannot use is the student's."""
+    """The solution passes the check, so a value that it cannot use is the student's."""
     if not isinstance(error, TypeError | AttributeError):
         return None
     # Most calls rightly give None, so only the last can be blamed for that.
@@ -85,5 +87,7 @@ def wrong_type(error: BaseException, calls: Sequence[Call]) -> Finding | None:
                 f"{clip(code, 80)} gave {clip(repr(value), 80)}, which is not "
                 "the kind of value that the brief asks for."
             )
-            return Finding(Kind.WRONG, summary)
+            sign = Sign.GAVE_NONE if value is None else Sign.WRONG_TYPE
+            clues = Clues(sign, function_behind(code))
+            return Finding(Kind.WRONG, summary, clues=clues)
     return None

@@ -1,9 +1,11 @@
 """Group failed checks by cause, in the order to fix them, and keep secrets."""
 
+import builtins
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from autograder._diagnosis.misspellings import absent_from_module
+from autograder._diagnosis.raised import UNREADABLE
 from autograder._records import (
     SLIPS,
     Code,
@@ -13,6 +15,7 @@ from autograder._records import (
     Outcome,
     Place,
     Result,
+    Sign,
 )
 
 # "revealed" is a student who may see the hidden checks. Only staff see a second try.
@@ -30,16 +33,41 @@ class Cause:
         return round(sum(o.points - o.score for o in self.outcomes) + self.capped, 2)
 
     @property
+    def at_stake(self) -> tuple[Outcome, ...]:
+        """Its checks, except those that are known to need more than this fix."""
+        lead, *others = self.outcomes
+        diagnosis = self.finding.diagnosis
+        need_more = diagnosis.still_fails if diagnosis else ()
+        return lead, *(
+            o
+            for o in others
+            if o.check not in need_more and not _is_unwritten_elsewhere(o, lead)
+        )
+
+    @property
+    def worth(self) -> float:
+        """The most marks that fixing it can bring."""
+        return round(sum(o.points - o.score for o in self.at_stake) + self.capped, 2)
+
+    @property
     def is_all_one_fault(self) -> bool:
-        """Whether fixing it is known to bring back all that it has lost."""
+        """Whether fixing it is known to bring all that it is worth."""
         mends = self.finding.diagnosis.mends if self.finding.diagnosis else ()
-        return all(o.check in mends for o in self.outcomes[1:])
+        return all(o.check in mends for o in self.at_stake[1:])
+
+
+def _is_unwritten_elsewhere(outcome: Outcome, lead: Outcome) -> bool:
+    finding = outcome.finding
+    if not (finding and lead.finding and finding.kind is Kind.UNFINISHED):
+        return False
+    return finding.place != lead.finding.place
 
 
 def causes(result: Result, reader: Reader = "student") -> list[Cause]:
     failing = [(o, o.finding) for o in result.outcomes if o.finding]
     titles = {part.part: part.title for part in result.parts}
     groups: dict[object, tuple[Finding, list[Outcome]]] = {}
+    files = result.submission.files
     first_in_part: dict[str, object] = {}
     # The sort is stable, so the parts stay in their order of work.
     failing.sort(
@@ -47,6 +75,7 @@ def causes(result: Result, reader: Reader = "student") -> list[Cause]:
             pair[1].kind is Kind.OURS,
             pair[0].hidden and pair[0].cap is None,
             not pair[0].failed,
+            pair[1].exception not in UNREADABLE or bool(pair[0].waits_for),
         )
     )
     keys: dict[str, object] = {}  # by check
@@ -59,7 +88,7 @@ def causes(result: Result, reader: Reader = "student") -> list[Cause]:
         if outcome.failed:
             first_in_part.setdefault(titles[outcome.part], key)
         if key not in groups:
-            groups[key] = _for_reader(outcome, finding, reader), []
+            groups[key] = _for_reader(outcome, finding, reader, files), []
         groups[key][1].append(outcome)
     # A cap takes marks from a part's other checks too.
     capped = {part.part: 0.0 for part in result.parts}
@@ -85,7 +114,7 @@ def _diagnosed_as(
     for other, found in failing:
         if diagnosis := found.diagnosis:
             # black would only lay the slip out differently, as in `total = +1`.
-            line = Place(diagnosis.place.file, diagnosis.place.line)
+            line = diagnosis.place and replace(diagnosis.place, function="")
             is_slip = diagnosis.evidence is Evidence.SLIP and finding.place == line
             if outcome.check in diagnosis.mends or (
                 is_slip and finding.code is Code.BLACK
@@ -100,35 +129,57 @@ def _key(outcome: Outcome, finding: Finding) -> object:
     if finding.kind is Kind.OURS:
         return outcome.check
     if finding.kind is not Kind.WRONG:
-        if absent := absent_from_module(finding.summary):  # however it was asked for
-            return absent
+        if finding.clues.sign is Sign.NOT_IN_MODULE:  # however it was asked for
+            return finding.clues.owner, finding.clues.name
         return finding.code, finding.exception, finding.place
     return finding.rule if finding.replay else (outcome.part, finding.place)
 
 
-def _for_reader(outcome: Outcome, finding: Finding, reader: Reader) -> Finding:
-    if reader == "staff":
-        return outcome.second_try or _as_diagnosed(finding, reader)
+def _for_reader(
+    outcome: Outcome, finding: Finding, reader: Reader, files: Mapping[str, str]
+) -> Finding:
+    if reader == "staff" and outcome.second_try:
+        return outcome.second_try
     if outcome.hidden and reader == "student":
-        place = Place(finding.place.file) if finding.place else None
-        return Finding(
-            finding.kind, f"A hidden check failed: {outcome.title}", outcome.hint, place
-        )
-    return _as_diagnosed(finding, reader)
+        return _without_secrets(outcome, finding, files)
+    if outcome.hidden and finding.kind is Kind.WRONG and not finding.clues.is_placed:
+        return replace(finding, place=None)  # nothing has tested the check's guess
+    return _as_diagnosed(finding, outcome.hint, reader)
 
 
-def _as_diagnosed(finding: Finding, reader: Reader) -> Finding:
+def _without_secrets(
+    outcome: Outcome, finding: Finding, files: Mapping[str, str]
+) -> Finding:
+    """Of a crash, only the line and a built-in name: any other text could hold a secret."""
+    summary, place = f"A hidden check failed: {outcome.title}", None
+    kind = getattr(builtins, finding.clues.builtin, None)
+    is_builtin = isinstance(kind, type) and issubclass(kind, BaseException)
+    if finding.kind is Kind.ERROR and is_builtin and finding.frames:
+        last = finding.frames[-1]
+        if 0 < last.line <= len(files.get(last.file, "").split("\n")):
+            place = Place(last.file, last.line)
+            summary += f" Your code raised {finding.clues.builtin}."
+    return Finding(finding.kind, summary, outcome.hint, place)
+
+
+def _as_diagnosed(finding: Finding, hint: str, reader: Reader) -> Finding:
     if not (diagnosis := finding.diagnosis):
         return finding
-    if finding.summary.startswith("This line") and diagnosis.place != finding.place:
-        return replace(finding, diagnosis=None)  # its words are about its own line
     if reader != "staff":
         diagnosis = replace(diagnosis, edit="")
-    finding = replace(finding, place=diagnosis.place, diagnosis=diagnosis)
+    shown = replace(finding, place=diagnosis.place, diagnosis=diagnosis)
+    if diagnosis.place != finding.place:
+        shown = replace(shown, clues=replace(shown.clues, is_placed=False))
     if diagnosis.evidence is not Evidence.SLIP or not diagnosis.says:
-        return finding
+        return shown
+    function = diagnosis.place.function if diagnosis.place else ""
     if finding.kind is Kind.UNFINISHED:
-        summary = f"{diagnosis.place.function} still raises NotImplementedError."
-        return replace(finding, kind=Kind.ERROR, summary=summary, rule="", exception="")
-    # The advice for an error or a stop is a guess, which the slip replaces.
-    return finding if finding.code is Code.NONE else replace(finding, rule="")
+        summary = f"{function} still raises NotImplementedError."
+        return replace(shown, kind=Kind.ERROR, summary=summary, rule="", exception="")
+    # The advice for an error is a guess, which the slip replaces. And a check's hint is
+    # about the function that the check suspects.
+    suspected = finding.place.function if finding.place else ""
+    is_off_topic = (
+        finding.rule == hint and suspected and function not in ("", suspected)
+    )
+    return replace(shown, rule="") if finding.code or is_off_topic else shown

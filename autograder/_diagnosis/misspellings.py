@@ -5,8 +5,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from difflib import get_close_matches
 
-from autograder._diagnosis.definitions import find_definition, top_level_names
-from autograder._records import Finding, Place
+from autograder._diagnosis.definitions import (
+    defines_class,
+    find_definition,
+    top_level_names,
+)
+from autograder._diagnosis.index import index_of
+from autograder._records import Finding, Place, Sign
 from autograder._runner.replies import Raised
 from autograder._text import listed
 
@@ -17,23 +22,26 @@ _PLAIN_VALUES = ("str", "int", "float", "bool", "tuple", "list", "dict", "set")
 def suggest_name(
     finding: Finding, error: Raised, files: Mapping[str, str], provided: Iterable[str]
 ) -> Finding:
-    name, nearby = error.name, error.nearby
-    if absent := absent_from_module(error.message):
-        return _not_in_module(finding, *absent, nearby, files)
+    name, nearby, clues = error.name, error.nearby, finding.clues
+    if clues.sign is Sign.NOT_IN_MODULE:
+        return _not_in_module(finding, clues.owner, clues.name, nearby, files)
     if not name:
         return finding
     if f"self.{name}" in nearby:
         rule = f"Did you mean self.{name}? Fields and methods need `self.`"
-        return replace(finding, rule=rule)
+        clues = replace(clues, sign=Sign.LACKS_SELF)
+        return _on_its_line(replace(finding, clues=clues), rule)
     if dotted := next((each for each in nearby if each.endswith(f".{name}")), ""):
         rule = (
             f"Did you mean {dotted}? A name from a module needs the module's in front."
         )
-        return replace(finding, rule=rule)
+        return _on_its_line(finding, rule)
     if error.builtin == "NameError" and (
         line := _import(finding, name, files, provided)
     ):
-        return replace(finding, rule=f"Is `{line}` missing from the top of this file?")
+        rule = f"Is `{line}` missing from the top of this file?"
+        clues = replace(clues, sign=Sign.NOT_IMPORTED)
+        return replace(finding, rule=rule, clues=clues)
     if error.builtin == "AttributeError" and name.startswith("_"):
         # The property of that name is no help: it is what reads the missing field.
         nearby = tuple(each for each in nearby if each.startswith("_"))
@@ -41,20 +49,17 @@ def suggest_name(
         definition = find_definition(near, files)
         if definition and _is_right(name, near, finding):
             return _rename(finding, definition, near, name)
-        if not finding.frames and (field := _find_field(near, error.message, files)):
+        if not finding.frames and (field := _find_field(near, clues.owner, files)):
             return _rename(finding, field, near, name)
+        # Either spelling may be the wrong one, so the line is not yet certain.
         return replace(finding, rule=f"Did you mean {near}?")
     if error.builtin == "AttributeError" and finding.frames:
-        return replace(finding, rule=_missing_attribute(name, error, files))
+        return replace(finding, rule=_missing_attribute(finding, error, files))
     return finding
 
 
-def absent_from_module(message: str) -> tuple[str, str] | None:
-    """The module and the name, if the error says that the one lacks the other."""
-    match = re.search(
-        r"module '(?P<module>[\w.]+)' has no attribute '(?P<name>\w+)'", message
-    ) or re.search(r"import name '(?P<name>\w+)' from '(?P<module>[\w.]+)'", message)
-    return (match["module"], match["name"]) if match else None
+def _on_its_line(finding: Finding, rule: str) -> Finding:
+    return replace(finding, rule=rule, clues=replace(finding.clues, is_placed=True))
 
 
 def _not_in_module(
@@ -79,7 +84,7 @@ def _not_in_module(
         rule = f"Your {file} hides Python's own module of that name. Rename your file."
     elif inner := find_definition(name, {file: files[file]}):
         rule = f"Importing {file} does not define {name}. Is it indented too far?"
-        return replace(finding, rule=rule, place=inner)
+        return _on_its_line(replace(finding, place=inner), rule)
     else:
         has = f" It has {listed(list(defined)[:12])}." if defined else ""
         rule = f"{file} must define {name}, with exactly that name.{has}"
@@ -99,22 +104,19 @@ def own_module_like(name: str, files: Iterable[str]) -> str:
     return "" if name in stems else _nearest(name, stems)
 
 
-def _kind_in(message: str) -> str:
-    return "".join(re.findall(r"^'(\w+)' object has no", message))
-
-
-def _find_field(name: str, message: str, files: Mapping[str, str]) -> Place | None:
-    """Where the class that the message names first sets this field."""
-    if cls := find_definition(_kind_in(message) or "?", files):
-        lines = files[cls.file].split("\n")
-        for number, line in enumerate(lines[cls.line :], cls.line + 1):
-            if re.search(rf"\bself\.{re.escape(name)}\b *[:=]", line):
-                return Place(cls.file, number)
+def _find_field(name: str, owner: str, files: Mapping[str, str]) -> Place | None:
+    """Where this class first sets this field."""
+    for file, source in files.items():
+        for field in index_of(source).of_kind("field"):
+            if field.name == name and owner in field.within:
+                return Place(file, field.line)
     return None
 
 
-def _missing_attribute(name: str, error: Raised, files: Mapping[str, str]) -> str:
-    kind, frame = _kind_in(error.message), error.frames[-1]
+def _missing_attribute(
+    finding: Finding, error: Raised, files: Mapping[str, str]
+) -> str:
+    name, kind, frame = error.name, finding.clues.owner, error.frames[-1]
     if kind in _PLAIN_VALUES:
         return (
             f"This line expects an object, but has a plain {kind}. "
@@ -131,7 +133,7 @@ def _missing_attribute(name: str, error: Raised, files: Mapping[str, str]) -> st
 
 def suggest_special(finding: Finding, special: str, file: str, source: str) -> Finding:
     """Python raises nothing for `_init_`: it just never calls it."""
-    defined = re.findall(r"^[ \t]+def (\w+)", source, re.M)
+    defined = [each.name for each in index_of(source).of_kind("def") if each.within]
     if special in defined:
         return finding
     longer = (each for each in defined if each.startswith(special[:-2]))  # __length__
@@ -149,7 +151,7 @@ def _nearest(name: str, choices: Iterable[str]) -> str:
 
 def _rename(finding: Finding, place: Place, wrong: str, name: str) -> Finding:
     rule = f"You wrote {wrong}, but the name must be exactly {name}. Rename it."
-    return replace(finding, rule=rule, place=place)
+    return _on_its_line(replace(finding, place=place), rule)
 
 
 def _import(
@@ -160,6 +162,6 @@ def _import(
         return f"import {name}"
     for file, source in files.items():
         is_elsewhere = finding.place and file != finding.place.file
-        if is_elsewhere and re.search(rf"^class {re.escape(name)}\b", source, re.M):
+        if is_elsewhere and defines_class(source, name):
             return f"from {file.removesuffix('.py').replace('/', '.')} import {name}"
     return ""

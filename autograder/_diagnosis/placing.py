@@ -1,11 +1,13 @@
-"""Choose the place to send a student to, for a finding that names none."""
+"""A finding's first place, which is what the check suspects, and the lines it marks.
 
-import re
+Diagnosis may later name another place, or none.
+"""
+
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from autograder._course.assignment import Assignment, Part
-from autograder._diagnosis.assertions import Call, last_method_call
+from autograder._diagnosis.calls import Call, function_behind, last_method_call
 from autograder._diagnosis.definitions import find_definition, function_lines
 from autograder._diagnosis.misspellings import suggest_special
 from autograder._records import Evidence, Finding, Kind, Place
@@ -51,15 +53,22 @@ class PartSources:
         files, place = self.assignment.files, finding.place
         if place and place.file not in (*files, *self.sources):
             place = None  # the child named it, and the child is not trusted
+        clues = replace(finding.clues, called=finding.clues.called or last_called)
+        if place and function_lines(place, self.sources):
+            # A check that ran nothing has read the source, and means the def itself.
+            is_placed = clues.is_placed or not calls
+            clues = replace(clues, suspect=place.function, is_placed=is_placed)
         if not (place and (place.line or finding.kind is not Kind.WRONG)):
-            names = [at, last_called]
+            names = [at, clues.called]
             first, second = reversed(names) if finding.kind is Kind.ERROR else names
             # A field has no def, so it is put down to the call before it was read.
-            before = "".join(re.findall(r"^[\w.]*?(\w+)\(", last_method_call(calls)))
+            before = function_behind(last_method_call(calls))
             place = self.find(first) or self.find(second) or place or self.find(before)
-        finding = replace(finding, place=place or Place((self.part.files or files)[-1]))
+        place = place or Place((self.part.files or files)[-1])
+        finding = replace(finding, place=place, clues=clues)
         if finding.kind in (Kind.WRONG, Kind.ERROR):
-            for special in (*re.findall(r"^__\w+__$", last_called), "__init__"):
+            specials = [clues.called] if clues.called.startswith("__") else []
+            for special in (*specials, "__init__"):
                 for file in self.part.files:
                     source = self.sources.get(file, "")
                     finding = suggest_special(finding, special, file, source)

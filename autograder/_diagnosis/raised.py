@@ -6,15 +6,17 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from autograder._course.assignment import Assignment
-from autograder._diagnosis.definitions import find_definition, own_frames
+from autograder._diagnosis.definitions import defines_class, find_definition, own_frames
+from autograder._diagnosis.index import index_of
 from autograder._diagnosis.misspellings import own_module_like, suggest_name
 from autograder._diagnosis.stops import STOPS
-from autograder._records import Code, Finding, Kind, Place
+from autograder._records import Clues, Code, Finding, Kind, Place, Sign
 from autograder._runner.replies import Raised
 from autograder._text import listed
 
 UNREADABLE = ("SyntaxError", "IndentationError", "TabError")
-# The first pattern to match "Type: message" gives the advice.
+_PLACED = Clues(is_placed=True)
+# The first pattern to match Python's "Type: message" gives the advice.
 _ADVICE = {
     r"^SyntaxError: '\w+' outside": "This line is not indented far enough to be inside "
     "its function or loop.",
@@ -42,10 +44,6 @@ _ADVICE = {
     "added. Use an f-string, or str().",
     r"(__str__|__repr__) returned non-string": "__str__ must return the text, not print it.",
     r"name '(true|false|none|null)' is not": "Python writes True, False and None.",
-    r"^UnboundLocalError": "This variable is read before it is given a value. If it is "
-    "a field, it needs `self.` in front.",
-    r"^RecursionError": "A function keeps calling itself. Recursion needs a case that "
-    "stops. In a property, use the private field, not the property's own name.",
     r"^IndexError: .*index out of range": "Positions run from 0 to one less than the "
     "length, and this one is past the end.",
     r"^EOFError": "The program asked for input when there was none to give.",
@@ -59,11 +57,33 @@ _ADVICE = {
 }
 
 
+# The first pattern to match Python's "Type: message" gives the sign.
+_SIGNS = {
+    r"module '(?P<owner>[\w.]+)' has no attribute '(?P<name>\w+)'": Sign.NOT_IN_MODULE,
+    r"import name '(?P<name>\w+)' from '(?P<owner>[\w.]+)'": Sign.NOT_IN_MODULE,
+    r"(?P<name>__\w+__) returned non-\w+ \(?(of )?type '?NoneType": Sign.GAVE_NONE,
+    r"object is not callable": Sign.NOT_CALLABLE,
+    r"\bNoneType\b": Sign.USED_NONE,
+    r"'(?P<owner>\w+)' (object )?has no attribute '(?P<name>\w+)'": Sign.UNKNOWN_MEMBER,
+    r"^(Name|UnboundLocal)Error: [^']*'(?P<name>\w+)'": Sign.UNKNOWN_NAME,
+    r"(?P<name>[\w.]+)\(\) (takes|missing|got an unexpected)": Sign.WRONG_ARGUMENTS,
+    r"^TypeError: .*?'(?P<owner>\w+)'|^TypeError": Sign.WRONG_TYPE,
+}
+
+
 def explain_error(error: Raised, files: Mapping[str, str], of: Assignment) -> Finding:
     """`files` are the student's own."""
-    return replace(
-        _explain(error, files, of), code=Code.EXCEPTION, exception=error.type
-    )
+    finding = _explain(error, files, of)
+    clues = replace(finding.clues, builtin=error.builtin)
+    return replace(finding, code=Code.EXCEPTION, exception=error.type, clues=clues)
+
+
+def _clues(summary: str) -> Clues:
+    for pattern, sign in _SIGNS.items():
+        if match := re.search(pattern, summary):
+            found = match.groupdict("")
+            return Clues(sign, name=found.get("name", ""), owner=found.get("owner", ""))
+    return Clues()
 
 
 def _explain(error: Raised, files: Mapping[str, str], of: Assignment) -> Finding:
@@ -80,17 +100,18 @@ def _explain(error: Raised, files: Mapping[str, str], of: Assignment) -> Finding
     ):
         summary = f"There is no module called {error.name}: the file is {meant}.py."
         rule = f"Spell it exactly as the file is spelt: {meant}"
-        if re.search(
-            rf"^class {re.escape(error.name)}\b", files.get(f"{meant}.py", ""), re.M
-        ):
+        if defines_class(files.get(f"{meant}.py", ""), error.name):
             rule += f". To use the class in it: `from {meant} import {error.name}`"
-        return Finding(Kind.ERROR, summary, rule, place, frames=frames)
+        return Finding(Kind.ERROR, summary, rule, place, frames=frames, clues=_PLACED)
     if "circular import" in error.message and (circle := _circle(frames)):
         summary = f"{listed(frame.file for frame in circle)} import each other."
         rule = "Neither can finish loading first. Remove the import that is not needed."
-        return Finding(Kind.ERROR, summary, rule, _upward(circle, of), frames=frames)
+        place = _upward(circle, of)
+        return Finding(Kind.ERROR, summary, rule, place, frames=frames, clues=_PLACED)
     if error.type == "SystemExit":
-        return Finding(Kind.LIMIT, *STOPS[Code.EXIT], place, frames=frames)
+        return Finding(
+            Kind.LIMIT, *STOPS[Code.EXIT], place, frames=frames, clues=_PLACED
+        )
     summary = f"{error.type}: {error.message}".removesuffix(": ")
     rule = next((text for key, text in _ADVICE.items() if re.search(key, summary)), "")
     if place and (
@@ -101,10 +122,16 @@ def _explain(error: Raised, files: Mapping[str, str], of: Assignment) -> Finding
         meant := _but_for_case(path[1], [*of.provided, *files])
     ):
         rule = f"The file is called {meant}: capital letters matter."
-    if match := re.search(r"([\w.]+)\(\) takes .* positional arguments? but", summary):
-        rule, definition = _too_few_parameters(match[1], files)
-        place = place or definition
-    finding = Finding(Kind.ERROR, summary, rule, place, frames=frames)
+    clues = _clues(summary)
+    finding = Finding(Kind.ERROR, summary, rule, place, frames=frames, clues=clues)
+    if error.type in UNREADABLE:
+        return replace(finding, clues=_PLACED)
+    if clues.sign is Sign.WRONG_ARGUMENTS:
+        return _wrong_arguments(finding, error, files)
+    if place and error.type == "UnboundLocalError":
+        return replace(finding, rule=_unbound(clues.name, place, files[place.file]))
+    if place and error.type == "RecursionError":
+        return replace(finding, rule=_recursion(place, files[place.file]))
     return finding if rule else suggest_name(finding, error, files, of.provided)
 
 
@@ -140,18 +167,60 @@ def _upward(circle: list[Place], of: Assignment) -> Place:
     return Place(first.file, first.line)
 
 
-def _too_few_parameters(
-    name: str, files: Mapping[str, str]
-) -> tuple[str, Place | None]:
-    place = find_definition(name, files)
-    line = files[place.file].split("\n")[place.line - 1] if place else ""
-    if "." in name and "def " in line and not re.search(r"\(\s*(self\b|$)", line):
-        return "A method's first parameter must be self.", place
-    counted = ", and self counts as one" * ("." in name)
-    return (
-        f"The call gives more values than the def has parameters{counted}. "
-        "Compare both with the brief: is a parameter missing from the def?"
-    ), place
+def _wrong_arguments(
+    finding: Finding, error: Raised, files: Mapping[str, str]
+) -> Finding:
+    """The def is at fault if it lacks self, or if the call was not the student's."""
+    name = finding.clues.name
+    definition = find_definition(name, files)
+    if not definition or definition.function != name.rpartition(".")[2]:
+        return finding
+    function = index_of(files[definition.file]).function_around(definition.line)
+    is_certain, is_method = not finding.frames, "." in name
+    if is_method and function and not re.search(r"\(\s*(self|cls)\b", function.header):
+        rule, is_certain = "A method's first parameter must be self.", True
+    elif " takes " in error.message:
+        counted = ", and self counts as one" if is_method else ""
+        rule = (
+            f"The call gives more values than the def has parameters{counted}. "
+            "Compare both with the brief: is a parameter missing from the def?"
+        )
+    elif is_certain:
+        rule = "The def must have the parameters that the brief gives, and no others."
+    else:
+        return finding
+    return replace(
+        finding,
+        rule=rule,
+        place=definition if is_certain else finding.place,
+        clues=replace(finding.clues, is_placed=is_certain),
+    )
+
+
+def _unbound(name: str, place: Place, source: str) -> str:
+    index, rule = index_of(source), f"`{name}` is read before it is given a value."
+    function = index.function_around(place.line)
+    if function and any(
+        field.name.lstrip("_") == name and field.within[:1] == function.within[:1]
+        for field in index.of_kind("field")
+    ):
+        return f"{rule} If you mean the field, it needs `self.` in front."
+    if any(each.name == name for each in index.of_kind("variable")):
+        return (
+            f"{rule} A function that sets a variable has its own, apart from the one "
+            "outside. Pass the value in, and return the new one."
+        )
+    return rule
+
+
+def _recursion(place: Place, source: str) -> str:
+    line = "".join(source.split("\n")[place.line - 1 : place.line])
+    if re.search(rf"\bself\.{re.escape(place.function)}\b(?!\()", line):
+        return (
+            "A property keeps calling itself. Inside it, use the private field, not the "
+            "property's own name."
+        )
+    return "A function keeps calling itself. Recursion needs a case that stops."
 
 
 def _invisible(character: str, source: str) -> str:

@@ -9,11 +9,9 @@ from sys import intern
 from typing import NamedTuple
 
 from autograder._diagnosis.causes import Cause, causes
-from autograder._records import SLIPS, Kind, Place, Result
+from autograder._records import SLIPS, Diff, Kind, Place, Result, Sign
 from autograder._text import clip
 
-# Away from the code and the diff these say nothing, so the check's title stands in.
-_VAGUE = ("This does not hold", "The text differs", "Line ")
 # Kinds of file that a browser will not run as a page.
 _DOCUMENT = re.compile(r"\.(pdf|docx?|odt|rtf|pages|png|jpe?g|gif)$", re.IGNORECASE)
 _MOST_DOCUMENTS = 20
@@ -87,35 +85,16 @@ def _shared(checks: tuple[CheckLabel, ...]) -> tuple[CheckLabel, ...]:
 
 
 def _mistake(cause: Cause, part: str) -> OwnMistake:
-    finding, title = cause.finding, cause.outcomes[0].title
-    function = finding.place.function if finding.place else ""
-    symptom, heading = finding.summary, finding.rule
-    says = finding.diagnosis.says if finding.diagnosis else ""
-    code = finding.exception or finding.code.value
+    finding = cause.finding
+    symptom = finding.summary
     if finding.kind is Kind.UNFINISHED:
-        # One group, or every stub of the starter would be a mistake of its own.
         symptom = f"{part}: {symptom}"
-        part, function, heading, code = "", "", "Unfinished work", finding.kind.value
-    elif finding.kind is Kind.WRONG:
-        heading = heading or title
-        if symptom.startswith(_VAGUE):
-            symptom = f"This does not hold: {title}"
-        heading = f"A rule is broken: {heading}"
-    elif finding.kind in SLIPS:
-        part, function, heading = "", "", f"The {finding.kind} of the output differs."
-    elif (
-        re.search(r"\bself\.", f"{finding.rule} {says}")
-        and code in _SIGNS_OF_A_MISSING_SELF
-    ):
-        # It shows in whichever method runs next, and as any of several errors.
-        function, heading, code = "", "A field is named wrongly, or lacks its self.", ""
-    elif finding.kind is Kind.LIMIT:
-        heading = "The code had to be stopped."
-    else:
-        heading = f"The code raises {code}." if finding.exception else symptom
-    words = (intern(clip(text, 300)) for text in (part, function, heading, code))
+    elif finding.kind is Kind.WRONG and finding.diff and not finding.rule:
+        symptom = _wrong_line(finding.diff)
+    says = finding.diagnosis.says if finding.diagnosis else ""
+    shared = (intern(clip(text, 300)) for text in _shared_by_all(cause, part))
     return OwnMistake(
-        SharedMistake(*words),
+        SharedMistake(*shared),
         intern(clip(symptom)),
         intern(clip(finding.rule or says, 300)),
         finding.place,
@@ -123,7 +102,47 @@ def _mistake(cause: Cause, part: str) -> OwnMistake:
     )
 
 
-_SIGNS_OF_A_MISSING_SELF = ("NameError", "UnboundLocalError", "AttributeError")
+def _shared_by_all(cause: Cause, part: str) -> SharedMistake:
+    """Its heading is made of facts alone, so it is true of everyone who gets the same."""
+    finding, title = cause.finding, cause.outcomes[0].title
+    function = finding.place.function if finding.place else ""
+    code = finding.exception or finding.code.value
+    if finding.kind is Kind.UNFINISHED:
+        # One group, or every unwritten function would be a mistake of its own.
+        return SharedMistake("", "", "Unfinished work", finding.kind.value)
+    if finding.diagnosis and finding.diagnosis.label:  # it shows in many ways
+        return SharedMistake(part, "", finding.diagnosis.label, "")
+    if finding.clues.sign is Sign.LACKS_SELF:  # in whichever method runs first
+        return SharedMistake(part, "", "A field or method is named without self.", "")
+    if finding.kind in SLIPS:
+        return SharedMistake("", "", f"The {finding.kind} of the output differs.", code)
+    if finding.kind is Kind.LIMIT:
+        heading = "The code had to be stopped."
+    elif finding.kind is not Kind.WRONG:
+        heading = f"The code raises {code}." if finding.exception else finding.summary
+    elif finding.rule and finding.rule != cause.outcomes[0].hint:
+        heading = f"A rule is broken: {finding.rule}"
+    elif finding.diff and not finding.rule:
+        heading = _wrong_line(finding.diff)
+    else:  # a hint is advice, and need not be what this student got wrong
+        heading = f"This check fails: {title}"
+    return SharedMistake(part, function, heading, code)
+
+
+def _wrong_line(diff: Diff) -> str:
+    """Different faults fail the same case, but seldom with the same line."""
+    expected, actual = (
+        "".join(lines[at:][:1]).strip()
+        for lines, at in (
+            (diff.expected, diff.expected_at),
+            (diff.actual, diff.actual_at),
+        )
+    )
+    if not expected:
+        return f'The output goes on, with "{clip(actual, 60)}".'
+    if not actual or actual in diff.expected[diff.expected_at + 1 :]:
+        return f'The output lacks "{clip(expected, 60)}".'
+    return f'The output has "{clip(actual, 60)}" for "{clip(expected, 60)}".'
 
 
 def _shape(files: Mapping[str, str]) -> str:

@@ -8,6 +8,7 @@ from containment_course import write
 
 from autograder._course.schema import load_assignment
 from autograder._diagnosis.causes import causes
+from autograder._diagnosis.locating.locate import STRICT
 from autograder._diagnosis.locating.reruns import Reruns
 from autograder._feedback.plain_text import feedback_file
 from autograder._feedback.submission_page import submission_page
@@ -206,8 +207,8 @@ FAULTS = {
         "makes a second `Node`",
     ),
     "stale": (
-        STALE + "        self.size -= 1",
-        "        self.size -= 1@",
+        "(self):\n        self.head = self.head.next\n" + STALE,
+        "(self):@\n        self.head = self.head.next\n",
         "After chain.remove_head(), chain.tail",
     ),
     "not_theirs": (
@@ -285,6 +286,7 @@ def runs(tmp_path_factory):
         }
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(Reruns, "trace", lambda *_, **__: 1 / 0)
+            patch.delenv(STRICT)
             return results | {"broken": some(few)}
 
     assignment = load_assignment(folder / "assignments/chain")
@@ -329,20 +331,25 @@ def test_a_method_is_not_blamed_for_what_another_dropped(runs):
     assert cause.finding.place.function == "add"
 
 
+def undiagnosed(result):
+    outcomes = tuple(
+        dataclasses.replace(
+            o, finding=o.finding and dataclasses.replace(o.finding, diagnosis=None)
+        )
+        for o in result.outcomes
+    )
+    return dataclasses.replace(
+        result, outcomes=outcomes, submission=None, diagnosis_error=""
+    )
+
+
 @pytest.mark.parametrize("how", ["bare", "broken"])
 def test_marks_and_holds_do_not_depend_on_diagnosis(runs, how):
     for name, other in runs[how].items():
         result = runs["all"][name]
         assert causes(result)[0].finding.diagnosis
-        outcomes = tuple(
-            dataclasses.replace(
-                o, finding=o.finding and dataclasses.replace(o.finding, diagnosis=None)
-            )
-            for o in result.outcomes
-        )
-        assert other == dataclasses.replace(
-            result, outcomes=outcomes, submission=other.submission
-        )
+        assert undiagnosed(other) == undiagnosed(result)
+        assert ("ZeroDivisionError" in other.diagnosis_error) == (how == "broken")
 
 
 def test_diagnosis_is_repeatable_and_is_stored_whole(runs):

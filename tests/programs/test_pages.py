@@ -18,6 +18,7 @@ from autograder._pipeline.plan import Plan, SettingsFiles
 from autograder._pipeline.publish import Scope, publish
 from autograder._pipeline.store import Store
 from autograder._records import (
+    Clues,
     Code,
     Diff,
     Finding,
@@ -27,6 +28,7 @@ from autograder._records import (
     PartMark,
     Place,
     Result,
+    Sign,
     Status,
     Submission,
 )
@@ -376,6 +378,7 @@ def test_a_group_is_headed_by_what_it_shares(tmp_path, page):
     def error(name, function):
         place, hint = Place("card.py", 1, function), "Did you mean self.face?"
         found = Finding(Kind.ERROR, f"{name}: face", hint, place, exception=name)
+        found = replace(found, clues=Clues(Sign.LACKS_SELF))
         return outcome(function, found)
 
     def stub(name):

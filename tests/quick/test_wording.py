@@ -3,7 +3,7 @@
 import ast
 
 from autograder._diagnosis.reading.facts import _used
-from autograder._diagnosis.reading.jobs import list_edits
+from autograder._diagnosis.reading.program import Program
 from autograder._feedback.blocks.text import differing_lines
 from autograder._records import Diff
 
@@ -17,7 +17,8 @@ def test_only_a_character_that_differs_is_spelt_out():
 
 def test_edits_are_found_where_two_classes_share_a_name():
     node = "class Node:\n    def size(self, n):\n        return n + 1\n"
-    edits = list_edits({"a.py": node, "b.py": node}, {}, [("a.py", 3, 0, True)], "")
+    program = Program({"a.py": node, "b.py": node}, {})
+    edits = program.edits({program.statement(("a.py", 3)): 1}, "")
     assert "return n + 0" in str(edits)
 
 

@@ -13,7 +13,7 @@ from autograder._checks.models.links import draw, fault_in, is_shape
 from autograder._checks.models.operations import Calls
 from autograder._checks.proxy.failure import Failure
 from autograder._checks.proxy.session import PromptSession
-from autograder._records import Finding, Kind, Place
+from autograder._records import Clues, Finding, Kind, Place, Sign
 from autograder._runner.child.observing import RAISES
 from autograder._text import clip
 
@@ -72,6 +72,7 @@ class Reporter:
                 summary=f"{code} changed the object. It should only look at it.",
                 rule="",
                 place=self._find(self._method_behind(code)) or finding.place,
+                clues=Clues(),
             )
         raise Failure(finding)
 
@@ -87,6 +88,7 @@ class Reporter:
             "Two objects share their contents.",
             SEPARATE,
             self._find("__init__"),
+            clues=Clues(Sign.SHARED),
         )
         if right == got:
             raise Failure(replace(finding, picture=self._wrong_links(found).picture))
@@ -137,19 +139,23 @@ class Reporter:
         if error and wanted:
             summary = f"{name} raised {error.exception}, but it should raise {wanted}."
             return replace(error, summary=summary)
+        sign = Sign.WRONG_RESULT
         if error:
             summary = (
                 f"{name} raised {error.exception}, though it had no reason to refuse."
             )
         elif wanted:
             summary = f"{name} returned a value instead of raising {wanted}."
+            sign = Sign.NOT_RAISED
         elif got == "None":
             summary = f"{name} returned None. Is a return missing?"
+            sign = Sign.GAVE_NONE
         elif _NODE.fullmatch(got) and not _NODE.search(right):
             summary = f"{name} returned the node, not the item inside it."
         else:
             summary = f"{name} returned the wrong value."
-        return self._finding(summary, name, self._nodes(), right, got)
+        finding = self._finding(summary, name, self._nodes(), right, got)
+        return replace(finding, clues=Clues(sign, name))
 
     def _was_meant(self, error: Finding) -> bool:
         """Whether it came from a `raise` of the student's, rather than from a slip."""
@@ -176,7 +182,7 @@ class Reporter:
         code = self._code(number)
         right, got = found.right.looks[number], found.got.looks[number]
         method = self._method_behind(code)
-        if error and "__len__() should return >= 0" in error.summary:
+        if error and method == "__len__" and _is_pythons_own(error, "ValueError"):
             got = "negative"
         elif error:  # if the method is missing, the call before it is not to blame
             file = Place(f"{self._module.replace('.', '/')}.py")
@@ -185,9 +191,12 @@ class Reporter:
         if nodes and right.startswith("["):
             is_sound = self._clears_the_loop(nodes, right, is_sound)
         at = found.method if is_sound or not self._find(method) else method
-        after = f"{'a refused ' * found.right.result.startswith(RAISES)}{found.method}"
+        after, sign = found.method, Sign.WRONG_STATE
+        if found.right.result.startswith(RAISES):
+            after = f"a refused {after}"
         if got == "None" and at == method and code.endswith(")"):
             summary = f"{code} gave None. Is a return missing?"
+            sign = Sign.GAVE_NONE
         elif got.startswith("[") and _NODE.search(got) and not _NODE.search(right):
             summary = f"{code} gives the nodes, not the items inside them."
         elif len(got + right) > _SHORT_ANSWERS:
@@ -198,7 +207,8 @@ class Reporter:
                 "",
                 "",
             )
-        return self._finding(summary, at, nodes, right, got)
+        finding = self._finding(summary, at, nodes, right, got)
+        return replace(finding, clues=Clues(sign, method))
 
     def _clears_the_loop(self, nodes: str, items: str, otherwise: bool) -> bool:
         """A look that lists the items is at fault if the nodes hold them rightly."""
@@ -243,3 +253,8 @@ class Reporter:
         place = self._run.sources.find(f"{self._class}.{method}")
         is_own = place and place.function == method
         return place if is_own else self._run.sources.find(method)
+
+
+def _is_pythons_own(error: Finding, exception: str) -> bool:
+    """Whether Python raised it about a result, once the student's code had returned."""
+    return error.exception == exception and not error.frames

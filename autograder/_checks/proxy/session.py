@@ -10,8 +10,8 @@ from autograder._checks.proxy.failure import Failure, as_raised, twin_of
 from autograder._checks.proxy.loading import LoadedWork
 from autograder._checks.proxy.sending import source_of
 from autograder._checks.proxy.sharing import MUTABLE, SharedValues
-from autograder._checks.proxy.stand_in import StandIn, is_callable
-from autograder._diagnosis.assertions import Call
+from autograder._checks.proxy.stand_in import StandIn, is_callable, is_namespace
+from autograder._diagnosis.calls import Call, function_behind
 from autograder._errors import UserError
 from autograder._records import Finding, Refusal
 from autograder._runner.child.messages import Step
@@ -139,6 +139,21 @@ class PromptSession:
         finally:
             del self._shown[count:]
 
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """Leave these lines out of the replay, unless one uses an object that is in it.
+
+        Even a line that only seems to look at an object may change it.
+        """
+        count = len(self._shown)
+        objects = {n for n, each in self._stand_ins.items() if not is_namespace(each)}
+        try:
+            yield
+        finally:
+            code = " ".join(code for code, _, _ in self._shown[count:])
+            if objects.isdisjoint(re.findall(r"\w+", code)):
+                del self._shown[count:]
+
     def _stand_in(
         self, name: str, kind: str, methods: frozenset[str], lineage: Lineage
     ) -> object:
@@ -162,27 +177,25 @@ class PromptSession:
     @property
     def last_called(self) -> str:
         """The function that the last line went to, as find_definition wants it."""
-        code = self.last_call.code
-        if match := re.match(r"(len|str|bool)\(", code):
-            return f"__{match[1]}__"
-        if code.startswith("[item for"):
-            return "__iter__"
-        name = re.split(r"[( ]", code)[0].rpartition(".")[2]
-        if re.match(r"[\w.]+ = ", code):
-            return f"{name}.{name}"  # a property's second def is its setter
-        return f"{name}.__init__" if name[:1].isupper() else name
+        return function_behind(self.last_call.code)
 
     def lines(self) -> tuple[str, ...]:
+        """What a student can type to see the same, or nothing if that cannot be shown."""
         lines = []
         readable = self._shared.for_reading()
         for code, printed, value in self._shown:
-            if not _PROBES.search(code):
+            is_probe = _PROBES.search(code)
+            if "lambda" in code or (is_probe and self._may_use_objects(code)):
+                return ()
+            if not is_probe:
                 lines += [f">>> {clip(line, 400)}" for line in readable(code)]
                 shown = printed.splitlines() + ([] if value is None else [value])
                 lines += map(clip, [*shown[:3], "..."] if len(shown) > 3 else shown)
-        if len(lines) > _MOST_LINES:
-            lines[_MOST_LINES // 2 : -_MOST_LINES // 2] = ["..."]
-        return tuple(lines)
+        return tuple(lines) if len(lines) <= _MOST_LINES else ()
+
+    def _may_use_objects(self, code: str) -> bool:
+        """Whether a probe was given anything, so that it may have changed it."""
+        return bool(re.search(r"\bprobes\.\w+\((?!\))", code))
 
     def command(self, answers: Sequence[str]) -> str:
         """The whole session for a terminal, if every shell would read it alike."""

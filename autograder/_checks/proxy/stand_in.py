@@ -150,5 +150,10 @@ for _name, _sign in _OPERATORS.items():
     setattr(StandIn, f"__r{_name}__", _forwarding(f"{{1}} {_sign} {{0}}"))
 
 
+def is_namespace(stand_in: StandIn) -> bool:
+    """Whether it is a module, a class or a function, rather than an object with state."""
+    return stand_in._kind == "module" or is_callable(stand_in)
+
+
 def is_callable(stand_in: StandIn) -> bool:
     return stand_in._kind in _CALLABLES

@@ -1,9 +1,9 @@
 """Find a change that makes a failing check pass, and breaks no other."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
-from autograder._diagnosis.locating.reading import Replacement
 from autograder._diagnosis.locating.reruns import Answers, Record, Reruns, last_session
+from autograder._diagnosis.reading.program import Replacement
 from autograder._records import Kind, Outcome
 
 # The budget of one submission. A try costs 1, and more if it takes many turns or steps.
@@ -26,22 +26,25 @@ class EditSearch:
         self,
         reruns: Reruns,
         record: Record,
-        required: Sequence[str],
         related: Mapping[str, Outcome],
         tries: float,
     ) -> None:
-        """A change must mend the `required` checks, and spoil none of the `related`."""
-        self.tries = tries
-        self._reruns, self._related = reruns, related
+        """A change must mend this check, and spoil none of the `related` ones."""
+        self.spent = 0.0
+        self._tries, self._reruns, self._related = tries, reruns, related
         self._lead, self._steps = record.outcome.check, last_session(record)
-        self._required = {self._lead, *required}
         self._order = sorted(
-            related, key=lambda name: (name != self._lead, name not in required)
+            related, key=lambda name: (name != self._lead, not related[name].finding)
         )
+        if tries > 0:
+            self._measure(record)
+
+    def _measure(self, record: Record) -> None:
+        """Learn what the steps give as the code is, and how many turns they take."""
         finding = record.outcome.finding
         hangs = finding is not None and finding.kind is Kind.LIMIT
         for turns in _TURNS[2:3] if hangs else _TURNS:
-            self._before = reruns.answers(self._steps, None, turns)
+            self._before = self._reruns.answers(self._steps, None, turns)
             if all(error != "OutOfTurns" for _, error in self._before or ()):
                 break
         # A run that crashed is no guide to how long the mended one takes.
@@ -52,32 +55,31 @@ class EditSearch:
 
     @property
     def is_spent(self) -> bool:
-        return self.tries <= 0 or self._reruns.is_out_of_time
+        return self.spent >= self._tries or self._reruns.is_out_of_time
 
     def mended_by(self, change: Replacement) -> tuple[str, ...]:
         """The failing checks that now pass, or none if the change will not do."""
         if self.is_spent:
             return ()
-        self.tries -= self._cost
+        self.spent += self._cost
         answers = self._reruns.answers(self._steps, change, self._turns)
         if answers is None or answers[-1][1] == "OutOfTurns":
-            self.tries -= _COST_OF_A_HANG
+            self.spent += _COST_OF_A_HANG
         if answers is None or answers in self._known_wrong or self._crashes(answers):
             return ()
         mended = []
         for name in self._order:
             record = self._reruns.check(name, change)
-            self.tries -= self._cost_of(record)
+            self.spent += self._cost_of(record)
             before, now = _badness(self._related[name]), _badness(record.outcome)
             if now < before:
                 mended.append(name)
-            elif now > before or name in self._required:
+            elif now > before or name == self._lead:
                 if name == self._lead and last_session(record) == self._steps:
                     self._known_wrong.add(answers)
                 # It is likely to turn down the next change too.
                 self._order.sort(key=lambda each: (each != self._lead, each != name))
                 return ()
-        self._reruns.kept.append(change)
         return tuple(mended)
 
     def _cost_of(self, record: Record) -> float:

@@ -4,9 +4,12 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
-from autograder._diagnosis.locating.reading import Line, Replacement
+from autograder._diagnosis.reading.facts import Line
+from autograder._diagnosis.reading.program import Replacement
 from autograder._records import Box, Code, Moment, Outcome, Place
-from autograder._runner.protocol import Answer, Message, Runner, Stopped
+from autograder._runner.child.edited_imports import Edit
+from autograder._runner.child.messages import Request, Setup, Step
+from autograder._runner.protocol import Answer, Message, Runner, Stopped, Watch
 from autograder._text import clip
 
 
@@ -17,12 +20,13 @@ class Record(Protocol):
     def outcome(self) -> Outcome: ...
 
     @property
-    def steps(self) -> Sequence[Message]: ...
+    def steps(self) -> Sequence[Step]: ...
 
 
 RunCheck = Callable[[str, Runner], Record]
 Answers = tuple[tuple[int, str], ...]  # for each step, a digest and any error's type
 
+RAISED = "(an error)"  # in place of what a call returned
 _TURNS_OF_A_HANG = 20_000
 _TURNS_OF_A_CHECK = 300_000
 # In limits of one call. Tries are counted, so only very slow code ever meets this.
@@ -36,6 +40,28 @@ class TraceEvent(NamedTuple):
     returned: str  # empty unless a function ended here
 
 
+class TracedCall(NamedTuple):
+    """A call that the check itself made, and what it did. Values are brief texts."""
+
+    at: Line
+    first: int  # the numbers of its first and last events
+    last: int
+    subject: int  # the same for calls on the same object, and 0 for a function
+    arguments: tuple[str, ...]
+    returned: str
+    fields: Mapping[str, str]  # of that object, afterwards
+    changed: tuple[str, ...]  # the fields that changed, or something that they lead to
+    lost: tuple[str, ...]  # the plain values that the object no longer holds
+    changed_arguments: bool
+
+
+class Coverage(NamedTuple):
+    lines: frozenset[Line] = frozenset()
+    calls: frozenset[tuple[Line, str]] = (
+        frozenset()
+    )  # a def, and a mark of its arguments
+
+
 @dataclass(frozen=True)
 class Trace:
     files: Collection[str]  # the others were stepped over
@@ -44,6 +70,9 @@ class Trace:
     ran: Mapping[Line, int]  # the number of the event at which each line first ran
     start: int  # the number of the first of `events`
     events: Sequence[TraceEvent]  # the last ones, up to where the failure showed
+    entered: Collection[Line] = ()  # a line of each function that ran
+    prints: Collection[int] = ()  # the numbers of the events that printed
+    calls: Sequence[TracedCall] = ()
 
 
 class EditingRunner:
@@ -51,12 +80,17 @@ class EditingRunner:
 
     def __init__(self, runner: Runner) -> None:
         self.limits, self.python = runner.limits, runner.python
-        self.edit: Message = {}
+        self.edit = Edit(turns=0, changes=(), covers=())
         self.seconds = 0.0
         self._runner = runner
 
-    def load(self, files: Mapping[str, bytes], setup: Message) -> None:
-        self._runner.load(files, setup)
+    def load(
+        self,
+        files: Mapping[str, bytes],
+        setup: Setup,
+        hidden: Mapping[str, bytes] | None = None,
+    ) -> None:
+        self._runner.load(files, setup, hidden)
 
     def restart(self) -> None:
         self._runner.restart()
@@ -64,9 +98,11 @@ class EditingRunner:
     def parse(self, job: str, seconds: float, **arguments: object) -> Any:
         return self._runner.parse(job, seconds, **arguments)
 
-    def ask(self, request: Message, seconds: float) -> Answer:
+    def ask(
+        self, request: Request, seconds: float, watch: Watch | None = None
+    ) -> Answer:
         try:
-            answer = self._runner.ask(request | {"edit": self.edit}, seconds)
+            answer = self._runner.ask({**request, "edit": self.edit}, seconds, watch)
         except Stopped as stopped:
             self.seconds += stopped.seconds
             raise
@@ -86,25 +122,43 @@ class Reruns:
     def is_out_of_time(self) -> bool:
         return self._runner.seconds > _MOST_TIME * self._runner.limits.cpu_seconds
 
-    def check(self, name: str, change: Replacement) -> Record:
-        self._runner.edit = {
-            "turns": _TURNS_OF_A_CHECK,
-            "changes": [*self.kept, change],
-        }
+    def check(self, name: str, change: Replacement | None = None) -> Record:
+        changes = [*self.kept, *filter(None, [change])]
+        self._runner.edit = Edit(turns=_TURNS_OF_A_CHECK, changes=changes, covers=())
         return self._run_check(name, self._runner)
 
+    def coverage(
+        self,
+        name: str,
+        steps: Sequence[Step],
+        files: Collection[str],
+        *,
+        hangs: bool,
+    ) -> Coverage:
+        """What these steps run, or without any, what the whole check runs."""
+        turns = _TURNS_OF_A_HANG if hangs else _TURNS_OF_A_CHECK
+        if steps:
+            self._ask({"steps": steps}, turns, covers=[*files])
+        else:
+            self._runner.edit = Edit(turns=turns, changes=self.kept, covers=[*files])
+            self._run_check(name, self._runner)
+        reply = self._ask({"covered": True}, turns, is_fresh=False) or {"covered": ()}
+        found = [((str(f), int(n)), str(mark)) for f, n, mark in reply["covered"]]
+        return Coverage(
+            frozenset(at for at, mark in found if not mark),
+            frozenset((at, mark) for at, mark in found if mark),
+        )
+
     def answers(
-        self, steps: Sequence[Message], change: Replacement | None, turns: int
+        self, steps: Sequence[Step], change: Replacement | None, turns: int
     ) -> Answers | None:
         """None if the program had to be stopped."""
-        reply = self._ask(
-            {"steps": steps}, turns, [*self.kept, *filter(None, [change])]
-        )
+        reply = self._ask({"steps": steps}, turns, change)
         return tuple((a, b) for a, b in reply["answers"]) if reply else None
 
     def trace(
         self,
-        steps: Sequence[Message],
+        steps: Sequence[Step],
         files: Collection[str],
         until: Sequence[str],
         *,
@@ -114,25 +168,13 @@ class Reruns:
         # An endless print is stopped for its output, unless its turns end first.
         for turns in (_TURNS_OF_A_HANG if hangs else _TURNS_OF_A_CHECK, 500):
             if reply := self._ask(request, turns):
-                return Trace(
-                    files,
-                    turns,
-                    int(reply["count"]),
-                    {(str(f), int(n)): int(first) for f, n, first in reply["ran"]},
-                    int(reply["start"]),
-                    [
-                        TraceEvent(
-                            (str(f), int(n)), int(step), int(depth), _short(gave)
-                        )
-                        for f, n, step, depth, gave in reply["events"]
-                    ],
-                )
+                return _read_trace(reply, files, turns)
             if not self._was_stopped_for_output:
                 break
         return None
 
     def moments(
-        self, steps: Sequence[Message], trace: Trace, events: range
+        self, steps: Sequence[Step], trace: Trace, events: range
     ) -> tuple[Moment, ...]:
         request = {
             "steps": steps,
@@ -152,10 +194,17 @@ class Reruns:
         )
 
     def _ask(
-        self, rerun: Message, turns: int, changes: Sequence[Replacement] = ()
+        self,
+        rerun: Message,
+        turns: int,
+        change: Replacement | None = None,
+        covers: Sequence[str] = (),
+        *,
+        is_fresh: bool = True,
     ) -> Message | None:
-        self._runner.edit = {"turns": turns, "changes": changes}
-        request = {"rerun": rerun, "fresh": True}
+        changes = [*self.kept, *filter(None, [change])]
+        self._runner.edit = Edit(turns=turns, changes=changes, covers=covers)
+        request: Request = {"rerun": rerun, "fresh": is_fresh}
         try:
             reply = self._runner.ask(request, self._runner.limits.cpu_seconds).message
         except Stopped as stopped:
@@ -167,17 +216,54 @@ class Reruns:
         return reply
 
 
-def last_session(record: Record) -> list[Message]:
+def last_session(record: Record) -> list[Step]:
     """The steps since the last fresh start, which is where a check shows its failure."""
     starts = [n for n, step in enumerate(record.steps) if step.get("fresh")]
     return list(record.steps[starts[-1] :]) if starts else []
+
+
+def _read_trace(reply: Message, files: Collection[str], turns: int) -> Trace:
+    """The student's process wrote it, so each value is made to be of its type."""
+    ran = {_line(at): int(first) for *at, first in reply["ran"]}
+    return Trace(
+        files,
+        turns,
+        int(reply["count"]),
+        ran,
+        int(reply["start"]),
+        [
+            TraceEvent(_line(at), int(step), int(depth), _short(gave))
+            for *at, step, depth, gave in reply["events"]
+        ],
+        {_line(at) for at in reply["entered"]},
+        set(map(int, reply["prints"])),
+        [
+            TracedCall(
+                _line(call["at"]),
+                int(call["first"]),
+                int(call["last"]),
+                int(call["subject"]),
+                tuple(map(_short, call["arguments"])),
+                _short(call["returned"]),
+                {_short(name): _short(v) for name, v in call["fields"].items()},
+                tuple(map(_short, call["changed"])),
+                tuple(map(_short, call["lost"])),
+                bool(call["changed_arguments"]),
+            )
+            for call in reply["calls"]
+        ],
+    )
+
+
+def _line(at: Any) -> Line:
+    return str(at[0]), int(at[1])
 
 
 def _short(text: object) -> str:
     return clip(str(text), 60)
 
 
-def _call(step: Message) -> str:
+def _call(step: Step) -> str:
     if "script" in step:
         return clip(" ".join(["python", *step["script"]]), 100)
     return clip(step.get("code", ""), 100)
@@ -188,6 +274,10 @@ def _boxes(boxes: Any) -> tuple[Box, ...]:
         return item if type(item) is int and 0 < item < len(boxes) else _short(item)
 
     return tuple(
-        Box(_short(title), tuple((_short(name), value(v)) for name, v in rows[:8]))
-        for title, rows in boxes
+        Box(
+            _short(title),
+            tuple((_short(name), value(v)) for name, v in rows[:8]),
+            tuple(map(_short, changed[:8])),
+        )
+        for title, rows, changed in boxes
     )

@@ -4,8 +4,9 @@ import ast
 import builtins
 import re
 from collections.abc import Iterator
+from functools import partial
 
-from autograder._diagnosis.reading.slip import Slip
+from autograder._diagnosis.reading.slip import Slip, stops_at
 from autograder._diagnosis.reading.source import (
     IN_PLACE,
     Change,
@@ -14,6 +15,7 @@ from autograder._diagnosis.reading.source import (
     names,
     variables,
 )
+from autograder._records import Finding, Sign
 
 _COPYING = {"upper", "lower", "strip", "lstrip", "rstrip", "replace", "split", "title"}
 _BUILT_IN_METHODS = IN_PLACE | _COPYING | {"pop", "copy", "keys", "isdigit"}
@@ -34,6 +36,7 @@ def without_effect(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
             ):
                 yield Slip(
                     line,
+                    "== is written for =.",
                     "This line compares, and throws the answer away. "
                     "Two = signs compare, and one stores a value.",
                     file.replaced(node, file.text(node).replace("==", "=", 1)),
@@ -41,14 +44,25 @@ def without_effect(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
             case ast.Call(func=ast.Name(id=name)) if _is_exception(name):
                 yield Slip(
                     line,
+                    "An exception is made, but not raised.",
                     f"This line makes the {name}, but does not `raise` it.",
                     file.replaced(node, f"raise {file.text(value)}"),
                 )
             case ast.Call(func=ast.Name(id=name)) if name in _PURE:
-                yield Slip(line, _thrown_away(name), _kept(file, node))
+                yield Slip(
+                    line,
+                    "A value is thrown away.",
+                    _thrown_away(name),
+                    _kept(file, node),
+                )
             case ast.Call(func=ast.Attribute(attr=name)) if name in _COPYING:
                 if name not in program.methods:
-                    yield Slip(line, _thrown_away(name), _kept(file, node))
+                    yield Slip(
+                        line,
+                        "A value is thrown away.",
+                        _thrown_away(name),
+                        _kept(file, node),
+                    )
             case ast.Attribute(attr=name) if (
                 name in program.methods | _BUILT_IN_METHODS
             ):
@@ -56,6 +70,7 @@ def without_effect(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
             case ast.BinOp() | ast.Compare() | ast.Name() | ast.Attribute():
                 yield Slip(
                     line,
+                    "A value is thrown away.",
                     "This line works out a value and throws it away, so it changes "
                     "nothing. Should the value be stored, or returned?",
                     _kept(file, node),
@@ -97,6 +112,7 @@ def without_brackets(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
         if node.attr in methods | _BUILT_IN_METHODS and not is_called:
             yield Slip(
                 node.lineno,
+                "A method has no brackets.",
                 f"`{node.attr}` is a method, and without brackets it is never called. "
                 f"`{text}` is the method itself, and `{text}()` is its answer.",
                 file.replaced(node, f"{text}()"),
@@ -106,11 +122,16 @@ def without_brackets(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
             new = " = ".join([text, *map(file.text, user.args)])
             yield Slip(
                 node.lineno,
+                "A field is called like a method.",
                 f"`{node.attr}` is a field, not a method. Read it without brackets, "
                 "and set it with =.",
                 file.replaced(user, new),
-                about=rf"line {node.lineno}\b.*not callable",
+                explains=partial(_is_not_callable, node.lineno),
             )
+
+
+def _is_not_callable(line: int, finding: Finding) -> bool:
+    return finding.clues.sign is Sign.NOT_CALLABLE and stops_at(finding, line)
 
 
 def reversed_operator(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
@@ -120,6 +141,7 @@ def reversed_operator(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]
             target, sign, value = match[1], match[2].strip(), match[3]
             yield Slip(
                 node.lineno,
+                "=+ or =- is written for += or -=.",
                 f"`={sign}` is not `{sign}=`. This line replaces `{target.strip()}`, "
                 "and its old value is lost.",
                 file.replaced(node, f"{target}{sign}={value}"),
@@ -138,6 +160,7 @@ def half_a_comparison(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]
                 word = "or" if isinstance(node.op, ast.Or) else "and"
                 yield Slip(
                     node.lineno,
+                    "One side of `or` or `and` compares nothing.",
                     f"Each side of `{word}` is a test of its own, so "
                     f"`{file.text(rest[0])}` is not compared with anything. "
                     "Write out the comparison on both sides.",
@@ -151,7 +174,9 @@ def half_a_comparison(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]
                 says = (
                     "The brackets give just one of these values. To try each, use `in`."
                 )
-                yield Slip(node.lineno, says)
+                yield Slip(
+                    node.lineno, "One side of `or` or `and` compares nothing.", says
+                )
 
 
 def missing_f(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
@@ -164,6 +189,7 @@ def missing_f(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
         for name in re.findall(r"\{(\w+)[^{}]*\}", node.value)[:1]:
             yield Slip(
                 node.lineno,
+                "A string lacks its f.",
                 "This string has no `f` before its opening quote, so the braces and "
                 "what is in them are kept as they are.",
                 file.replaced(node, f"f{file.text(node)}"),
@@ -178,16 +204,18 @@ def gives_none(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
             case ast.Return(value=ast.Call(func=ast.Name(id="print"), args=args)):
                 yield Slip(
                     node.lineno,
+                    "print is used for return.",
                     "`print` shows a value and gives back None, so this line prints "
                     "and returns None. Return the value itself.",
                     file.replaced(node, f"return {', '.join(map(file.text, args))}"),
-                    about="None",
+                    sure=False,
                 )
             case ast.Return(
                 value=ast.Call(func=ast.Name(id=name)) as value
             ) if _is_exception(name):
                 yield Slip(
                     node.lineno,
+                    "An exception is returned, not raised.",
                     f"This line returns the {name} as a value. Use `raise`.",
                     file.replaced(node, f"raise {file.text(value)}"),
                 )
@@ -198,6 +226,7 @@ def gives_none(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
                     ):
                         yield Slip(
                             node.lineno,
+                            "The None from a list method is kept.",
                             f"`{name}` changes the list itself and gives back None, "
                             "so the value on this line is None.",
                         )
@@ -212,6 +241,7 @@ def one_object_shared(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]
                 each = f"[{file.text(item)} for _ in range({file.text(node.right)})]"
                 yield Slip(
                     node.lineno,
+                    "* repeats one object.",
                     f"`*` does not make new objects: this list holds one "
                     f"`{file.text(item)}`, several times over.",
                     file.replaced(node, each),

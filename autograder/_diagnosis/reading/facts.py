@@ -1,7 +1,8 @@
-"""What each statement reads and sets, so that a value can be followed back."""
+"""What each statement reads, sets and prints."""
 
 import ast
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from autograder._diagnosis.reading.source import (
@@ -10,32 +11,69 @@ from autograder._diagnosis.reading.source import (
     is_docstring,
     own_nodes,
 )
+from autograder._records import Place
 from autograder._runner.child.trees import statements
 
+Line = tuple[str, int]  # a file, and a line's number
+_DECLARATIONS = (ast.Import, ast.ImportFrom, ast.ClassDef, ast.FunctionDef)
 
-def statement_facts(file: ParsedFile) -> Iterator[dict[str, Any]]:
-    """The keys are the fields of _locating.reading.Statement."""
+
+@dataclass(frozen=True, eq=False)
+class Statement:
+    node: ast.stmt
+    file: str
+    line: int
+    last: int  # its last line, or that of its header
+    function: str
+    function_line: int  # 0 outside any function
+    reads: list[str]  # variables, and fields with their dots
+    sets: list[str]
+    calls: list[str]
+    texts: list[str]  # its strings, and the fixed parts of its f-strings
+    test: int  # the line of the `if` or loop that it is under, or 0
+    size: int  # the number of its operators, names and values
+
+    @property
+    def at(self) -> Line:
+        return self.file, self.line
+
+    @property
+    def home(self) -> Line:
+        """The def of its function, or line 0 of its file."""
+        return self.file, self.function_line
+
+    @property
+    def place(self) -> Place:
+        return Place(self.file, self.line, self.function)
+
+    @property
+    def is_declaration(self) -> bool:
+        return isinstance(self.node, _DECLARATIONS)
+
+
+def statement_facts(file: ParsedFile) -> Iterator[Statement]:
     for node in statements(file.tree):
         if not isinstance(node, ast.stmt) or is_docstring(node):
             continue
         nodes = list(own_nodes(node))
         function = file.around(node, ast.FunctionDef)
-        test = file.around(node, ast.If, ast.While, ast.FunctionDef)
-        value = getattr(node, "value", None)
-        yield {
-            "file": file.name,
-            "line": node.lineno,
-            "last": max(
-                [node.lineno, *(getattr(n, "end_lineno", 0) for n in nodes[1:])]
-            ),
-            "kind": type(node).__name__,
-            "function": function.name if function else "",
-            "function_line": function.lineno if function else 0,
-            "reads": _used(nodes, ast.Load),
-            "sets": _used(nodes, ast.Store) + _changed(nodes),
-            "gives": "" if isinstance(node, ast.AugAssign) else _origin(value),
-            "test": test.lineno if test and test is not function else 0,
-        }
+        test = file.around(node, ast.If, ast.While, ast.For, ast.FunctionDef)
+        values = [n.value for n in nodes if isinstance(n, ast.Constant)]
+        reads, sets = _used(nodes, ast.Load), _used(nodes, ast.Store) + _changed(nodes)
+        yield Statement(
+            node,
+            file.name,
+            node.lineno,
+            max([node.lineno, *(getattr(n, "end_lineno", 0) for n in nodes[1:])]),
+            function.name if function else "",
+            function.lineno if function else 0,
+            reads + sets if isinstance(node, ast.AugAssign) else reads,
+            sets,
+            [_name(n.func).lstrip(".") for n in nodes if isinstance(n, ast.Call)],
+            [value for value in values if isinstance(value, str)],
+            test.lineno if test and test is not function else 0,
+            sum(isinstance(n, ast.expr) and _name(n) != "self" for n in nodes),
+        )
 
 
 def _used(nodes: list[Any], use: type) -> list[str]:
@@ -58,11 +96,3 @@ def _name(node: object) -> str:
     if isinstance(node, ast.Attribute):
         return f".{node.attr}"
     return node.id if isinstance(node, ast.Name) else ""
-
-
-def _origin(value: ast.AST | None) -> str:
-    if isinstance(value, ast.Call):
-        return f"{_name(value.func).lstrip('.')}()"
-    if isinstance(value, ast.Constant) and isinstance(value.value, bool):
-        return str(value.value)
-    return _name(value)

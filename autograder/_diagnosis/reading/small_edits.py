@@ -82,8 +82,8 @@ class SmallEdits:
                 yield 1.5, str(not value)
             case ast.Constant(value=int(value)):
                 yield from (
-                    (1.5, str(value + 1)),
-                    (1.6 if value else 4, str(value - 1)),
+                    (1.5 if value else 2.1, str(value + 1)),  # few write 0 by mistake
+                    (1.5 if value else 4, str(value - 1)),
                 )
                 yield from ((2.5, number) for number in self._numbers)
                 yield from ((4, number) for number in ("0", "1", str(value * 10)))

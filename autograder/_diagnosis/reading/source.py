@@ -2,12 +2,15 @@
 
 import ast
 import contextlib
-from collections.abc import Iterator, Mapping
+import warnings
+from collections.abc import Collection, Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 from autograder._runner.child.trees import statements
 
 Change = tuple[int, int, str]  # the first and last line to replace, and the new text
+_LONGEST = 60_000  # characters of a file that is worth reading
 BLOCKS = ("body", "orelse", "handlers", "finalbody", "cases")
 IN_PLACE = {"sort", "reverse", "append", "extend", "insert", "remove", "clear"}
 
@@ -70,7 +73,14 @@ class ParsedFile:
 class WholeProgram:
     """The files that Python can read. `own` are the student's."""
 
-    def __init__(self, own: Mapping[str, str], given: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        own: Mapping[str, str],
+        given: Mapping[str, str],
+        patched: Collection[str] = (),
+    ) -> None:
+        """`patched` are the names that the tests replace, such as "random.randint"."""
+        self.patched = patched
         self.own = list(_readable(own))
         every = [
             (file.name, node)
@@ -95,8 +105,15 @@ class WholeProgram:
 
 def _readable(files: Mapping[str, str]) -> Iterator[ParsedFile]:
     for name, text in files.items():
-        with contextlib.suppress(SyntaxError, ValueError, RecursionError):
-            yield ParsedFile(name, text)
+        with contextlib.suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+            if len(text) <= _LONGEST:
+                yield _parsed(name, text)
+
+
+@lru_cache(maxsize=32)  # the provided files are the same for everyone
+def _parsed(name: str, text: str) -> ParsedFile:
+    with warnings.catch_warnings(action="ignore"):
+        return ParsedFile(name, text)
 
 
 def methods(cls: ast.ClassDef) -> set[str]:

@@ -4,16 +4,19 @@ import ast
 import builtins
 import sys
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
-from autograder._diagnosis.reading.slip import Slip
+from autograder._diagnosis.reading.slip import Slip, is_about, stops_at
 from autograder._diagnosis.reading.source import (
     ParsedFile,
     WholeProgram,
     is_docstring,
+    is_self,
     names,
     variables,
 )
+from autograder._records import Finding, Kind, Sign
 from autograder._runner.child.trees import statements
 
 _LEAVES = (ast.Return, ast.Raise, ast.Break, ast.Continue)
@@ -38,11 +41,18 @@ def misplaced_method(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
         spaces = len(file.indentation(cls.body[0]).expandtabs(4))
         yield Slip(
             node.lineno,
+            "A method is indented wrongly.",
             f"`{name}` {where}. To be a method of `{cls.name}`, its `def` must start "
             f"{spaces} spaces in, with its body moved to match.",
             file.level_with(node, cls.body[0]),
-            about=rf"\b{name}\b|'{cls.name}'|<{cls.name}|\.{cls.name} ",
+            explains=partial(_lacks_method, cls.name, name),
         )
+
+
+def _lacks_method(cls: str, name: str, finding: Finding) -> bool:
+    """Without a special method, Python complains about the class instead."""
+    is_special = name.startswith("__") and finding.clues.owner == cls
+    return is_about(finding, name) or is_special
 
 
 def local_for_field(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
@@ -60,9 +70,12 @@ def local_for_field(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
             isinstance(n, ast.Name) and n.id == target.id and n.lineno > node.lineno
             for n in ast.walk(function)
         )
+        if _is_only_overwritten(target.id, function):
+            continue  # `backwards` has the words for it
         if field or function.name == "__init__":
             yield Slip(
                 node.lineno,
+                "A field is set without self..",
                 f"Without `self.` in front, `{target.id}` is a variable of "
                 f"`{function.name}` alone, and is gone when it ends. The object's "
                 "field is not set.",
@@ -81,16 +94,17 @@ def hidden_name(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
             taken = names(target, ast.Store)
         for name in sorted(taken & vars(builtins).keys()):
             lines = [
-                str(call.lineno)
+                call.lineno
                 for call in ast.walk(scope)
                 if isinstance(call, ast.Call) and getattr(call.func, "id", "") == name
             ]
             if lines:
                 yield Slip(
                     node.lineno,
+                    "A variable hides one of Python's own names.",
                     f"This variable hides Python's own `{name}`, which line {lines[0]} "
                     "needs. Give the variable another name.",
-                    about=rf"line ({'|'.join(lines)})\b.*(not callable|UnboundLocal)",
+                    explains=partial(_calls_a_variable, lines),
                 )
     for node in _each(file, ast.ImportFrom):
         for name in (each.name for each in node.names if each.name in program.classes):
@@ -99,13 +113,62 @@ def hidden_name(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
             if package in sys.stdlib_module_names and f"{package}.py" != home:
                 yield Slip(
                     node.lineno,
+                    "Python's class is imported for the student's.",
                     f"This is Python's own `{name}`, from its module `{node.module}`. "
                     f"Yours is in {home}.",
                     file.replaced(
                         node, f"from {home.removesuffix('.py')} import {name}"
                     ),
-                    about=name,
+                    explains=partial(_is_about_class, name),
                 )
+
+
+def _calls_a_variable(lines: list[int], finding: Finding) -> bool:
+    signs = Sign.NOT_CALLABLE, Sign.UNKNOWN_NAME
+    return finding.clues.sign in signs and stops_at(finding, *lines)
+
+
+def _is_about_class(name: str, finding: Finding) -> bool:
+    return name in (finding.clues.owner, finding.clues.name.partition(".")[0])
+
+
+def out_of_a_patchs_reach(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
+    for node in _each(file, ast.ImportFrom):
+        for alias in node.names:
+            if (dotted := f"{node.module}.{alias.name}") in program.patched:
+                late = f"lambda *a, **k: __import__('sys').modules[{node.module!r}]"
+                late = f"{alias.asname or alias.name} = {late}.{alias.name}(*a, **k)"
+                yield Slip(
+                    node.lineno,
+                    "An import keeps the tests from replacing a function.",
+                    f"The tests replace `{dotted}`, but this line keeps the real one. "
+                    f"Write `import {node.module}`, and call `{dotted}`.",
+                    file.replaced(node, f"{file.text(node)}; {late}"),
+                    sure=False,
+                    explains=lambda finding: True,
+                )
+
+
+def backwards(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
+    for node in _each(file, ast.Assign):
+        function = file.around(node, ast.FunctionDef)
+        match node:
+            case ast.Assign(
+                targets=[ast.Name(id=name)], value=ast.Attribute(value=owner) as field
+            ) if (function and is_self(owner) and _is_only_overwritten(name, function)):
+                yield Slip(
+                    node.lineno,
+                    "An assignment is backwards.",
+                    f"This assignment is backwards. `=` stores what is on its right, so "
+                    f"this replaces `{name}`, and leaves `{file.text(field)}` alone.",
+                    file.replaced(node, f"{file.text(field)} = {name}"),
+                )
+
+
+def _is_only_overwritten(name: str, function: ast.FunctionDef) -> bool:
+    """Whether it is a parameter that the function never reads."""
+    is_parameter = any(each.arg == name for each in function.args.args)
+    return is_parameter and name not in names(function, ast.Load)
 
 
 def defined_twice(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
@@ -115,26 +178,32 @@ def defined_twice(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
         if first != node.lineno and not node.decorator_list:
             yield Slip(
                 node.lineno,
+                "A function is defined twice.",
                 f"`{node.name}` is defined on line {first} too. Python keeps only "
                 "this later one.",
-                about=rf"\b{node.name}\b",
+                explains=partial(is_about, name=node.name),
             )
 
 
-def left_over_stub(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
+def left_over_raise(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
     for node in _each(file, ast.Raise):
         others = [
             s for s in file.block_of(node) if s is not node and not is_docstring(s)
         ]
-        is_stub = "NotImplementedError" in file.text(node)
-        if is_stub and others and isinstance(file.parent[node], ast.FunctionDef):
+        is_starters = "NotImplementedError" in file.text(node)
+        if is_starters and others and isinstance(file.parent[node], ast.FunctionDef):
             yield Slip(
                 node.lineno,
+                "The starter's raise is left in.",
                 "This line is left over from the starter, and stops the code that you "
                 "wrote. Delete it.",
                 file.replaced(node, "pass"),
-                about=rf"line {node.lineno}\b.*not written yet",
+                explains=partial(_is_unfinished_at, node.lineno),
             )
+
+
+def _is_unfinished_at(line: int, finding: Finding) -> bool:
+    return finding.kind is Kind.UNFINISHED and stops_at(finding, line)
 
 
 def never_reached(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
@@ -146,6 +215,7 @@ def never_reached(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
             is_nested = not isinstance(holder, ast.FunctionDef)
             yield Slip(
                 later.lineno,
+                "A line can never run.",
                 f"This line never runs, because the `{word}` on line {node.lineno} "
                 "comes before it in the same block.",
                 file.level_with(later, holder) if is_nested else None,
@@ -163,6 +233,7 @@ def one_pass_loop(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
         if ending := _final_return(last):
             yield Slip(
                 ending.lineno,
+                "A loop returns on its first pass.",
                 f"The loop on line {loop.lineno} never gets to its second pass: every "
                 "way through it ends in a `return`. Should this one wait until after it?",
                 file.level_with(last, loop) if ending is last else None,
@@ -184,11 +255,17 @@ def stuck_loop(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
             if name not in names(loop, ast.Store):
                 yield Slip(
                     later.lineno,
+                    "A loop's step is outside the loop.",
                     f"This line is outside the loop on line {loop.lineno}, so `{name}` "
                     "never changes while that loop runs. Look at its indentation.",
                     file.level_with(later, loop.body[0]),
-                    about=rf"line {loop.lineno}\b.*Your code",
+                    explains=partial(_hangs_in, loop),
                 )
+
+
+def _hangs_in(loop: ast.While, finding: Finding) -> bool:
+    lines = range(loop.lineno, (loop.end_lineno or 0) + 1)
+    return finding.kind is Kind.LIMIT and any(f.line in lines for f in finding.frames)
 
 
 def changed_while_looping(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
@@ -201,6 +278,7 @@ def changed_while_looping(file: ParsedFile, program: WholeProgram) -> Iterator[S
                     if not isinstance(file.block_of(node)[-1], ast.Break | ast.Return):
                         yield Slip(
                             node.lineno,
+                            "Items are removed during a loop.",
                             f"This takes an item out of `{file.text(loop.iter)}` while "
                             f"line {loop.lineno} loops over it, so the loop skips the "
                             "next item.",
@@ -224,6 +302,7 @@ def made_twice(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
                 if first is not node and both_run and item.id in variables(function):
                     yield Slip(
                         node.lineno,
+                        "Two objects are made for one item.",
                         f"This makes a second `{name}` for `{item.id}`, after the one on "
                         f"line {first.lineno}. They are two objects. If there should be "
                         "one, make it once and use it in both places.",
@@ -242,19 +321,26 @@ def print_for_return(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
                 case ast.Expr(value=ast.Call(func=ast.Name(id="print"), args=[value])):
                     yield Slip(
                         node.lineno,
+                        "print is used for return.",
                         f"`print` only shows a value. `{function.name}` has no "
                         "`return`, so its caller gets None.",
                         file.replaced(node, f"return {file.text(value)}"),
-                        about=rf"\b{function.name}\b.* (gave|returned) (None|non-string)",
+                        explains=partial(_gave_none, function.name),
                     )
+
+
+def _gave_none(name: str, finding: Finding) -> bool:
+    return finding.clues.sign is Sign.GAVE_NONE and is_about(finding, name)
 
 
 STRUCTURE_SLIPS = (
     misplaced_method,
     local_for_field,
     hidden_name,
+    out_of_a_patchs_reach,
+    backwards,
     defined_twice,
-    left_over_stub,
+    left_over_raise,
     never_reached,
     one_pass_loop,
     stuck_loop,

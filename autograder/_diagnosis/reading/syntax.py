@@ -1,18 +1,23 @@
 """Say why Python cannot read a file, at the line that needs the change."""
 
 import re
+import warnings
 from collections.abc import Iterator
 
 Found = tuple[int, int, str]  # a line, a column from 1 or 0 for none, and advice
 
 
-def syntax_slip(source: str) -> Found | None:
-    """Without advice, Python's own message says enough."""
+def syntax_slip(source: str, line: int) -> Found | None:
+    """`line` is where the student's Python stopped, which may not be this version.
+
+    Without advice, Python's own message says enough.
+    """
     try:
-        compile(source, "", "exec", dont_inherit=True)
+        with warnings.catch_warnings(action="ignore"):
+            compile(source, "", "exec", dont_inherit=True)
     except SyntaxError as error:
-        lines, line = source.split("\n"), error.lineno or 0
-        if not 0 < line <= len(lines):
+        lines = source.split("\n")
+        if error.lineno != line or not 0 < line <= len(lines):
             return None
         plain = line, error.offset or 0, ""
         return next(_explanations(lines, line, error.msg), plain)
@@ -22,6 +27,12 @@ def syntax_slip(source: str) -> Found | None:
 
 
 def _explanations(lines: list[str], line: int, message: str) -> Iterator[Found]:
+    fences = [n for n, text in enumerate(lines, 1) if text.lstrip().startswith("```")]
+    if fences and (line in fences or not _is_fenced(line, fences)):
+        yield line, 0, (
+            "This file has text from a chat or a web page around the code, such as the "
+            f"backticks on line {fences[0]}. Delete all that is not Python."
+        )
     for number, text in enumerate(lines, 1):
         if re.fullmatch(r"(<{7}|>{7})( .*)?|={7}\s*", text) and number >= line - 1:
             yield number, 1, (
@@ -53,6 +64,10 @@ def _explanations(lines: list[str], line: int, message: str) -> Iterator[Found]:
         right = {"=<": "<=", "=>": ">=", "&&": "and", "||": "or", "++": "+= 1"}
         wrong = match[0].strip()
         yield line, match.start() + 1, f"Python writes `{right[wrong]}`, not `{wrong}`."
+
+
+def _is_fenced(line: int, fences: list[int]) -> bool:
+    return sum(fence < line for fence in fences) % 2 == 1
 
 
 def _depth(text: str) -> int:

@@ -46,10 +46,10 @@ def heading(cause: Cause, first: bool) -> tuple[str, str]:
         advice = "Our fault, not yours: please tell your instructor"
     elif first and cause.finding.exception == "NotImplementedError":
         advice = "Write this next"
-    marks = plural(cause.lost, "mark")
+    marks = plural(cause.worth, "mark")
     if not cause.is_all_one_fault:
         marks = f"up to {marks}"
-    return advice, f"{plural(len(cause.outcomes), 'check')}, {marks}"
+    return advice, f"{plural(len(cause.at_stake), 'check')}, {marks}"
 
 
 def cause_blocks(cause: Cause, files: Mapping[str, str], *, first: bool) -> list[Block]:

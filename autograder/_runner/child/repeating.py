@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from .console import Console
+from .edited_imports import take_covered
 from .tracer import Tracer
 
 Message = dict[str, Any]
@@ -13,6 +14,8 @@ Step = Callable[..., Message]
 def rerun(
     request: Message, step: Step, console: Console, own: Mapping[str, str]
 ) -> Message:
+    if "covered" in request:
+        return {"covered": take_covered()}
     if "trace" in request:
         return _traced(request["steps"], step, Tracer(console, own, **request["trace"]))
     # For each step: what it gave and printed, and the type of any error in the program.

@@ -1,7 +1,8 @@
 """Describe a frame's variables and the objects that they lead to, running no code."""
 
+import contextlib
 from itertools import islice
-from types import FrameType, FunctionType, MethodType, ModuleType
+from types import FrameType, FunctionType, MemberDescriptorType, MethodType, ModuleType
 from typing import Any
 
 _MOST_BOXES = 10
@@ -31,46 +32,70 @@ def describe_briefly(value: Any, depth: int = 2) -> str:
     return text if len(text) <= _LONGEST else text[: _LONGEST - 3] + "..."
 
 
-def snapshot(frame: FrameType) -> tuple[str, list[Any]]:
+Seen = dict[
+    tuple[int, str], object
+]  # a mark of each row's value, by its owner and name
+
+
+def snapshot(frame: FrameType, seen: Seen, known: set[int]) -> tuple[str, list[Any]]:
     """The function's name, and boxes, of which the first holds its variables.
 
-    A box is a title and rows. A row is a name, and text or the number of another box.
+    A box is a title, rows, and the names of the rows that differ from those `seen` in an
+    object that is `known`. A row is a name, and text or the number of another box.
     """
-    held = {
+    variables = {
         name: value
         for name, value in frame.f_locals.items()
         if not name.startswith("__") and not issubclass(type(value), _NOT_DATA)
     }
-    todo: list[tuple[str, dict[Any, Any]]] = [("", held)]
+    todo: list[tuple[int, str, dict[Any, Any]]] = [(id(frame), "", variables)]
     numbers: dict[int, int] = {}
 
     def shown(value: object) -> str | int:
         is_new = id(value) not in numbers and len(todo) < _MOST_BOXES
         if is_new and (inside := _inside(value)):
             numbers[id(value)] = len(todo)
-            todo.append((type(value).__name__, inside))
+            todo.append((id(value), type(value).__name__, inside))
         return numbers.get(id(value)) or describe_briefly(value)
 
-    boxes = [
-        (title, [(str(k), shown(v)) for k, v in islice(rows.items(), _MOST_ROWS)])
-        for title, rows in todo  # which grows as objects are met
-    ]
+    boxes = []
+    for owner, title, items in todo:  # which grows as objects are met
+        rows, changed = [], []
+        for key, value in islice(items.items(), _MOST_ROWS):
+            name, text = str(key), shown(value)
+            rows.append((name, text))
+            mark = id(value) if fields_of(value) else describe_briefly(value)
+            if owner in known and seen.get((owner, name)) != mark:
+                changed.append(name)
+            seen[owner, name] = mark
+        known.add(owner)
+        boxes.append((title, rows, changed))
     return frame.f_code.co_name, boxes
 
 
 def _inside(value: Any) -> dict[Any, Any]:
     """The fields of an object, or the items of a short list of objects."""
     if type(value) in (list, tuple):
-        is_boxed = len(value) <= _MOST_ROWS and any(map(_fields, value))
+        is_boxed = len(value) <= _MOST_ROWS and any(map(fields_of, value))
         return dict(enumerate(value)) if is_boxed else {}
-    return _fields(value)
+    return fields_of(value)
 
 
-def _fields(value: object) -> dict[str, Any]:
+def fields_of(value: object) -> dict[str, Any]:
     if issubclass(type(value), (*_NOT_DATA, MethodType)):
         return {}
     try:
         fields = object.__getattribute__(value, "__dict__")
     except AttributeError:
-        return {}
-    return {k: v for k, v in fields.items() if not k.startswith("__")}
+        fields = _slots(value)
+    return {k: v for k, v in fields.items() if str(k)[:2] != "__"}
+
+
+def _slots(value: object) -> dict[str, Any]:
+    found = {}
+    if "__slots__" in vars(type(value)):
+        for name, slot in vars(type(value)).items():
+            if type(slot) is MemberDescriptorType:
+                with contextlib.suppress(AttributeError):  # it has no value yet
+                    found[name] = slot.__get__(value)
+    return found

@@ -1,16 +1,19 @@
-"""Note which of the student's lines run, in order, and what each prints."""
+"""Note which of the student's lines run, in order, and what each call does."""
 
+import inspect
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any
 
 from .console import Console
-from .snapshots import describe_briefly, snapshot
+from .effects import WatchedCall
+from .snapshots import Seen, describe_briefly, snapshot
 
 _MOST_EVENTS = 20_000
 _MOST_REPORTED = 1500
+_MOST_CALLS = 150
 
 
 class Tracer:
@@ -33,6 +36,13 @@ class Tracer:
         self._events: list[tuple[str, int, int, int, str]] = []
         self._printed: list[tuple[int, str]] = []  # after how many events
         self._pictures: list[tuple[int, Any]] = []
+        self._entered: dict[CodeType, int] = {}  # the first event in each function
+        self._seen: Seen = {}
+        self._known: set[int] = set()
+        self._frames: list[FrameType] = []  # kept, so that no other gets the same id
+        self._calls: list[dict[str, Any]] = []  # that the check itself made
+        self._call: WatchedCall | None = None
+        self._call_depth = 0
         self._most = max(pictures, default=_MOST_EVENTS) + 1
         self._step = self._depth = 0
         self._is_raising = False
@@ -54,6 +64,11 @@ class Tracer:
         if code.co_filename not in self._own or is_part_of_a_line:
             return None
         self._depth += 1
+        is_function = code.co_flags & inspect.CO_NEWLOCALS
+        has_room = len(self._calls) < _MOST_CALLS and not self._wanted
+        if is_function and has_room and not self._call:
+            self._call = WatchedCall(frame, len(self._events))
+            self._call_depth = self._depth
         return self._on_event
 
     def _on_event(self, frame: FrameType, event: str, value: object) -> Any:
@@ -70,8 +85,16 @@ class Tracer:
             self._take_output()
             file, line = self._own[frame.f_code.co_filename], frame.f_lineno or 0
             self._events.append((file, line, self._step, self._depth, returned))
+            if frame.f_code.co_flags & inspect.CO_NEWLOCALS:
+                self._entered.setdefault(frame.f_code, number)
             if number in self._wanted:
-                self._pictures.append((number, snapshot(frame)))
+                self._frames.append(frame)
+                picture = snapshot(frame, self._seen, self._known)
+                self._pictures.append((number, picture))
+        if event == "return" and self._call and self._depth == self._call_depth:
+            call = self._call.ended(number, returned)
+            self._calls.append(call | {"at": self._events[call["first"]][:2]})
+            self._call = None
         self._depth -= event == "return"
         return self._on_event
 
@@ -95,8 +118,11 @@ class Tracer:
         return {
             "count": len(self._events),
             "ran": [(*place, number) for place, number in first_run.items()],
+            "entered": [self._events[n][:2] for n in self._entered.values() if n < end],
             "start": start,
             "events": self._events[start:end],
+            "prints": [count - 1 for count, _ in self._printed if start < count <= end],
+            "calls": [call for call in self._calls if call["first"] < end],
         }
 
     def _end(self) -> int:

@@ -1,0 +1,149 @@
+"""Compare what each call of a failing run should have changed with what it did change."""
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from autograder._diagnosis.locating.failure import FailingRun
+from autograder._diagnosis.locating.reruns import RAISED, TracedCall
+from autograder._diagnosis.reading.facts import Line, Statement
+from autograder._diagnosis.reading.slip import is_about_none
+from autograder._records import Sign
+
+_ONLY_LOOKS = re.compile(
+    r"__(len|str|repr|iter|contains|eq|bool|getitem)__|"
+    r"(is|has|get|count|peek|front|top|size|contains|find|total|length)(_\w+)?"
+)
+_ADDS = re.compile(r"(add|append|prepend|push|insert|enqueue|put)(_\w+)?")
+_CHANGES = re.compile(r"(set|remove|delete|clear|reset|update|pop|dequeue)(_\w+)?")
+
+
+class OddCall(NamedTuple):
+    function: Line
+    says: str  # only what the trace shows
+    event: int  # at which the stepper should open
+
+
+def odd_calls(run: FailingRun) -> list[OddCall]:
+    """The calls that did something surprising, the firmest evidence first."""
+    finders = _gave_none, _look_changed, _lost_an_item, _left_a_field, _changed_nothing
+    return [odd for find in finders for odd in find(run)]
+
+
+def _gave_none(run: FailingRun) -> Iterator[OddCall]:
+    """The last call that ended without a `return`, though its value was wanted."""
+    if not is_about_none(run.finding):
+        return
+    program, trace, clues = run.program, run.trace, run.finding.clues
+    asked = run.functions_named(clues.called) if clues.sign is Sign.GAVE_NONE else set()
+    for index in reversed(range(len(trace.events))):
+        event = trace.events[index]
+        last, function = program.statement(event.at), program.home(event.at)
+        name = program.name(function)
+        if event.returned != "None" or not last or isinstance(last.node, ast.Return):
+            continue
+        outer = (e for e in reversed(trace.events[:index]) if e.depth < event.depth)
+        caller = next((program.statement(each.at) for each in outer), None)
+        if function in asked or (caller and _uses_result(caller, name)):
+            says = f"`{name}` ended without reaching a `return`, so it gave None."
+            yield OddCall(function, says, trace.start + index)
+            return
+
+
+def _uses_result(statement: Statement, function: str) -> bool:
+    node = statement.node
+    is_alone = isinstance(node, ast.Expr) and statement.calls[:1] == [function]
+    return function in statement.calls and not is_alone
+
+
+def _look_changed(run: FailingRun) -> Iterator[OddCall]:
+    for function, call in run.calls[:-1]:
+        name = run.program.name(function)
+        if call.changed and _ONLY_LOOKS.fullmatch(name):
+            says = f"`{name}` changed `{call.changed[0]}`, though it should only look."
+            yield OddCall(function, says, call.first)
+
+
+def _lost_an_item(run: FailingRun) -> Iterator[OddCall]:
+    added: dict[int, set[str]] = {}
+    for function, call in run.calls:
+        name = run.program.name(function)
+        if call.subject and _ADDS.fullmatch(name) and len(call.arguments) == 1:
+            earlier = added.setdefault(call.subject, set())
+            # A small number that is gone may only be an old count.
+            lost = [
+                v for v in call.lost if v in earlier and not _was_count(run, call, v)
+            ]
+            if lost:
+                says = (
+                    f"After `{name}({call.arguments[0]})`, the object no longer holds"
+                )
+                yield OddCall(function, f"{says} {lost[0]}.", call.first)
+            earlier.add(call.arguments[0])
+
+
+def _was_count(run: FailingRun, call: TracedCall, value: str) -> bool:
+    earlier = [
+        c for _, c in run.calls if c.subject == call.subject and c.last < call.first
+    ]
+    return bool(earlier) and value in earlier[-1].fields.values()
+
+
+def _left_a_field(run: FailingRun) -> Iterator[OddCall]:
+    """A call that changed the object, but not the field whose value was then wrong."""
+    program = run.program
+    for field in _fields_seen(run):
+        for function, call in reversed(run.calls):
+            name = program.name(function)
+            if field not in call.fields or name == "__init__" or not call.changed:
+                continue
+            # The field belongs with those that changed if another method sets them all.
+            others = {f".{each}" for each in call.changed}
+            is_paired = any(
+                f".{field}" in sets and others & sets
+                for sibling in program.siblings(function)
+                if program.name(sibling) != "__init__"
+                for sets in [{n for each in program.body(sibling) for n in each.sets}]
+            )
+            if field not in call.changed and call.returned != RAISED and is_paired:
+                says = f"`{name}` left `{field}` at {call.fields[field]}."
+                if call.fields[field].startswith("<"):
+                    says = f"`{name}` left `{field}` as it was."
+                yield OddCall(function, says, call.first)
+            if not is_paired or field not in call.changed:
+                break
+
+
+def _fields_seen(run: FailingRun) -> list[str]:
+    """The field that the check read, itself or through a method that only returns it."""
+    clues = run.finding.clues
+    if clues.sign is Sign.WRONG_STATE and clues.name:
+        return [clues.name, f"_{clues.name}"]
+    if not run.calls or run.frames:
+        return []
+    function, call = run.calls[-1]
+    body = run.program.body(function)
+    if call.changed or len(body) != 1:
+        return []
+    fields = [name[1:] for name in body[0].reads if name[1:] in call.fields]
+    return fields if len(fields) == 1 else []
+
+
+def _changed_nothing(run: FailingRun) -> Iterator[OddCall]:
+    for function, call in run.calls:
+        name, node = run.program.name(function), run.program.definition(function)
+        is_setter = node and any(
+            isinstance(each, ast.Attribute) and each.attr == "setter"
+            for each in node.decorator_list
+        )
+        should = is_setter or _ADDS.fullmatch(name) or _CHANGES.fullmatch(name)
+        did = call.changed or call.changed_arguments or call.returned == RAISED
+        is_as_asked = set(call.arguments) & set(call.fields.values())
+        if should and call.fields and not did and not is_as_asked:
+            asked = f"`{name}({', '.join(call.arguments)})`"
+            if is_setter:
+                asked = f"Setting `{name}` to {', '.join(call.arguments)}"
+            yield OddCall(
+                function, f"{asked} changed nothing in the object.", call.first
+            )

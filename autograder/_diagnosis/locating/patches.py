@@ -1,0 +1,19 @@
+"""The names that an assignment's public tests replace with mocks."""
+
+import re
+from functools import lru_cache
+from pathlib import Path
+
+_PATCH = re.compile(
+    r"""\b(?:patch|patch\.object|setattr)\(\s*(?:([\w.]+)\s*,\s*)?["']([\w.]+)["']"""
+)
+
+
+@lru_cache(maxsize=16)
+def patched_names(tests: Path) -> frozenset[str]:
+    """Such as "random.randint", from the files under this folder."""
+    return frozenset(
+        f"{owner}.{name}" if owner else name
+        for path in tests.rglob("*.py")
+        for owner, name in _PATCH.findall(path.read_text("utf-8", "replace"))
+    )

@@ -1,0 +1,214 @@
+"""Follow a wrong line of output back to the statements that made it, or should have."""
+
+import ast
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from autograder._diagnosis.locating.failure import FailingRun
+from autograder._diagnosis.reading.facts import Statement
+from autograder._records import SLIPS, Diff
+from autograder._text import differing_span
+
+_PRINTERS = {"print", "input", "write"}
+
+
+class _Step(NamedTuple):
+    statement: Statement
+    call: int  # the same for all the steps of one call
+    caller: int  # the index of the step that made that call, or -1
+    ends: bool
+    prints: bool
+
+
+class WrongOutput:
+    def __init__(self, run: FailingRun, diff: Diff) -> None:
+        self._run = run
+        self._expected, self._next_expected = _pair(diff.expected, diff.expected_at)
+        self._actual, self._next_actual = _pair(diff.actual, diff.actual_at)
+        self._steps = list(_steps(run))
+        place = run.finding.place
+        self._printer = place and run.program.statement((place.file, place.line))
+
+    @cached_property
+    def _printed_at(self) -> int | None:
+        """The index of the step that printed the wrong text."""
+        found = (
+            index
+            for index, step in reversed(list(enumerate(self._steps)))
+            if step.statement is self._printer and not step.ends
+        )
+        return next(found, None) if self._actual else None
+
+    @cached_property
+    def _should_print(self) -> list[Statement]:
+        """The statements whose own words fit the expected line best."""
+        printers = [
+            s for s in self._run.program.statements if s.file in self._run.files
+        ]
+        for fit in (_fit, _likeness):
+            fits = {each: fit(each, self._expected) for each in printers}
+            if best := max(fits.values(), default=0):
+                return [each for each in fits if fits[each] == best]
+        return []
+
+    @property
+    def _is_left_out(self) -> bool:
+        if not self._actual or self._actual == self._next_expected:
+            return bool(self._expected)
+        return False
+
+    def wrong_print(self) -> Statement | None:
+        """The print, if its own words are wrong and no other has the right ones."""
+        printer = self._printer
+        if not printer or self._printed_at is None or self._is_left_out:
+            return None
+        if self._should_print and printer not in self._should_print:
+            is_extra = self._expected == self._next_actual
+            is_bare = set(printer.calls) == {"print"} and not _fit(
+                printer, self._actual
+            )
+            return printer if is_extra and is_bare else None
+        start, end = differing_span(self._actual, self._expected)
+        words = re.findall(r"[^\W\d]+|[^\w\s]", self._actual[start:end])
+        wanted = _words(self._expected)
+        odd = [word for word in words if word not in wanted]
+        own = " ".join(printer.texts)
+        is_alike = len(_words(self._actual) & wanted) >= len(wanted) / 2
+        is_own = odd and all(word in _words(own) for word in odd)
+        # Words that are not alike may be the right ones for another case.
+        is_meant = is_alike or self._run.finding.kind in SLIPS
+        return printer if self._expected and is_own and is_meant else None
+
+    def sources(self) -> set[Statement]:
+        """The statements that the wrong line, or the lack of the right one, depends on."""
+        index = self._printed_at
+        is_its_turn = self._printer in self._should_print
+        if self._printer and not self._should_print:
+            is_its_turn = not _fit(self._printer, self._actual)  # it has no words
+        if (
+            index is not None
+            and is_its_turn
+            and self._expected
+            and not self._is_left_out
+        ):
+            return self._slice(index, with_tests=False)
+        return self._choosers(len(self._steps) if index is None else index)
+
+    def _choosers(self, end: int) -> set[Statement]:
+        """Those that decided what to print, since the last line that was right."""
+        steps = self._steps
+        start = max((n for n in range(end) if steps[n].prints), default=0)
+        gap = range(start, min(end + 1, len(steps)))
+        homes = {each.home for each in self._should_print}
+        names = {each.function for each in self._should_print}
+        callers = {s.home for s in self._run.program.statements if names & {*s.calls}}
+        for wanted in (homes, callers):
+            if near := [n for n in gap if steps[n].statement.home in wanted]:
+                gap = range(near[0], near[-1] + 1)
+                break
+        else:
+            near = list(gap)
+        found = {steps[n].statement for n in near}
+        for index in near:
+            if _is_a_test(steps[index].statement):
+                found |= self._slice(index, with_tests=True)
+        return found
+
+    def _slice(self, index: int, *, with_tests: bool) -> set[Statement]:
+        """The statements that made the values used at this step.
+
+        A value that an earlier line printed was right then, so it is followed no further.
+        """
+        steps, seen, todo = self._steps, set[int](), [index]
+        while todo:
+            if (index := todo.pop()) in seen:
+                continue
+            seen.add(index)
+            todo += self._results_used_by(index)
+            for name in steps[index].statement.reads:
+                todo += self._origin(name, index)
+            if len(seen) > 1 or with_tests:
+                todo += self._test_above(index)
+        return {steps[each].statement for each in seen}
+
+    def _results_used_by(self, index: int) -> list[int]:
+        """The last step of each call that this step made."""
+        return [n for n, s in enumerate(self._steps) if s.caller == index and s.ends]
+
+    def _test_above(self, index: int) -> list[int]:
+        """The `if` that chose this step. The test of a loop says little about a value."""
+        step = self._steps[index]
+        for earlier in reversed(range(index)):
+            other = self._steps[earlier]
+            if other.call == step.call and other.statement.line == step.statement.test:
+                return [] if _is_a_loop(other.statement) else [earlier]
+        return []
+
+    def _origin(self, name: str, index: int) -> list[int]:
+        step = self._steps[index]
+        for earlier in reversed(range(index)):
+            other = self._steps[earlier]
+            is_visible = other.call == step.call or name.startswith(".")
+            if other.ends or not is_visible:
+                continue
+            if name in other.statement.sets and not (
+                step.ends and other.statement is step.statement
+            ):
+                return [earlier]
+            if other.prints and name in other.statement.reads:
+                return []
+        function = self._run.program.definition(step.statement.home)
+        is_parameter = function and name in (each.arg for each in function.args.args)
+        return [step.caller] if is_parameter and step.caller >= 0 else []
+
+
+def _steps(run: FailingRun) -> Iterator[_Step]:
+    calls: dict[int, tuple[int, int]] = {}  # by depth: a call's number, and its caller
+    latest: dict[int, int] = {}  # by depth: the index of its last step
+    index = 0
+    for number, event in enumerate(run.trace.events, run.trace.start):
+        if statement := run.program.statement(event.at):
+            call = calls.setdefault(
+                event.depth, (number, latest.get(event.depth - 1, -1))
+            )
+            prints = number in run.trace.prints and bool(_PRINTERS & {*statement.calls})
+            yield _Step(statement, *call, bool(event.returned), prints)
+            latest[event.depth] = index
+            index += 1
+        if event.returned:
+            calls.pop(event.depth, None)
+            latest.pop(event.depth, None)
+
+
+def _pair(lines: tuple[str, ...], at: int) -> tuple[str, str]:
+    first, second, *_ = *lines[at:], "", ""
+    return first.strip(), second.strip()
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W\d]+|[^\w\s]", text))
+
+
+def _fit(statement: Statement, line: str) -> int:
+    """How much of the line is in the statement's strings, if they are all in the line."""
+    texts = [" ".join(text.split()) for text in statement.texts if text.strip()]
+    line = " ".join(line.split())
+    fit = sum(map(len, texts)) if all(text in line for text in texts) else 0
+    return fit if fit > 1 and _PRINTERS & {*statement.calls} else 0
+
+
+def _likeness(statement: Statement, line: str) -> int:
+    """How many of the line's words it prints, if that is at least half of them."""
+    wanted = set(re.findall(r"[^\W\d]+", line))
+    shared = len(wanted & _words(" ".join(statement.texts)))
+    return shared if 2 * shared >= len(wanted) and _PRINTERS & {*statement.calls} else 0
+
+
+def _is_a_test(statement: Statement) -> bool:
+    return hasattr(statement.node, "test")
+
+
+def _is_a_loop(statement: Statement) -> bool:
+    return isinstance(statement.node, ast.While | ast.For)

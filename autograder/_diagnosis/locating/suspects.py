@@ -1,0 +1,175 @@
+"""Share the suspicion for a failure among the statements that ran.
+
+Each statement starts with a weight for its size. Each piece of evidence multiplies it.
+"""
+
+import ast
+import builtins
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from functools import cached_property
+
+from autograder._diagnosis.locating.effects import OddCall, odd_calls
+from autograder._diagnosis.locating.failure import FailingRun
+from autograder._diagnosis.locating.printing import WrongOutput
+from autograder._diagnosis.locating.spectrum import Spectrum
+from autograder._diagnosis.reading.facts import Line, Statement
+from autograder._records import Evidence, Kind, Sign
+
+_FOR_A_GETTER = 0.1  # a function that is one short `return`
+_FOR_AN_ACCEPTED_LOOK = 0.15  # it changed nothing, and the check went on
+_OFF_THE_TRAIL = 0.03  # the wrong output does not depend on it
+_FOR_AN_ODD_CALL = 25
+_FOR_A_LOOSE_END = 12
+_FOR_THE_CRASH = 4
+_FOR_A_CRASH_OF_ITS_OWN = 40
+_FOR_THE_CHECKS_SUSPECT = 12
+_FOR_THE_CHECKS_TOPIC = 4
+_FOR_THE_LAST_CALL = 2
+_ITS_OWN = (Sign.UNKNOWN_NAME, Sign.NOT_CALLABLE, Sign.NOT_IMPORTED, Sign.NOT_IN_MODULE)
+
+
+class Suspects:
+    def __init__(self, run: FailingRun, spectrum: Callable[[], Spectrum]) -> None:
+        """`spectrum` runs the other checks again, so it is called only if need be."""
+        self._run, self._spectrum = run, spectrum
+        diff = run.finding.diff
+        self.output = WrongOutput(run, diff) if diff and run.trace.prints else None
+        self.odd_calls = odd_calls(run)
+
+    @cached_property
+    def _weights(self) -> dict[Statement, float]:
+        run = self._run
+        factors: dict[Line, float] = defaultdict(lambda: 1)
+        for functions, factor in self._factors():
+            for function in set(functions):
+                factors[function] *= factor
+        sources = self.output.sources() if self.output else set()
+        weights = {}
+        for each in self._candidates():
+            weights[each] = (
+                min(0.5 + each.size / 6, 2.5) * factors[run.program.home(each.at)]
+            )
+            if sources and each not in sources:
+                weights[each] *= _OFF_THE_TRAIL
+        if len({run.program.home(each.at) for each in weights}) > 1:
+            spectrum = self._spectrum()
+            for each in weights:
+                calls = {name for s in run.program.body(each.home) for name in s.calls}
+                is_pure = calls <= vars(builtins).keys() - {"print", "input"}
+                check = run.outcome.check
+                weights[each] *= spectrum.likelihood(each, check, is_pure=is_pure)
+        total = sum(weights.values())
+        return {each: weight / total for each, weight in weights.items()}
+
+    def _candidates(self) -> list[Statement]:
+        """What ran in functions, and what ran outside them if that is a script's work."""
+        run = self._run
+        found = [s for s in run.ran if not s.is_declaration and s.function]
+        for function in sorted(run.entered - {s.home for s in found}):
+            if run.program.definition(function):  # it has only a docstring
+                found += filter(None, [run.program.statement(function)])
+        outside = [s for s in run.ran if not s.is_declaration and not s.function]
+        acting = {s.file for s in outside if _is_a_scripts_work(s)}
+        return found + [each for each in outside if each.file in acting]
+
+    def share(self, statement: Statement) -> float:
+        return self._weights.get(statement, 0)
+
+    @cached_property
+    def functions(self) -> dict[Line, float]:
+        """The share of each, the largest first."""
+        shares: dict[Line, float] = defaultdict(float)
+        for each, weight in self._weights.items():
+            shares[self._run.program.home(each.at)] += weight
+        return dict(sorted(shares.items(), key=lambda pair: -pair[1]))
+
+    def odd_call_of(self, function: Line) -> OddCall | None:
+        return next((odd for odd in self.odd_calls if odd.function == function), None)
+
+    def evidence_against(self, function: Line) -> Evidence:
+        run = self._run
+        is_singled_out = function in run.functions_named(run.finding.clues.suspect)
+        if self.odd_call_of(function) or is_singled_out:
+            return Evidence.CALL
+        return Evidence.COVERAGE
+
+    def _factors(self) -> Iterator[tuple[Collection[Line], float]]:
+        run, program = self._run, self._run.program
+        odd = [each.function for each in self.odd_calls]
+        loose = [f for f in run.entered if program.loose_end(f)]
+        yield odd, _FOR_AN_ODD_CALL
+        yield loose, _FOR_A_LOOSE_END
+        yield [f for f in run.entered if _is_a_getter(program.body(f))], _FOR_A_GETTER
+        yield self._accepted_looks(), _FOR_AN_ACCEPTED_LOOK
+        if run.frames:
+            yield from self._crash_factors()
+        elif not self.output:
+            yield from self._check_factors()
+        if not run.frames:
+            yield self._singled_out(), _FOR_THE_CHECKS_SUSPECT
+
+    def _singled_out(self) -> set[Line]:
+        run, place = self._run, self._run.finding.place
+        if not (place and run.finding.clues.suspect):
+            return set()
+        return {(place.file, place.line)} & run.entered
+
+    def _accepted_looks(self) -> set[Line]:
+        *earlier, last = self._run.calls or [None]
+        looks = {f for f, c in earlier if c.returned != "None" and c.subject}
+        acted = {f for f, c in self._run.calls if c.changed or c.changed_arguments}
+        return looks - acted - {last[0]} if last else set()
+
+    def _crash_factors(self) -> Iterator[tuple[Collection[Line], float]]:
+        run, finding = self._run, self._run.finding
+        homes = [run.program.home(at) for at in run.frames]
+        if finding.kind is Kind.LIMIT and finding.place:
+            homes.append(run.program.home((finding.place.file, finding.place.line)))
+        is_its_own = finding.clues.sign in _ITS_OWN or finding.kind is Kind.LIMIT
+        yield homes[-1:], _FOR_A_CRASH_OF_ITS_OWN if is_its_own else _FOR_THE_CRASH
+        yield homes, _FOR_THE_LAST_CALL
+        if finding.clues.sign is Sign.UNKNOWN_MEMBER:
+            yield self._should_have_set(finding.clues.name), _FOR_A_CRASH_OF_ITS_OWN
+
+    def _should_have_set(self, field: str) -> set[Line]:
+        """The constructor, if the line that crashed wants a field of its own object."""
+        run = self._run
+        statement = run.program.statement(run.frames[-1])
+        if not (statement and f"self.{field}" in ast.unparse(statement.node)):
+            return set()
+        return run.functions_named("__init__") & {*run.program.siblings(statement.home)}
+
+    def _check_factors(self) -> Iterator[tuple[Collection[Line], float]]:
+        run, finding = self._run, self._run.finding
+        if finding.place and not finding.clues.suspect:
+            yield [(finding.place.file, finding.place.line)], _FOR_THE_LAST_CALL
+        yield self._named_in_title(), _FOR_THE_CHECKS_TOPIC
+        is_its_own = finding.clues.sign is Sign.NOT_RAISED
+        factor = _FOR_THE_CHECKS_SUSPECT if is_its_own else _FOR_THE_LAST_CALL
+        yield run.functions_named(finding.clues.called), factor
+
+    def _named_in_title(self) -> list[Line]:
+        run = self._run
+        title = " ".join(_words(f"{run.outcome.check} {run.outcome.title}"))
+        return [
+            function
+            for function in run.entered
+            if (name := " ".join(_words(run.program.name(function))))
+            and f" {name} " in f" {title} "
+        ]
+
+
+def _words(text: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|\d+", text)]
+
+
+def _is_a_getter(body: list[Statement]) -> bool:
+    return len(body) == 1 and isinstance(body[0].node, ast.Return) and body[0].size <= 4
+
+
+def _is_a_scripts_work(statement: Statement) -> bool:
+    """Rather than a constant, or the line that starts `main`."""
+    is_loop = isinstance(statement.node, ast.While | ast.For)
+    return is_loop or bool({"print", "input"} & {*statement.calls})
