@@ -152,8 +152,7 @@ class Evidence(StrEnum):
     # These name a line.
     SLIP = "slip"  # a known slip is there
     EDIT = "edit"  # a small change there makes the checks pass
-    CRASH = "crash"  # it raised, on values that nothing else had spoilt
-    LOOP = "loop"  # it never ended
+    CRASH = "crash"  # the error is about a name or a call on it
     PRINT = "print"  # it has the wrong words
     # These name a function.
     REPAIR = "repair"  # the checks pass after a change somewhere in it
@@ -178,6 +177,8 @@ class Sign(StrEnum):
     WRONG_ARGUMENTS = "wrong arguments"
     UNKNOWN_NAME = "unknown name"
     UNKNOWN_MEMBER = "unknown member"
+    LACKS_SELF = "lacks self"
+    NOT_IMPORTED = "not imported"
     NOT_IN_MODULE = "not in module"
 
 
@@ -191,6 +192,7 @@ class Clues:
     owner: str = ""  # the class or module that should have that name
     suspect: str = ""  # the function that the check itself has singled out
     is_placed: bool = False  # the finding's own place is certain
+    builtin: str = ""  # the built-in class that its exception is, or derives from
 
 
 @dataclass(frozen=True)
@@ -227,6 +229,7 @@ class Diagnosis:
     moments: tuple[Moment, ...] = ()
     opens_at: int = 0
     still_fails: tuple[str, ...] = ()  # the checks that need more than this fix
+    label: str = ""  # a heading that is true of everyone who has this slip
 
 
 @dataclass(frozen=True)

@@ -60,8 +60,11 @@ class Student:
 
     @contextmanager
     def aside(self) -> Iterator[None]:
-        """Try something on the side: it is not shown, and an exception is no failure."""
-        with self._run.session.unnoted():
+        """Try something on the side: an exception is no failure.
+
+        The replay shows it only if it uses an object that was made before it.
+        """
+        with self._run.session.aside():
             try:
                 yield
             except Failure as failure:
