@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from autograder._course.assignment import Assignment, Part
+from autograder._course.assignment import Assignment, Part, SecondHint
 from autograder._course.mending import source_text
 from autograder._course.starters import provided_bytes
 from autograder._course.work import (
@@ -54,14 +54,20 @@ def open_assignment(folder: Path, name: str) -> tuple[Assignment, dict[str, byte
             raise UserError(f"{ENGINE} is damaged. Get a fresh copy of the hand-out.")
         from autograder._course.discovery import find_course, load_assignments
         from autograder._gradebook.settings import settings_in
+        from autograder._variants.hints import with_hints
 
         (assignment,) = load_assignments(find_course(folder), name)
         limits = settings_in(assignment.course).of(name).limits
-        return replace(assignment, limits=limits), provided_bytes(assignment)
+        return replace(with_hints(assignment), limits=limits), provided_bytes(
+            assignment
+        )
     saved = json.loads((folder / ENGINE / f"{name}.json").read_bytes())
     parts = {name: Part(**_tuples(part)) for name, part in saved["parts"].items()}
     places: dict[str, Any] = {"parts": parts, "folder": packed, "handout": folder}
     saved["limits"] = Limits(**saved["limits"])
+    saved["second_hints"] = {
+        n: SecondHint(**h) for n, h in saved["second_hints"].items()
+    }
     assignment = Assignment(**_tuples(saved) | places)
     return assignment, {n: (packed / n).read_bytes() for n in assignment.provided}
 

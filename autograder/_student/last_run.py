@@ -1,16 +1,14 @@
 """What has changed since a student's last run. The caller keeps the record."""
 
-import re
 from collections import Counter
 from typing import Any
 
+from autograder._diagnosis.causes import causes
+from autograder._diagnosis.index import index_of
 from autograder._records import Kind, Result
 from autograder._text import listed, plural
 
 _VERSION = 1
-_DEF_OR_STUB = re.compile(
-    r"^[ \t]*(?:(?:async +)?def +(\w+)|raise NotImplementedError\b)", re.MULTILINE
-)
 
 
 def since_last_run(record: object, result: Result) -> tuple[list[str], dict[str, Any]]:
@@ -39,6 +37,7 @@ def since_last_run(record: object, result: Result) -> tuple[list[str], dict[str,
         "assignment": assignment,
         "passed": passed | {o.check: not o.finding for o in ran},
         "stubs": stubs,
+        "shown": _count_shown(record, result),
     }
 
 
@@ -61,15 +60,48 @@ def _read(
 
 
 def _functions_and_stubs(source: str) -> tuple[list[str], list[str]]:
-    """Read as text, since work in progress often does not parse."""
-    functions: list[str] = []
-    stubs = []
-    for name in _DEF_OR_STUB.findall(source):
-        if name:
-            functions.append(name)
-        else:
-            stubs += functions[-1:]
-    return functions, stubs
+    """Return the names of all the functions, and of those that are still unwritten."""
+    functions = index_of(source).of_kind("def")
+    unwritten = [
+        function.name
+        for function in functions
+        if any(line.startswith("raise NotImplementedError") for line in function.body)
+    ]
+    return [function.name for function in functions], unwritten
+
+
+def times_shown(record: dict[str, Any], result: Result) -> int:
+    """Return on how many runs, this one included, its first failure has come first.
+
+    `record` is what `since_last_run` returned for this result.
+    """
+    check, _ = _first_failure(result)
+    return int(record["shown"][check][1]) if check else 0
+
+
+def _first_failure(result: Result) -> tuple[str, str]:
+    """Return the check that is to be fixed first, and the way in which it fails."""
+    for cause in causes(result):
+        finding = cause.finding
+        return cause.outcomes[0].check, f"{finding.kind} {finding.exception}".strip()
+    return "", ""
+
+
+def _count_shown(record: object, result: Result) -> dict[str, tuple[str, int]]:
+    """Return how each check failed when it came first, and how often. A pass ends a count."""
+    passed = {outcome.check for outcome in result.outcomes if not outcome.finding}
+    shown: dict[str, tuple[str, int]] = {}
+    match record:
+        case {"assignment": result.submission.assignment, "shown": dict(before)}:
+            for name, entry in before.items():
+                match entry:
+                    case [str(way), int(times)] if name not in passed:
+                        shown[name] = way, times
+    check, way = _first_failure(result)
+    if check:
+        earlier_way, times = shown.get(check, (way, 0))
+        shown[check] = way, times + 1 if way == earlier_way else 1
+    return shown
 
 
 def _checks(label: str, titles: list[str]) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from autograder._checks.proxy.loading import LoadedWork
-from autograder._course.assignment import Assignment
+from autograder._course.assignment import Assignment, SecondHint
 from autograder._diagnosis.causes import Cause, causes
 from autograder._feedback.blocks.findings import (
     cause_blocks,
@@ -13,6 +13,7 @@ from autograder._feedback.blocks.findings import (
 from autograder._feedback.blocks.kinds import Block, Heading, Items, Paragraph, Steps
 from autograder._records import Kind, Result
 from autograder._scoring.holds import reasons_to_hold
+from autograder._student.second_hints import hint_blocks
 from autograder._text import number, plural
 
 
@@ -30,6 +31,7 @@ def report(
     *,
     ran_all: bool,
     news: Sequence[str] = (),  # from last_run.since_last_run
+    hint: SecondHint | None = None,
     parts: bool = True,  # whether to give each part's marks
     later_causes: bool = True,
 ) -> Iterator[Block]:
@@ -52,6 +54,8 @@ def report(
     failing = causes(result)
     if failing:
         yield from cause_blocks(failing[0], files, first=True)
+        if hint:
+            yield from hint_blocks(hint)
         if (diagnosis := failing[0].finding.diagnosis) and diagnosis.moments:
             yield Steps(diagnosis, files)
     later = [cause for cause in failing[1:] if not _only_waits(cause, assignment)]

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from autograder._records import Finding, Kind, Outcome, Result, Submission
+from autograder._records import Finding, Kind, Outcome, PartMark, Result, Submission
 from autograder._student.last_run import since_last_run
 
 STUB = "    def {}(self):\n        raise NotImplementedError\n"
@@ -17,7 +17,11 @@ def run(record, source="", assignment="shop", **kinds):
         Outcome(name, f"{name}.", "p", 1, 0, finding=kind and Finding(kind, ""))
         for name, kind in kinds.items()
     )
-    result = Result(Submission("", assignment, {"shop.py": source}), outcomes=outcomes)
+    result = Result(
+        Submission("", assignment, {"shop.py": source}),
+        parts=(PartMark("p", "P", 0, 1),),
+        outcomes=outcomes,
+    )
     news, kept = since_last_run(record, result)
     return news, json.loads(json.dumps(kept))
 

@@ -1,14 +1,19 @@
 """See what a deck holds, and compare a shuffle with its golden."""
 
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import cycle
 
+from moves import Difference, first_difference
+from parameters import MOVES
 from rules import FACES
 
 from autograder import Student
 
 DECK = "deck_of_cards.DeckOfCards"
+_ENOUGH = f"range({8 * MOVES})"  # random numbers, even for a few cards
 
 
 @dataclass
@@ -94,17 +99,41 @@ class Deck:
             end = max(
                 8, 1 + [a == b for a, b in zip(after, wanted, strict=True)].index(False)
             )
+            pattern = _pattern(before, after)
+            step = None if pattern else self._first_wrong_step(before)
             self.show(min(end, self.size), shuffled=True)
-            summary = _pattern(before, after) or summary
-            lead = "... " * (end > 8)
+            if step and step.expected:
+                self.student.fail(at="shuffle", **step._asdict())
+            summary = pattern or (step.summary if step else summary)
+            lead = "... " if end > 8 else ""
             expected, actual = (
                 lead + " ".join(each[:end][-8:]) for each in (wanted, after)
             )
             self.student.fail(summary, at="shuffle", expected=expected, actual=actual)
 
+    def _first_wrong_step(self, before: list[str]) -> Difference | None:
+        """Shuffle again, watching each card. None if the moves cannot be followed."""
+        student = self.student
+        with student.aside():
+            self.make()
+            student.use("crand")
+            student.use("linked_queue.Queue")
+            numbers: Iterable[int] = cycle(self.numbers)
+            if not self.numbers:
+                student.run(f"crand.srand({self.seed})")
+                text = student.run(f"' '.join(str(crand.rand()) for _ in {_ENOUGH})")
+                numbers = map(int, text.split())
+                student.run(f"crand.srand({self.seed})")
+            if seen := student.run("probes.shuffle_steps(deck, Queue)"):
+                dealt, moves = ([n.split() for n in t.split(",") if n] for t in seen)
+                if all(len(move) == 3 for move in moves):
+                    made = [(face, int(old), int(new)) for face, old, new in moves]
+                    return first_difference(before, numbers, dealt, made)
+        return None
+
 
 def few(faces: list[str]) -> str:
-    return " ".join(faces[:4]) + " ..." * (len(faces) > 4)
+    return " ".join(faces[:4]) + (" ..." if len(faces) > 4 else "")
 
 
 def _pattern(before: list[str], after: list[str]) -> str:

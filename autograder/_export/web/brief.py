@@ -13,29 +13,34 @@ from markupsafe import Markup
 _TERMINAL_SECTION = re.compile(r"(?ms)^## In a terminal\s*$.*?(?=^## |\Z)")
 
 
-def brief_html(markdown: str, provided: Mapping[str, bytes]) -> Markup:
+def brief_html(
+    markdown: str, provided: Mapping[str, bytes], panel: str = "brief"
+) -> Markup:
+    """Return the HTML, less any section about the terminal. Its ids start with `panel`."""
     parser = MarkdownIt("js-default")  # with tables, and with HTML as mere text
     tokens = parser.parse(_TERMINAL_SECTION.sub("", markdown))
     for token, following in zip(tokens, tokens[1:], strict=False):
         if token.type == "heading_open":
-            token.attrSet("id", _anchor(following.content))
+            token.attrSet("id", _anchor(following.content, panel))
         for inner in token.children or ():
             if attribute := {"link_open": "href", "image": "src"}.get(inner.type):
-                _aim(inner, attribute, provided)
+                _aim(inner, attribute, provided, panel)
     return Markup(parser.renderer.render(tokens, parser.options, {}))
 
 
-def _anchor(heading: str) -> str:
+def _anchor(heading: str, panel: str) -> str:
     """As GitHub spells it, but apart from the page's own ids."""
-    return "brief-" + re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+    return f"{panel}-" + re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
 
 
-def _aim(token: Token, attribute: str, provided: Mapping[str, bytes]) -> None:
+def _aim(
+    token: Token, attribute: str, provided: Mapping[str, bytes], panel: str
+) -> None:
     """No link leaves the page, and a provided file is carried in it."""
     address = str(token.attrs[attribute])
     name = unquote(address).removeprefix("./")
     if address.startswith("#"):
-        token.attrSet(attribute, f"#{_anchor(name)}")
+        token.attrSet(attribute, f"#{_anchor(name, panel)}")
     elif name in provided:
         kind = mimetypes.guess_type(name)[0] or "application/octet-stream"
         data = base64.b64encode(provided[name]).decode()

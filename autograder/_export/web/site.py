@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from autograder._course.assignment import Assignment
+from autograder._course.assignment import GUIDE, Assignment
 from autograder._course.starters import provided_bytes, starter_files
 from autograder._course.work import MAX_SOURCE
 from autograder._decoding import decode
@@ -70,6 +70,7 @@ def _site_files(
         title=assignment.title,
         folder=folder,
         brief=brief_html(decode(as_bytes(handout["README.md"])), provided),
+        guide=brief_html(decode(as_bytes(handout[GUIDE])), {}, "guide"),
         commands=list(commands),
         import_map=outside.import_map(cdn),
         site={

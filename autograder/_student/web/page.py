@@ -27,12 +27,13 @@ from autograder._records import Submission
 from autograder._runner.browser import BrowserRunner
 from autograder._student.folder import open_assignment, read_work
 from autograder._student.last_run import since_last_run
+from autograder._student.newer_python import newer_python_notes
 from autograder._student.own_run import OwnRun
 from autograder._student.progress import report, score_line
+from autograder._student.second_hints import second_hint
 from autograder._student.web.bringing_in import brought_in, new_file_name
 from autograder._student.web.fitting import fitted
 from autograder._student.web.games import play
-from autograder._student.newer_python import newer_python_notes
 from autograder._text import listed, printable
 
 Files = Mapping[str, str]
@@ -88,10 +89,13 @@ class Page:
             record = json.loads(last)
         result = run.result
         news, record = since_last_run(record, result)
+        hint = second_hint(result, record, self._assignment)
         notes = newer_python_notes(files, self._assignment.python)
         # On a tablet, the parts' marks would push what to fix out of sight.
         blocks = [
-            *report(run.work, result, (), ran_all=True, news=news, parts=False),
+            *report(
+                run.work, result, (), ran_all=True, news=news, hint=hint, parts=False
+            ),
             Heading("Each part"),
             progress_block(result),
         ]
