@@ -12,11 +12,13 @@ from autograder._limits import Options
 from autograder._scoring.collection import with_scorer
 from autograder._variants.brief import brief_bytes
 from autograder._variants.copies import require_sound_parameters
+from autograder._variants.hints import with_hints
 
 
 def build(assignments: Sequence[Assignment], *, write: bool) -> Iterator[Path]:
     """Yield each file that is out of date, having mended it if told to write."""
     for assignment in assignments:
+        with_hints(assignment)  # which refuses a hint that is unfit to hand out
         yield from _update(_shared_files(assignment), write)
         yield from _update(_starter(assignment), write)
         yield from _update(_from_parameters(assignment), write)

@@ -12,6 +12,7 @@ from autograder._limits import Limits
 
 SETTINGS = "assignment.toml"
 BRIEF = "README.md"
+GUIDE = "GUIDE.md"  # in a hand-out: the manual's page for students
 STUBS = "stubs"  # beside it: students' copies of files that have no solution markers
 ADOPTED = (
     "adopted"  # in checks/ and checks/hidden/: tests that were written for elsewhere
@@ -37,6 +38,12 @@ class Part:
 
 
 @dataclass(frozen=True)
+class SecondHint:
+    text: str
+    picture: str = ""  # for a fixed-width font
+
+
+@dataclass(frozen=True)
 class Assignment:
     name: str
     title: str
@@ -51,6 +58,7 @@ class Assignment:
     stubs_digest: str = ""  # of the starter, if that is kept in stubs/ and not cut
     limits: Limits = Limits()  # for the student's own runs, from grading.toml
     python: tuple[int, ...] = ()  # the version that grades it, if a hand-out knows
+    second_hints: dict[str, SecondHint] = field(default_factory=dict)  # by check
     handout: Path | None = None  # the student's folder, if the checks are kept there
     variant: int = 0  # its number; 0 is the assignment as published
     values: Values = field(default_factory=dict)

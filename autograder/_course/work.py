@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping
 
-from autograder._course.assignment import Assignment
+from autograder._course.assignment import GUIDE, Assignment
 from autograder._text import clip
 
 ENGINE = "_engine"
@@ -27,6 +27,7 @@ _LITTER = re.compile(
 _IN_VENV = {"bin", "etc", "include", "lib", "lib64", "scripts", "share"}
 _HANDED_OUT = {
     REPLAY_PAGE,
+    GUIDE,
     *("README.md", "requirements.txt", "pytest.ini", "pack.py", "cardlab_cells.py"),
     *("conftest.py", "timestamp.txt"),  # these two belong to pytest and nbgrader
 }

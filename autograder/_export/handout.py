@@ -4,13 +4,15 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from autograder._checks.goldens import FOLDER
-from autograder._course.assignment import ADOPTED, BRIEF, Assignment
+from autograder._course.assignment import ADOPTED, BRIEF, GUIDE, Assignment
+from autograder._course.discovery import bundled_course
 from autograder._course.starters import provided_bytes, pytest_ini, starter_files
 from autograder._course.work import ENGINE
 from autograder._errors import UserError
 from autograder._files import read_folder
 from autograder._student.folder import assignment_json
 from autograder._variants.brief import brief_bytes
+from autograder._variants.hints import with_hints
 
 _ENGINE_FOLDERS = (
     "_checks",
@@ -55,6 +57,7 @@ def handout_files(assignment: Assignment) -> dict[str, str | bytes]:
     name, provided = assignment.name, provided_bytes(assignment)
     return {
         BRIEF: brief_bytes(assignment),
+        GUIDE: (bundled_course() / "docs/students.md").read_bytes(),
         **starter_files(assignment),
         **provided,
         "requirements.txt": requirements(assignment),
@@ -63,7 +66,7 @@ def handout_files(assignment: Assignment) -> dict[str, str | bytes]:
         "pack.py": _PACK.format(engine=ENGINE, name=name),
         **public_checks(assignment),
         f"{ENGINE}/conftest.py": _CONFTEST,
-        f"{ENGINE}/{name}.json": assignment_json(assignment),
+        f"{ENGINE}/{name}.json": assignment_json(with_hints(assignment)),
         **{f"{ENGINE}/{name}/{file}": text for file, text in provided.items()},
         **engine_files(f"{ENGINE}/autograder/"),
     }

@@ -14,6 +14,7 @@ from autograder._student.own_run import OwnRun
 from autograder._student.progress import report
 from autograder._student.record_file import keep_record, read_record
 from autograder._student.replay import replay
+from autograder._student.second_hints import needs_the_steps, second_hint
 from autograder._text import printable
 
 _WATCH_ROWS = 2  # that `--watch` adds
@@ -62,6 +63,8 @@ class TerminalReport:
         last = read_record(self._folder)
         news, record = since_last_run(last, result)
         is_first = keep_record(self._folder, record) and last is None
+        hint = second_hint(result, record, work.assignment)
+        with_steps = option.replay or (needs_the_steps(hint) and not option.watched)
 
         notes = list(self._notes)
         grader = work.assignment.python
@@ -77,6 +80,7 @@ class TerminalReport:
                 notes,
                 ran_all=ran_all,
                 news=news,
+                hint=hint,
                 parts=in_full,
                 later_causes=in_full,
             )
@@ -91,7 +95,7 @@ class TerminalReport:
             if not option.replay:
                 return shown
         steps = replay(
-            result, self._folder, in_terminal=option.replay, in_browser=option.step
+            result, self._folder, in_terminal=with_steps, in_browser=option.step
         )
         shown += map(Line, steps)
         if passes and not ran_all:

@@ -11,6 +11,7 @@ from collections import deque
 from typing import Any
 
 _MOST_CARDS = 200
+_MOST_MOVES = 2000
 _CONTAINERS = (list, tuple, deque, dict, set)
 noise: list[Any] = []  # the file, line, function and text of the first hushed print
 
@@ -48,6 +49,41 @@ def cards(deck: Any) -> list[Any] | None:
 def faces(deck: Any) -> list[str] | None:
     drawn = cards(deck)
     return drawn and [str(card.face) for card in drawn]
+
+
+def shuffle_steps(deck: Any, queue: type[Any]) -> tuple[str, str] | None:
+    """Shuffle, and return the piles as they were dealt and then each move, as text.
+
+    Piles are numbered as they get their first card. None means that the shuffle does
+    not deal onto four queues, so that its moves cannot be followed.
+    """
+    real = queue.enqueue
+    piles: list[Any] = []
+    dealt: list[list[str]] = []
+    lies_in: dict[str, int] = {}
+    moves: list[str] = []
+
+    def enqueue(self: Any, card: Any) -> Any:
+        face = str(getattr(card, "face", ""))
+        number = next((n for n, pile in enumerate(piles) if pile is self), len(piles))
+        if face not in lies_in:
+            if number == len(piles):
+                piles.append(self)
+                dealt.append([])
+            dealt[number].append(face)
+        elif number < len(piles) and len(moves) < _MOST_MOVES:
+            moves.append(f"{face} {lies_in[face]} {number}")
+        lies_in[face] = number
+        return real(self, card)
+
+    queue.enqueue = enqueue
+    try:
+        deck.shuffle()
+    finally:
+        queue.enqueue = real
+    if len(piles) != 4:
+        return None
+    return ",".join(map(" ".join, dealt)), ",".join(moves)
 
 
 def hush() -> None:
