@@ -13,6 +13,7 @@ from autograder._files import write_file
 from autograder._intake import read_submission
 from autograder._limits import Limits, Options
 from autograder._pipeline.variant_marking import mark_dealt
+from autograder._pipeline.workers import mark_all
 from autograder._records import Result, Submission
 from autograder._runner.selftest import can_run, describe_protections
 from autograder._text import printable
@@ -32,8 +33,10 @@ def main(root: Path) -> None:
     dealer = Dealer(assignment, deal, options.secret)
     submission = dealer.dealt(submission)
     result = Result(submission)
-    if submission.files:
+    if submission.files and deal.count:
         (result,) = mark_dealt(dealer, [submission], options, jobs=1)
+    elif submission.files:
+        (result,) = mark_all(assignment, [submission], options, jobs=1)
     write_file(results, json.dumps(results_json(result), indent=1))
     print(printable("\n".join(details(result, "staff"))))
 

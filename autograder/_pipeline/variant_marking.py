@@ -4,7 +4,7 @@ import pickle
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from functools import cache
 from os import SEEK_END
@@ -14,7 +14,7 @@ from autograder._course.assignment import Assignment
 from autograder._course.dealing import PUBLISHED
 from autograder._course.stamps import stamped_codes
 from autograder._limits import Options
-from autograder._pipeline.workers import machine_fault, mark_all, mark_batches
+from autograder._pipeline.workers import machine_fault, mark_batches
 from autograder._records import Code, Kind, Result, Submission
 from autograder._runner.sandbox import Sandbox
 from autograder._text import plural
@@ -32,9 +32,6 @@ def mark_dealt(
 
     Those that lost marks come last, since they are also tried as other variants.
     """
-    if not dealer.deal.count:
-        yield from mark_all(dealer.assignment, submissions, options, jobs)
-        return
     with ExitStack() as stack:
         shelf = _Shelf(stack.enter_context(tempfile.TemporaryFile()))
 
@@ -134,6 +131,8 @@ class _Shelf:
             pickle.dump(record, self._file)
             self._file.flush()
         except OSError as error:
+            with suppress(OSError):  # or closing it would fail again, and hide this
+                self._file.close()
             raise machine_fault(error) from None
         return place
 

@@ -42,7 +42,7 @@ def brief_bytes(assignment: Assignment) -> bytes:
         names = assignment.values | {"output": output}
         text = filled_in(decode(path.read_bytes()), names, path)
     if assignment.variant:
-        notice = f"**Variant {assignment.variant}.** {_NOTICE}\n"
+        notice = f"**Variant {assignment.variant}.** {_NOTICE}"
         text = _TITLE.sub(rf"\g<0>\n{notice}\n", text, count=1).lstrip("\n")
     return text.encode()
 
