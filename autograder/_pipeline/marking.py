@@ -13,8 +13,10 @@ from autograder._intake import HandIn
 from autograder._limits import Options
 from autograder._pipeline.arrivals import Queue
 from autograder._pipeline.store import Store, data_digests
+from autograder._pipeline.variant_marking import mark_dealt
 from autograder._pipeline.workers import mark_all
 from autograder._records import Result
+from autograder._variants.dealer import Dealer
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class MarkingJob:
     assignment: Assignment
     options: Options
     checks: str  # a digest of both
+    dealer: Dealer
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,12 @@ def mark_download(
             for path in set(attempts.get(store.name(own), ())) - works.keys():
                 path.unlink(missing_ok=True)
             for path, each in works.items():
-                work = each.submission
+                work = (
+                    jobs[name].dealer.dealt(each.submission)
+                    if name
+                    else each.submission
+                )
+                each = replace(each, submission=work)
                 if not (name and work.files):
                     before_saving()
                     store.save(_unmarked(each, jobs.get(name)), "", each.earlier, path)
@@ -79,9 +87,11 @@ def mark_download(
             if not queues[name]:
                 continue
             queued = (each.submission for each in queues[name])
-            with closing(
-                mark_all(job.assignment, queued, job.options, workers)
-            ) as results:
+            if job.dealer.deal.count:
+                results = mark_dealt(job.dealer, queued, job.options, workers)
+            else:
+                results = mark_all(job.assignment, queued, job.options, workers)
+            with closing(results):
                 for result in results:
                     work = result.submission
                     path, earlier = places[name, work.student, work.source]
@@ -115,6 +125,7 @@ def _reuse(found: HandIn, path: Path, store: Store, checks: str) -> bool:
         stored.marked_with != checks
         or (old.files, stored.data, old.left_out)
         != (new.files, data_digests(new), new.left_out)
+        or old.variant != new.variant
         or result.review
     ):
         return False

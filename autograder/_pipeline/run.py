@@ -12,13 +12,14 @@ from autograder._course.assignment import Assignment
 from autograder._course.discovery import load_assignments
 from autograder._errors import UserError
 from autograder._gradebook import ADJUSTMENTS_TEMPLATE, Settings, read_adjustments
+from autograder._gradebook.gradebook import Gradebook
 from autograder._gradebook.hand_marks import written_rubrics
 from autograder._gradebook.journal import Journal, Topic, work_key
 from autograder._gradebook.settings import program_path
 from autograder._intake import read_submissions
 from autograder._limits import Options
 from autograder._pipeline.arrivals import Arrivals
-from autograder._pipeline.fingerprints import marked_with
+from autograder._pipeline.fingerprints import digest, marked_with
 from autograder._pipeline.gradebooks import Gradebooks
 from autograder._pipeline.journal_file import JournalFile
 from autograder._pipeline.ledger import ADJUSTMENTS
@@ -34,6 +35,7 @@ from autograder._pipeline.plan import (
 from autograder._pipeline.publish import Published, Scope, publish
 from autograder._pipeline.store import Store
 from autograder._text import listed
+from autograder._variants.dealer import dealer_for
 
 Attempt = Literal["last", "first"]
 
@@ -114,8 +116,14 @@ def grade(
         )
         written_rubrics(course, settings)
         begun = [each for each in course if each.name in plan.assignments]
-        Gradebooks(store, plan, settings, begun, scope.given_gradebook).columns(names)
-        jobs = {each.name: _job(each, settings, request.portable) for each in touched}
+        gradebooks = Gradebooks(store, plan, settings, begun, scope.given_gradebook)
+        gradebooks.columns(names)
+        jobs = {
+            each.name: _job(
+                each, settings, request.portable, gradebooks.books.get(each.name)
+            )
+            for each in touched
+        }
         for job in list(jobs.values())[:1]:
             starting(job.options)
 
@@ -207,9 +215,16 @@ def _planned(
     return plan.with_flags(names, request.flags, files)
 
 
-def _job(assignment: Assignment, settings: Settings, portable: bool) -> MarkingJob:
+def _job(
+    assignment: Assignment, settings: Settings, portable: bool, roster: Gradebook | None
+) -> MarkingJob:
     options = settings.of(assignment.name).options(portable)
-    return MarkingJob(assignment, options, marked_with(assignment, options))
+    checks, dealer = marked_with(assignment, options), dealer_for(
+        assignment, settings, roster
+    )
+    if dealer.deal.count:  # work is compared with every variant that is dealt
+        checks = digest(checks, dealer.deal.count)
+    return MarkingJob(assignment, options, checks, dealer)
 
 
 def _unfinished(plan: Plan, arrivals: Arrivals, names: Iterable[str]) -> Plan:
