@@ -25,6 +25,8 @@ def aim_of(finding: Finding, right: Mapping[str, str], wrong: Mapping[str, str])
     """
     marked = marked_lines(finding, wrong)
     if not (finding.place and marked):
+        if finding.clues.name in _function_names(right) - _function_names(wrong):
+            return Aim.FUNCTION  # it is missing, and has been named
         return Aim.NO_PLACE
     file = finding.place.file
     for lines, functions in _faults(right.get(file, ""), wrong[file]):
@@ -54,6 +56,10 @@ def _faults(right: str, wrong: str) -> Iterator[tuple[Collection[int], set[_Func
                 _function(right, n + 1) for n in range(first, last) if ours[n]
             }
             yield changed or (start, start + 1), functions
+
+
+def _function_names(files: Mapping[str, str]) -> set[str]:
+    return {d.name for text in files.values() for d in index_of(text).of_kind("def")}
 
 
 def _function(source: str, line: int) -> _Function:

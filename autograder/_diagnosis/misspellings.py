@@ -45,6 +45,10 @@ def suggest_name(
     if error.builtin == "AttributeError" and name.startswith("_"):
         # The property of that name is no help: it is what reads the missing field.
         nearby = tuple(each for each in nearby if each.startswith("_"))
+    if error.builtin == "NameError":
+        nearby = tuple(
+            each for each in nearby if not _is_its_class(each, finding, files)
+        )
     if near := _nearest(name, nearby):
         definition = find_definition(near, files)
         if definition and _is_right(name, near, finding):
@@ -56,6 +60,13 @@ def suggest_name(
     if error.builtin == "AttributeError" and finding.frames:
         return replace(finding, rule=_missing_attribute(finding, error, files))
     return finding
+
+
+def _is_its_class(name: str, finding: Finding, files: Mapping[str, str]) -> bool:
+    """Whether this is a class such as Node, and what is missing is a variable `node`."""
+    place, missing = finding.place or Place(""), finding.clues.name
+    line = "".join(files.get(place.file, "").split("\n")[place.line - 1 : place.line])
+    return name[:1].isupper() and missing.islower() and f"{missing}(" not in line
 
 
 def _on_its_line(finding: Finding, rule: str) -> Finding:
@@ -95,7 +106,9 @@ def _not_in_module(
 
 def _is_right(wanted: str, found: str, finding: Finding) -> bool:
     """A caller that is not the student's, or a PEP 8 name, is the one that is right."""
-    return not finding.frames or (wanted.islower() and not found.islower())
+    return not finding.frames or (
+        wanted.islower() and not found.islower() and found[:1].islower()
+    )
 
 
 def own_module_like(name: str, files: Iterable[str]) -> str:

@@ -131,6 +131,8 @@ def _fields_seen(run: FailingRun) -> list[str]:
 
 
 def _changed_nothing(run: FailingRun) -> Iterator[OddCall]:
+    later = (call for f, call in run.calls if run.program.name(f) != "__init__")
+    is_untouched = not any(call.changed for call in later)
     for function, call in run.calls:
         name, node = run.program.name(function), run.program.definition(function)
         is_setter = node and any(
@@ -138,6 +140,10 @@ def _changed_nothing(run: FailingRun) -> Iterator[OddCall]:
             for each in node.decorator_list
         )
         should = is_setter or _ADDS.fullmatch(name) or _CHANGES.fullmatch(name)
+        # Whatever its name, a check that goes on to look expects some call to act.
+        is_before_a_look = call.arguments and call is not run.calls[-1][1]
+        if is_untouched and is_before_a_look and not _ONLY_LOOKS.fullmatch(name):
+            should = should or call.returned == "None" or call.returned.startswith("<")
         did = call.changed or call.changed_arguments or call.returned == RAISED
         is_as_asked = set(call.arguments) & set(call.fields.values())
         if should and call.fields and not did and not is_as_asked:

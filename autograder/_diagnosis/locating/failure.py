@@ -7,7 +7,7 @@ from functools import cached_property
 from autograder._diagnosis.locating.reruns import Trace, TracedCall
 from autograder._diagnosis.reading.facts import Line, Statement
 from autograder._diagnosis.reading.program import Program
-from autograder._records import Finding, Outcome
+from autograder._records import Finding, Outcome, Sign
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,25 @@ class FailingRun:
     def calls(self) -> list[tuple[Line, TracedCall]]:
         """Each call that the check itself made, with the def of its function."""
         return [(self.program.home(call.at), call) for call in self.trace.calls]
+
+    @cached_property
+    def constructor_at_fault(self) -> Line | None:
+        """The __init__ of a class whose object lacked a field that is known to be one."""
+        program, clues = self.program, self.finding.clues
+        cls = program.class_named(clues.owner)
+        if clues.sign is not Sign.UNKNOWN_MEMBER or not cls:
+            return None
+        members = {(cls.file, each.lineno) for each in getattr(cls.node, "body", ())}
+        constructor = min(self.functions_named("__init__") & members, default=None)
+        function = program.definition(constructor) if constructor else None
+        if not function:
+            return None
+        is_given = clues.name.lstrip("_") in (each.arg for each in function.args.args)
+        is_used = any(
+            f".{clues.name}" in each.reads + each.sets and clues.name not in each.calls
+            for each in program.statements
+        )
+        return constructor if is_given or is_used else None
 
     def functions_named(self, name: str) -> set[Line]:
         """Those that ran. `name` may have its class in front."""

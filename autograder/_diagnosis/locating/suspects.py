@@ -103,7 +103,9 @@ class Suspects:
         yield loose, _FOR_A_LOOSE_END
         yield [f for f in run.entered if _is_a_getter(program.body(f))], _FOR_A_GETTER
         yield self._accepted_looks(), _FOR_AN_ACCEPTED_LOOK
-        if run.frames:
+        if constructor := run.constructor_at_fault:
+            yield [constructor], _FOR_A_CRASH_OF_ITS_OWN
+        elif run.frames:
             yield from self._crash_factors()
         elif not self.output:
             yield from self._check_factors()
@@ -130,16 +132,6 @@ class Suspects:
         is_its_own = finding.clues.sign in _ITS_OWN or finding.kind is Kind.LIMIT
         yield homes[-1:], _FOR_A_CRASH_OF_ITS_OWN if is_its_own else _FOR_THE_CRASH
         yield homes, _FOR_THE_LAST_CALL
-        if finding.clues.sign is Sign.UNKNOWN_MEMBER:
-            yield self._should_have_set(finding.clues.name), _FOR_A_CRASH_OF_ITS_OWN
-
-    def _should_have_set(self, field: str) -> set[Line]:
-        """The constructor, if the line that crashed wants a field of its own object."""
-        run = self._run
-        statement = run.program.statement(run.frames[-1])
-        if not (statement and f"self.{field}" in ast.unparse(statement.node)):
-            return set()
-        return run.functions_named("__init__") & {*run.program.siblings(statement.home)}
 
     def _check_factors(self) -> Iterator[tuple[Collection[Line], float]]:
         run, finding = self._run, self._run.finding

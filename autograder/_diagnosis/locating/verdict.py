@@ -97,10 +97,8 @@ class Verdict:
             return None
         if clues.sign is Sign.NOT_IN_MODULE:
             return Diagnosis(finding.place, Evidence.NONE)
-        for each in self._program.statements:
-            if isinstance(each.node, ast.ClassDef) and each.node.name == clues.owner:
-                return self._of_missing_member(each)
-        return None
+        cls = self._program.class_named(clues.owner)
+        return self._of_missing_member(cls) if cls else None
 
     def _of_missing_member(self, cls: Statement) -> Diagnosis | None:
         clues = self._finding.clues
@@ -109,8 +107,7 @@ class Verdict:
             return None
         members = getattr(cls.node, "body", ())
         is_defined = any(getattr(each, "name", "") == name for each in members)
-        is_a_field = any(f".{name}" in s.reads + s.sets for s in self._run.ran)
-        if is_defined or is_a_field:
+        if is_defined or self._run.constructor_at_fault:
             return None
         says = f"Your class `{clues.owner}` has no method or field called `{name}`."
         label = f"{clues.owner} has no {name}."
@@ -119,13 +116,9 @@ class Verdict:
     def _asks_for_what_is_not_there(self) -> bool:
         """Whether it crashed for want of a member of a class whose own checks pass."""
         clues = self._finding.clues
-        return clues.sign is Sign.UNKNOWN_MEMBER and any(
-            isinstance(each.node, ast.ClassDef)
-            and each.node.name == clues.owner
-            and each.file not in self._run.files
-            and f"self.{clues.name}" not in ast.unparse(each.node)
-            for each in self._program.statements
-        )
+        cls = self._program.class_named(clues.owner)
+        is_cleared = cls is not None and cls.file not in self._run.files
+        return clues.sign is Sign.UNKNOWN_MEMBER and is_cleared
 
     def _by_edit(self) -> Diagnosis | None:
         if self._search.is_spent:

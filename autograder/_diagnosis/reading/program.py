@@ -69,6 +69,10 @@ class Program:
         node = statement.node if (statement := self.statement(at)) else None
         return node if isinstance(node, ast.FunctionDef) else None
 
+    def class_named(self, name: str) -> Statement | None:
+        found = (s for s in self.statements if isinstance(s.node, ast.ClassDef))
+        return next((s for s in found if getattr(s.node, "name", "") == name), None)
+
     def name(self, home: Line) -> str:
         function = self.definition(home)
         return function.name if function else ""
