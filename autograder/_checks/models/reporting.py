@@ -169,6 +169,9 @@ class Reporter:
         assert links
         nodes = self._nodes()
         summary, rule = fault_in(nodes, right, links, found.method)
+        if nodes and len(links.next) == 1 and _goes_on(nodes, right):
+            link = links.next[0]
+            summary += f" The node that should be last still has a `{link}` link."
         if nodes and found.right.result.startswith(RAISES):
             summary, rule = f"A refused {found.method} changed the nodes.", ""
         picture = f"It should be:\n{draw(right, links)}"
@@ -253,6 +256,12 @@ class Reporter:
         place = self._run.sources.find(f"{self._class}.{method}")
         is_own = place and place.function == method
         return place if is_own else self._run.sources.find(method)
+
+
+def _goes_on(nodes: str, right: str) -> bool:
+    """Whether the chain has the right items, and then more."""
+    got, wanted = ([row[0] for row in json.loads(each)[0]] for each in (nodes, right))
+    return 0 < len(wanted) < len(got) and got[: len(wanted)] == wanted
 
 
 def _is_pythons_own(error: Finding, exception: str) -> bool:

@@ -36,6 +36,11 @@ class EditSearch:
         self._order = sorted(
             related, key=lambda name: (name != self._lead, not related[name].finding)
         )
+        self.failures = sum(
+            each.finding is not None and each.finding.kind is not Kind.UNFINISHED
+            for each in related.values()
+        )
+        self._tried: dict[Replacement, tuple[str, ...]] = {}
         if tries > 0:
             self._measure(record)
 
@@ -59,8 +64,11 @@ class EditSearch:
 
     def mended_by(self, change: Replacement) -> tuple[str, ...]:
         """The failing checks that now pass, or none if the change will not do."""
-        if self.is_spent:
-            return ()
+        if change not in self._tried and not self.is_spent:
+            self._tried[change] = self._try(change)
+        return self._tried.get(change, ())
+
+    def _try(self, change: Replacement) -> tuple[str, ...]:
         self.spent += self._cost
         answers = self._reruns.answers(self._steps, change, self._turns)
         if answers is None or answers[-1][1] == "OutOfTurns":

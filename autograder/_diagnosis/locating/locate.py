@@ -273,8 +273,7 @@ class Locator:
                 outcome.failed and self._may_run(other, at)
                 for other, outcome in outcomes.items()
             ):
-                home = self._program.home(at)
-                doubted = self._verdicts[name].of_function(home, Evidence.REPAIR)
+                doubted = self._verdicts[name].doubted(at)
                 self._found[name] = replace(
                     doubted, moments=diagnosis.moments, opens_at=diagnosis.opens_at
                 )

@@ -14,11 +14,13 @@ from autograder._records import Diagnosis, Evidence, Kind, Place, Sign
 from autograder._text import clip, differing_span, listed
 
 _ENOUGH_TO_NAME = 0.7  # of the suspicion, for a function
+_ENOUGH_WITH_AN_EDIT = 0.15
 _TOO_LITTLE_TO_EDIT = 0.02  # below this, only the commonest slips are tried there
 _COMMON = 2  # odds of a slip
 _FAR_FETCHED = 5
 _RIVALRY = 1.25  # an edit elsewhere that is this much less likely still raises doubt
-_MOST_RIVALS = 25
+_MOST_RIVALS = 20
+_MOST_LATER = 50  # edits to try after one that mends only some of the failures
 
 
 class Verdict:
@@ -124,13 +126,15 @@ class Verdict:
         if self._search.is_spent:
             return None
         against = dict(self._odds_against_statements())
-        edits = iter(self._program.edits(against, self._wanted()))
-        for edit in filter(self._is_believable, edits):
-            if self._search.is_spent:
-                return None
+        edits = self._program.edits(against, self._wanted())
+        later = filter(self._is_believable, edits)
+        for edit in later:
             if mends := self._search.mended_by(edit.change):
+                edit, mends, rival = self._best(edit, mends, list(later))
                 self.change, self.mends = edit.change, mends
-                return self._of_edit(edit, mends, self._rival(edit, edits, len(mends)))
+                return self._of_edit(edit, mends, rival)
+            if self._search.is_spent:
+                break
         return None
 
     def _is_believable(self, edit: Edit) -> bool:
@@ -140,20 +144,37 @@ class Verdict:
             return True
         return edit.odds <= _COMMON
 
-    def _rival(self, edit: Edit, later: Iterator[Edit], mends: int) -> Edit | None:
-        """An edit of another line that is about as likely, and does as well."""
+    def _best(
+        self, edit: Edit, mends: tuple[str, ...], later: list[Edit]
+    ) -> tuple[Edit, tuple[str, ...], Edit | None]:
+        """The edit that mends the most, what it mends, and any rival on another line.
+
+        One fault that explains several failures beats an edit for each. A rival is about
+        as likely, and does as well.
+        """
+        for index, other in enumerate(later[:_MOST_LATER]):
+            if len(mends) == self._search.failures:
+                break
+            if len(more := self._search.mended_by(other.change)) > len(mends):
+                return self._best(other, more, later[index + 1 :])
         statement = self._program.statement(edit.at)
         rivals = [
             other
             for other in later
             if other.odds <= edit.odds * _RIVALRY
             and self._program.statement(other.at) is not statement
-            and self._is_believable(other)
         ]
         for other in rivals[:_MOST_RIVALS]:
-            if len(self._search.mended_by(other.change)) >= mends:
-                return other
-        return None
+            if len(self._search.mended_by(other.change)) >= len(mends):
+                return edit, mends, other
+        return edit, mends, None
+
+    def doubted(self, edited: Line) -> Diagnosis:
+        """What is left to say, if the edit at this line may have passed by luck."""
+        home = self._program.home(edited)
+        if self._suspects.functions.get(home, 0) > _ENOUGH_WITH_AN_EDIT:
+            return self._of_function(home, Evidence.REPAIR)
+        return self._of_likeliest_function()
 
     def _of_edit(
         self, edit: Edit, mends: tuple[str, ...], rival: Edit | None
@@ -165,8 +186,10 @@ class Verdict:
             )
             says = f"A small change on {lines} passes this check. Look at both."
             return Diagnosis(None, Evidence.NONE, says, mends=mends)
-        if rival or edit.adds_a_line or edit.odds > _FAR_FETCHED:
-            return self.of_function(home, Evidence.REPAIR)
+        if edit.adds_a_line or edit.odds > _FAR_FETCHED:
+            return self.doubted(edit.at)
+        if rival:
+            return self._of_function(home, Evidence.REPAIR)
         checks = "this check" if len(mends) == 1 else f"{len(mends)} checks"
         return Diagnosis(
             self._program.place(edit.at),
@@ -212,7 +235,7 @@ class Verdict:
         shares = self._suspects.functions
         likeliest = next(iter(shares), None)
         if likeliest and shares[likeliest] >= _ENOUGH_TO_NAME:
-            return self.of_function(
+            return self._of_function(
                 likeliest, self._suspects.evidence_against(likeliest)
             )
         names = (self._program.name(f) for f in shares if shares[f] > 0.05)
@@ -222,7 +245,7 @@ class Verdict:
         )
         return Diagnosis(None, Evidence.NONE, says)
 
-    def of_function(self, function: Line, evidence: Evidence) -> Diagnosis:
+    def _of_function(self, function: Line, evidence: Evidence) -> Diagnosis:
         if not function[1]:  # a script's own lines, or a constant
             return Diagnosis(Place(function[0]), Evidence.NONE)
         odd = self._suspects.odd_call_of(function)
