@@ -16,7 +16,7 @@ from filelock import FileLock
 from kit import ASSIGNMENTS, python, reference, write
 
 from autograder._authoring.demo import unmarked
-from autograder._authoring.mistakes import read_mistakes
+from autograder._course.mistakes import read_mistakes
 from autograder._export.web.outside import PACKAGES
 
 PATIENCE = 180_000  # ms: these tests say nothing about speed

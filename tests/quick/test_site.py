@@ -21,9 +21,9 @@ from autograder._export.web.commands import run_commands
 from autograder._export.web.site import write_site
 from autograder._export.web.suitability import require_suitable
 from autograder._files import read_folder, zipped
+from autograder._student.newer_python import newer_python_notes
 from autograder._student.web.bringing_in import brought_in, new_file_name
 from autograder._student.web.fitting import fitted
-from autograder._student.newer_python import newer_python_notes
 
 TWENTY_ONE = ASSIGNMENTS["twenty_one"]
 
