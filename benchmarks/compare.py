@@ -19,9 +19,9 @@ import psutil
 from rivals import Rivals
 
 from autograder._authoring.demo import unmarked
-from autograder._authoring.mistakes import read_mistakes
 from autograder._course.assignment import Assignment
 from autograder._course.discovery import bundled_course, load_assignments
+from autograder._course.mistakes import read_mistakes
 from autograder._course.starters import provided_files
 from autograder._export.handout import handout_files
 from autograder._files import write_new_folder

@@ -23,8 +23,8 @@ from urllib.parse import urlencode, urlsplit
 import click
 import psutil
 
-from autograder._authoring.mistakes import read_mistakes
 from autograder._course.discovery import bundled_course, load_assignments
+from autograder._course.mistakes import read_mistakes
 from autograder._gradebook.journal import Topic
 from autograder._limits import Options
 from autograder._pipeline.plan import RECORD, Plan, SettingsFiles

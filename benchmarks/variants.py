@@ -16,10 +16,10 @@ from pathlib import Path
 import click
 
 from autograder._authoring.demo import unmarked
-from autograder._authoring.mistakes import read_mistakes
 from autograder._course.assignment import Assignment
 from autograder._course.dealing import Deal
 from autograder._course.discovery import bundled_course, load_assignments
+from autograder._course.mistakes import read_mistakes
 from autograder._course.starters import provided_files
 from autograder._files import write_new_folder
 from autograder._variants.copies import variant_copy

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
 from pathlib import Path
 
-from autograder._authoring.mistakes import Mistake, read_mistakes
 from autograder._course.assignment import Assignment
+from autograder._course.mistakes import Mistake, read_mistakes
 from autograder._course.starters import BEGIN, END, cut
 from autograder._decoding import decode
 from autograder._errors import UserError

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 
-from autograder._authoring.mistakes import read_mistakes
 from autograder._checks.goldens import FOLDER as GOLDENS
 from autograder._course.assignment import Assignment
 from autograder._course.constants import literal
+from autograder._course.mistakes import read_mistakes
 from autograder._course.schema import load_parameters
 from autograder._course.starters import starter_files
 from autograder._errors import UserError

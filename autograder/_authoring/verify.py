@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from autograder._authoring.aim import Aim, aim_of
-from autograder._authoring.mistakes import FILE, Mistake, read_mistakes
-from autograder._authoring.mutants import Mutant, mutants
 from autograder._authoring.replays import Replays, can_be_typed
 from autograder._course.assignment import Assignment
+from autograder._course.mistakes import FILE, Mistake, read_mistakes
+from autograder._course.mutants import Mutant, mutants
 from autograder._course.starters import starter_files
 from autograder._diagnosis.causes import causes
 from autograder._errors import UserError

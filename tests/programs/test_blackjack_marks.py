@@ -3,7 +3,7 @@
 import pytest
 from kit import ASSIGNMENTS, mark, python, reference, write
 
-from autograder._authoring.mistakes import read_mistakes
+from autograder._course.mistakes import read_mistakes
 from autograder._course.starters import provided_files
 from autograder._diagnosis.causes import causes
 

@@ -3,8 +3,8 @@
 import kit
 import pytest
 
-from autograder._authoring.mistakes import read_mistakes
-from autograder._authoring.mutants import mutants
+from autograder._course.mistakes import read_mistakes
+from autograder._course.mutants import mutants
 from autograder._course.schema import load_assignment
 from autograder._limits import Options
 from autograder._records import Kind, Submission

@@ -3,9 +3,9 @@
 import pytest
 from kit import ASSIGNMENTS, grade, write
 
-from autograder._authoring.mistakes import read_mistakes
-from autograder._authoring.mutants import mutants, mutate
 from autograder._course.discovery import load_assignments
+from autograder._course.mistakes import read_mistakes
+from autograder._course.mutants import mutants, mutate
 from autograder._errors import UserError
 
 SOLUTION = '''def size(number):
