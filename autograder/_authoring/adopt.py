@@ -27,6 +27,7 @@ from autograder._checks.proxy.loading import Loader
 from autograder._course.assignment import ADOPTED, SETTINGS, STUBS, Assignment, Part
 from autograder._course.mending import mended_source
 from autograder._course.schema import load_assignment
+from autograder._course.suites import AdoptedTests, runnable
 from autograder._errors import UserError
 from autograder._files import Files, read_folder, write_new_folder
 from autograder._limits import Options
@@ -96,14 +97,19 @@ def _try(
             trial = Assignment(
                 name, name, Path(empty), {"main": part}, (), 0, 0, packages
             )
-            work = Loader(trial, sandbox, material.provided | suite).load(
+            settings = {
+                "runner": "pytest" if "pytest" in packages else "unittest",
+                "files": list(filter(is_test_file, suite)),
+                "path": sorted({name.rpartition("/")[0] for name in suite}),
+                "load_seconds": 60,
+            }
+            tests = AdoptedTests(settings, None, runnable(suite))
+            work = Loader(trial, sandbox, material.provided, tests=tests).load(
                 Submission("", "", material.own, is_solution=True),
                 unrepaired=part.files,
             )
             try:
-                found = [
-                    t for f in filter(is_test_file, suite) for t in try_tests(work, f)
-                ]
+                found = list(try_tests(work))
                 found += [
                     try_case(work, _script(name, material.own), case, material.cases)
                     for case in material.cases

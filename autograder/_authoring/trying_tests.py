@@ -2,9 +2,9 @@
 
 import math
 import re
-import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from autograder._checks.proxy.failure import Failure
 from autograder._checks.proxy.loading import LoadedWork
@@ -13,11 +13,11 @@ from autograder._errors import UserError
 from autograder._records import Need
 from autograder._runner.child.messages import Step
 from autograder._runner.replies import Reply
+from autograder._runner.suites import run_suite
 from autograder._text import clip
 
 _LONGEST = 60  # seconds for the solution
 ROOM = 10  # times as long as the solution took
-_ROOM_TO_IMPORT = 3
 
 
 @dataclass(frozen=True)
@@ -41,32 +41,24 @@ def is_hidden(name: str) -> bool:
     return bool(re.search(r"(?i)(?<![a-z])(hidden|secret|private)(?![a-z])", name))
 
 
-def try_tests(work: LoadedWork, file: str) -> Iterator[FoundTest]:
-    solution_step(work, {"code": "None"}, file)  # so that starting Python is not timed
-    start = time.monotonic()
-    tests = solution_step(work, {"job": "tests", "arguments": [file]}, file).value
-    # Any test may be the first in its process, and import such as matplotlib.pyplot.
-    to_import = _ROOM_TO_IMPORT * (time.monotonic() - start)
-    for test in tests:
-        name, start = test["id"], time.monotonic()
-        if test["partial_credit"]:
-            raise UserError(
-                f"{name} uses @partial_credit, but a test here passes or fails whole. "
-                "Split it into tests that each have a @weight."
-            )
-        reply = solution_step(work, {"job": "test", "arguments": [name]}, name)
-        verdict, message, _ = reply.value
-        if verdict not in ("passed", "skipped"):
-            raise solution_fails(name, message or "It gave no verdict.", reply)
-        longer = time_argument(to_import + ROOM * (time.monotonic() - start))
+def try_tests(work: LoadedWork) -> Iterator[FoundTest]:
+    suite: Any = {**(work.tests.public or {}), "survey": True}
+    run = run_suite(work.program.runner, suite)
+    for name, test in (run.unloaded | run.tests).items():
+        if test.verdict == "failed":
+            why = test.raised.message if test.raised else ""
+            raise UserError(f"The solution fails {name}. {why}")
+        facts = test.facts or {}
+        longer = time_argument(ROOM * facts.get("seconds", 0))
         words = re.sub(r"^test_?", "", name.rpartition("::")[2]).replace("_", " ")
         yield FoundTest(
             name,
-            test["title"] or words[:1].upper() + words[1:] + ".",
+            facts.get("title") or words[:1].upper() + words[1:] + ".",
             f"student.run_test({name!r}{longer})",
-            test["weight"],
-            test["visibility"] not in (None, "visible") or is_hidden(file),
-            verdict == "skipped",
+            facts.get("weight"),
+            facts.get("visibility", "visible") != "visible"
+            or is_hidden(name.partition("::")[0]),
+            test.verdict == "skipped",
         )
 
 

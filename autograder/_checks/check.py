@@ -1,6 +1,7 @@
 """The marker that makes a pytest function a check, and the rules that it must keep."""
 
 import inspect
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     import pytest
 
 HIDDEN = "hidden"
+VISIBILITIES = ("visible", "hidden", "after_due_date", "after_published")
 
 
 def check(
@@ -23,6 +25,7 @@ def check(
     at: str = "",
     cap: float | None = None,
     title: str = "",
+    visibility: str = "",
 ) -> "pytest.MarkDecorator":
     """Mark a test function as a check. Its docstring is its title.
 
@@ -31,11 +34,18 @@ def check(
     at:   the function to send the student to. By default, the last one called.
     cap:  if an assertion here fails, the part keeps at most this share of its points.
     title: in place of the docstring, which cannot be an f-string.
+    visibility: of a hidden check's result, in Gradescope's words.
     """
     import pytest  # slow to import, and `grade` needs it only in its workers
 
     return pytest.mark.cardlab(
-        title, part=part, points=points, hint=hint, at=at, cap=cap
+        title,
+        part=part,
+        points=points,
+        hint=hint,
+        at=at,
+        cap=cap,
+        visibility=visibility,
     )
 
 
@@ -49,6 +59,7 @@ class Check:
     hint: str
     at: str
     cap: float | None
+    visibility: str
 
 
 def read_check(item: "pytest.Item", assignment: Assignment) -> Check:
@@ -82,18 +93,20 @@ def read_check(item: "pytest.Item", assignment: Assignment) -> Check:
         raise UserError(f"{where}: its points must be a number, 0 or more.")
     if found.cap is not None and not 0 <= found.cap <= 1:
         raise UserError(f"{where}: cap is a share of the part, from 0 to 1.")
+    if found.visibility and found.visibility not in VISIBILITIES:
+        raise UserError(f"{where}: visibility is one of {', '.join(VISIBILITIES)}.")
     return found
 
 
 def validate(checks: Sequence[Check], assignment: Assignment) -> None:
     """What must hold of an assignment's checks taken together."""
-    names = [each.name for each in checks]
-    for name in names:
-        if names.count(name) > 1:
+    names = Counter(each.name for each in checks)
+    for name, count in names.items():
+        if count > 1:
             raise UserError(
                 f"{assignment.checks}: two checks are called {name}. Rename one."
             )
-    for name in assignment.shares.keys() - names:
+    for name in assignment.shares.keys() - names.keys():
         raise UserError(
             f"{assignment.folder / SETTINGS}: [shares] lists {name}, which is not a "
             f"check.{did_you_mean(name, names)}"

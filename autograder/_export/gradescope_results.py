@@ -23,7 +23,12 @@ def results_json(result: Result) -> _Json:
         return unmarked(notes(result) or ["There is no work to mark."])
     # A hidden check that caps a part has lowered visible marks, so it must say why.
     shown = _only(
-        result, [o for o in result.outcomes if not o.hidden or o.cap is not None]
+        result,
+        [
+            o
+            for o in result.outcomes
+            if not o.hidden or o.cap is not None or o.visibility == "visible"
+        ],
     )
     lines = [f"{result.title}: {number(shown.score or 0)} of {number(shown.max_score)}"]
     if rest := round(result.max_score - shown.max_score, 2):
@@ -34,7 +39,8 @@ def results_json(result: Result) -> _Json:
         lines += [
             "NEEDS REVIEW: this mark is provisional. Please tell your instructor."
         ]
-    tests = [_test(result, o, visible=o in shown.outcomes) for o in result.outcomes]
+    visible = {outcome.check for outcome in shown.outcomes}
+    tests = [_test(result, o, visible=o.check in visible) for o in result.outcomes]
     return _document(result.score, [*lines, *details(shown, "student")], tests, review)
 
 
@@ -66,7 +72,7 @@ def _test(result: Result, outcome: Outcome, *, visible: bool) -> _Json:
         "max_score": outcome.points,
         "status": "failed" if lines else "passed",
         "output": _text(lines),
-        "visibility": "visible" if visible else "after_published",
+        "visibility": "visible" if visible else outcome.visibility or "after_published",
     }
 
 

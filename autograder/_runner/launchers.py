@@ -45,6 +45,8 @@ class ChildSpec:
     folder: Path
     log: IO[bytes]
     packages: list[str]  # the paths of those that student code may import
+    runner: str = ""  # these two are explained in messages.Setup
+    suite_seconds: float = 0
 
 
 class Python(NamedTuple):
@@ -74,7 +76,8 @@ def find_python(wanted: str) -> Python:
 
 def _start(spec: ChildSpec, **streams: Any) -> "subprocess.Popen[bytes]":
     libraries = [path for path in sys.path if path and Path(path) != Path.cwd()]
-    arguments = spec.role, libraries, asdict(spec.limits), spec.packages
+    limits = asdict(spec.limits) | {"suite_seconds": spec.suite_seconds}
+    arguments = spec.role, libraries, limits, spec.packages, spec.runner
     program = (
         f"import sys; sys.path.insert(0, {str(Path(__file__).parent)!a}); "
         f"from child.server import main; main{arguments!a}"

@@ -1,10 +1,28 @@
 """Measure a child from outside, where it cannot interfere."""
 
+import contextlib
+import math
 import time
+from pathlib import Path
 
 import psutil
 
 _LONGEST_STEP = 0.015  # a longer gap means that we were paused, not that it waited
+# Where a container's limit is, under each version of Linux's control groups.
+_CONTAINER_LIMITS = (
+    "/sys/fs/cgroup/memory.max",
+    "/sys/fs/cgroup/memory/memory.limit_in_bytes",
+)
+_FOR_THE_GRADER = 300 * 2**20
+
+
+def memory_to_spare() -> float:
+    """The bytes that a child can have before its container would kill the grader."""
+    for path in _CONTAINER_LIMITS:
+        with contextlib.suppress(OSError, ValueError):  # no file, or it says "max"
+            limit = int(Path(path).read_bytes())
+            return max(limit - _FOR_THE_GRADER, limit / 2)
+    return math.inf
 
 
 class Meter:

@@ -1,18 +1,24 @@
 """Turn a child's reply into typed records. Anything out of shape is refused."""
 
 import itertools
+import math
 import re
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
 from autograder._records import Code, Need, Place, Refusal
+from autograder._runner.child.messages import Assertion, TestFacts
 from autograder._runner.protocol import Message, Stopped
 from autograder._text import clip
 
 _T = TypeVar("_T")
 _CONTAINERS = {kind.__name__: kind for kind in (list, tuple, set, frozenset, dict)}
 _CHILDS_REASONS = (Code.DISK, Code.EXIT, Code.INPUT, Code.MEMORY, Code.OUTPUT)
+_VERDICTS = ("passed", "failed", "skipped")
+FORGERIES = ("equal", "patch", "shadow", "skip")
+_LONGEST_TEXT = 6000
 # A little over what an honest child sends.
 _MOST_ITEMS, _DEEPEST, _MOST_BITS, _LAST_LINE = 20_000, 30, 2000, 10**7
 # Addresses and the places of files differ from run to run, and marks and feedback must not.
@@ -54,8 +60,78 @@ class Reply:
     changed: dict[str, Any]  # the new contents of shared variables
 
 
-def read_reply(reply: Message, make_stand_in: MakeStandIn) -> Reply:
+@dataclass(frozen=True)
+class TestResult:
+    """How one test of a suite ended. A failure has one of the next three, or none."""
+
+    verdict: str  # "passed", "failed" or "skipped"
+    failed: Assertion | None = None
+    raised: Raised | None = None
+    stopped: Stopped | None = None
+    score: float | None = None  # from gradescope-utils
+    refusal: Refusal | None = None
+    facts: TestFacts | None = None  # from a survey, which runs only the solution
+
+
+class Forgery(NamedTuple):
+    kind: str  # one of FORGERIES
+    place: Place
+
+
+def read_test(report: Any) -> TestResult:
+    with _in_shape():
+        score = report.get("score")
+        is_finite = score is None or math.isfinite(score)
+        if report["verdict"] not in _VERDICTS or not is_finite:
+            raise ValueError
+        return TestResult(
+            report["verdict"],
+            _assertion(report["failed"]) if "failed" in report else None,
+            _raised(report["error"]) if "error" in report else None,
+            score=score,
+            refusal=_refusal(*report["refusal"]) if "refusal" in report else None,
+            facts=report.get("facts"),
+        )
+
+
+def read_forgery(data: Any) -> Forgery:
+    with _in_shape():
+        kind, file, line = data
+        if kind not in FORGERIES:
+            raise ValueError
+        return Forgery(kind, Place(_short(file), _line(line)))
+
+
+def read_names(data: Any) -> list[str]:
+    with _in_shape():
+        return [_a(str, name) for name in _a(list, data)]
+
+
+@contextmanager
+def _in_shape() -> Iterator[None]:
     try:
+        yield
+    except (AttributeError, KeyError, OverflowError, TypeError, ValueError):
+        raise Stopped(Code.GARBLED) from None
+
+
+def _assertion(data: Any) -> Assertion:
+    def text(key: str) -> str:
+        return _text(data.get(key, ""))[:_LONGEST_TEXT]
+
+    values = _a(list, data.get("values", []))[:4]
+    return {
+        "assertion": text("assertion"),
+        "values": [_text(value)[:_LONGEST_TEXT] for value in values],
+        "statement": text("statement"),
+        "lines": text("lines"),
+        "message": text("message"),
+        "text": text("text"),
+    }
+
+
+def read_reply(reply: Message, make_stand_in: MakeStandIn) -> Reply:
+    with _in_shape():
         if reply.get("stopped") in _CHILDS_REASONS:
             raise read_stop(reply)
         return Reply(
@@ -69,8 +145,6 @@ def read_reply(reply: Message, make_stand_in: MakeStandIn) -> Reply:
                 for name, data in _a(dict, reply.get("changed", {})).items()
             },
         )
-    except (KeyError, TypeError, ValueError):
-        raise Stopped(Code.GARBLED) from None
 
 
 def read_stop(reply: Message) -> Stopped:

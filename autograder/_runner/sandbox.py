@@ -1,6 +1,6 @@
 """The runner that keeps student code in confined child processes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any, Literal, Self
@@ -24,7 +24,8 @@ class Sandbox(OneChildRunner):
         self._theirs, ours = find_python(options.python), find_python("")
         self.python = self._theirs.version
         self._forks = CAN_FORK and not options.portable
-        self._packages: Sequence[str] = ()
+        # The packages, the suite's runner and its time: all fixed when a child starts.
+        self._needs: tuple[tuple[str, ...], str, float] = (), "", 0
         self._code = self._code_supervisor()
         # Only their Python reads their syntax, and only ours has black installed.
         self._our_parser = Supervisor("parse", ours.program, self.limits, [])
@@ -36,11 +37,14 @@ class Sandbox(OneChildRunner):
 
     def _code_supervisor(self) -> Supervisor:
         paths, limits = [], self.limits
-        if self._packages:
-            paths = package_paths(self._packages, self._theirs.path)
+        packages, runner, suite_seconds = self._needs
+        if packages:
+            paths = package_paths(packages, self._theirs.path)
             limits = replace(limits, memory_mb=limits.memory_mb + _MB_FOR_PACKAGES)
         role: Literal["fork", "spawn"] = "fork" if self._forks else "spawn"
-        return Supervisor(role, self._theirs.program, limits, paths)
+        return Supervisor(
+            role, self._theirs.program, limits, paths, runner, suite_seconds
+        )
 
     def __enter__(self) -> Self:
         return self
@@ -64,8 +68,11 @@ class Sandbox(OneChildRunner):
         hidden: Mapping[str, bytes] | None = None,
     ) -> None:
         super().load(files, setup, hidden)
-        if (packages := setup.get("packages", ())) != self._packages:
-            self._packages, before = packages, self._code
+        packages, runner = tuple(setup.get("packages", ())), setup.get("runner", "")
+        if runner == "pytest" and runner not in packages:
+            packages += (runner,)
+        if (needs := (packages, runner, setup.get("suite_seconds", 0))) != self._needs:
+            self._needs, before = needs, self._code
             self._code = self._code_supervisor()
             before.close()
 

@@ -19,7 +19,7 @@ from autograder._runner.launchers import (
     ForkServer,
     SpawnedChild,
 )
-from autograder._runner.meter import Meter
+from autograder._runner.meter import Meter, memory_to_spare
 from autograder._runner.private_folder import PrivateFolder
 from autograder._runner.protocol import Answer, Message, RunnerError, Stopped, Watch
 
@@ -35,14 +35,24 @@ class Supervisor:
         python: str,
         limits: Limits,
         packages: list[str],
+        runner: str = "",
+        suite_seconds: float = 0,
     ) -> None:
         self._root = Path(tempfile.mkdtemp(prefix="cardlab-")).resolve()
         self.folder = PrivateFolder(self._root / FOLDER)
         self._log = CrashLog(self._root / "log")
         self._spec = ChildSpec(
-            role, python, limits, self.folder.path, self._log.file, packages
+            role,
+            python,
+            limits,
+            self.folder.path,
+            self._log.file,
+            packages,
+            runner,
+            suite_seconds,
         )
         self._limits = limits
+        self._most_memory = min(limits.memory_mb * _MB, memory_to_spare())
         self._server: ForkServer | None = None
         self._child: Child | None = None
         self._greeting: Message | None = None
@@ -152,7 +162,7 @@ class Supervisor:
         return line, used
 
     def _limit_passed(self, meter: Meter, seconds: float) -> Code | None:
-        if meter.memory > self._limits.memory_mb * _MB:
+        if meter.memory > self._most_memory:
             return Code.MEMORY
         # With room to spare, so that one large file fails at its own write().
         if (self.folder.added_mb() or 0) >= 2 * self._limits.disk_mb:

@@ -4,9 +4,11 @@
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 import pytest
+from _pytest import assertion
 from _pytest.runner import runtestprotocol
 
 from autograder._checks.api.check_plugin import CHECK, SUBJECT, CheckRecord
@@ -21,6 +23,8 @@ from autograder._scoring.holds import needs_newer_python, reasons_to_hold, troub
 from autograder._scoring.points import score, waits_for
 
 Records = Mapping[str, CheckRecord]  # by check
+# Without this, a failed `assert` would not tell the checks what it compared.
+_explaining_asserts = contextmanager(assertion.pytest_runtest_protocol)
 
 
 class Driver:
@@ -40,6 +44,7 @@ class Driver:
         self._goldens = goldens
         self._provided = provided
         self._style: Style | None = None
+        self._passes: dict[str, CheckRecord] = {}  # of checks that only run one test
 
     def load(self, submission: Submission) -> LoadedWork:
         """Put this work in the runner, for the checks that follow."""
@@ -57,10 +62,21 @@ class Driver:
         return self.items[name]
 
     def run(self, name: str, work: LoadedWork) -> CheckRecord:
-        # Without a log, which would grow with the class.
-        reports = runtestprotocol(self.prepare(name, work), log=False)
+        if (known := self._passes.get(name)) and _passes_again(known, work):
+            return known
+        item = self.prepare(name, work)
+        with _explaining_asserts(item):
+            reports = runtestprotocol(
+                item, log=False
+            )  # a log would grow with the class
         records: list[CheckRecord] = [r.record for r in reports if r.record]
-        return records[-1]
+        record = records[-1]
+        is_plain = (
+            len(record.tests) == len(record.steps) == 1 and not record.read_source
+        )
+        if is_plain and not (record.outcome.finding or record.outcome.score):
+            self._passes.setdefault(name, record)
+        return record
 
     def result(
         self,
@@ -110,3 +126,16 @@ class Driver:
             return self.run(name, replace(edited, is_rerun=True))
 
         return diagnosed(result, work, records, self._provided, self.runner, run_again)
+
+
+def _passes_again(record: CheckRecord, work: LoadedWork) -> bool:
+    """A check that knows only one test's verdict need not run to be told the same."""
+    if work.is_rerun or work.is_untouched:
+        return False
+    (test,) = record.tests
+    result = work.suite_runs.result(test, hidden=record.outcome.hidden)
+    is_full = result is not None and result.score in (
+        None,
+        work.tests.weights.get(test, 0),
+    )
+    return result is not None and result.verdict == "passed" and is_full

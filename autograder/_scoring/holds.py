@@ -1,7 +1,7 @@
 """Why staff must look at a mark before it is used.
 
 The student reads these reasons too, so they name none of staff's options, and quote
-nothing from a hidden check or from a run beside the reference.
+nothing from a hidden check or from a run beside the solution.
 """
 
 import contextlib
@@ -20,6 +20,12 @@ _OF_ANOTHER_VERSION = (
     *("SyntaxError", "NameError", "ImportError", "ModuleNotFoundError"),
     *("AttributeError", "TypeError"),
 )
+_FORGES = {
+    "equal": "makes an object that agrees with any value, which a test cannot judge",
+    "patch": "changes the program that runs the tests",
+    "shadow": "has the name of a test file or of the tests' runner, and was left out",
+    "skip": "asks for a test to be skipped or excused",
+}
 
 
 def reasons_to_hold(work: LoadedWork, outcomes: Sequence[Outcome]) -> list[str]:
@@ -33,7 +39,14 @@ def reasons_to_hold(work: LoadedWork, outcomes: Sequence[Outcome]) -> list[str]:
     reasons += _refusals(work, outcomes)
     if any(finding.code is Code.WALL for finding in findings):
         reasons.append("The code waited without using the CPU, and was stopped.")
-    if work.budget.has_cut_short:
+    reasons += _forgeries(work)
+    if work.suite_runs.depends_on_hidden:
+        reasons.append(
+            "A public test has one result when the hidden tests run too, and another "
+            "without them. The mark counts the second. The code may keep something from "
+            "one test to the next."
+        )
+    if work.budget.has_cut_short or work.suite_runs.is_cut_short:
         reasons.append(
             "The code hangs in so many places, or is so slow, that later checks had "
             "less time."
@@ -46,6 +59,13 @@ def reasons_to_hold(work: LoadedWork, outcomes: Sequence[Outcome]) -> list[str]:
             "The checks pass only because that line was left out."
         )
     return reasons
+
+
+def _forgeries(work: LoadedWork) -> Iterator[str]:
+    found = {kind: place for kind, place in work.suite_runs.forgeries}
+    for kind, place in (found | dict(work.forgeries)).items():
+        is_known = place.file in work.submission.files
+        yield f"{place if is_known else 'The code'} {_FORGES[kind]}."
 
 
 def _refusals(work: LoadedWork, outcomes: Sequence[Outcome]) -> Iterator[str]:

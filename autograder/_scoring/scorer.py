@@ -66,7 +66,9 @@ class Scorer:
         goldens.recording = False
         if public and (scripts := _only_run(records, files)):
             goldens.public[SCRIPTS] = "".join(f"{name}\n" for name in scripts)
-        self._quick_pass.learn(records)
+        # An untouched starter must fail, and a test's verdict comes from its suite.
+        is_open = not self._assignment.stubs_digest
+        self._quick_pass.learn(r for r in records if is_open and not r.tests)
         self.recorded = records
         return goldens.public
 

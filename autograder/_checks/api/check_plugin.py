@@ -14,7 +14,7 @@ from autograder._checks.check_run import CheckRun, our_fault
 from autograder._checks.goldens import Goldens
 from autograder._checks.proxy.failure import Failure
 from autograder._checks.proxy.loading import LoadedWork
-from autograder._course.assignment import ADOPTED, Assignment
+from autograder._course.assignment import ADOPTED, SUITE, Assignment
 from autograder._records import Finding, Kind, Outcome
 from autograder._runner.child.messages import Step
 from autograder._runner.protocol import RunnerError
@@ -32,6 +32,11 @@ class CheckRecord:
     read_source: bool
     read_output: bool = True  # or an exception's message, to the letter
     asked_about: tuple[str, ...] = ()  # methods that an object may or may not have
+
+    @property
+    def tests(self) -> list[str]:
+        """The adopted tests that it ran."""
+        return [step["test"]["only"][-1] for step in self.steps if "test" in step]
 
 
 def prepare_checks(items: list[pytest.Item], assignment: Assignment) -> None:
@@ -57,7 +62,7 @@ class CheckPlugin:
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
         """Adopted tests import the student's code, so only the child may load them."""
         is_ours = collection_path.parent.name in ("checks", HIDDEN)
-        return (is_ours and collection_path.name == ADOPTED) or None
+        return (is_ours and collection_path.name in (ADOPTED, SUITE)) or None
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
@@ -112,7 +117,9 @@ class CheckPlugin:
         if call.excinfo or call.when == "call":
             sessions = self._run.sessions if self._run else []
             record = CheckRecord(
-                _outcome(item.stash[CHECK], finding),
+                _outcome(
+                    item.stash[CHECK], finding, self._run.score if self._run else 0
+                ),
                 tuple(step for session in sessions for step in session.steps),
                 bool(self._run and self._run.reads_source),
                 bool(self._run and self._run.reads_output)
@@ -148,16 +155,17 @@ class CheckPlugin:
         return self._run.explain(error, is_assertion)
 
 
-def _outcome(check: Check, finding: Finding | None) -> Outcome:
+def _outcome(check: Check, finding: Finding | None, score: float) -> Outcome:
     is_capped = finding is not None and finding.kind is Kind.WRONG
     return Outcome(
         check.name,
         check.title,
         check.part,
         check.points,
-        0,
+        score,
         check.hint,
         check.hidden,
         check.cap if is_capped else None,
         finding,
+        visibility=check.visibility,
     )

@@ -80,7 +80,7 @@ class Confinement:
     @staticmethod
     def lifetime(limits: dict[str, float]) -> float:
         """The CPU seconds after which a child ends even if the grader is gone."""
-        return 60 + 100 * limits["cpu_seconds"]
+        return 60 + 100 * limits["cpu_seconds"] + limits["suite_seconds"]
 
 
 def _set_limit(name: str, value: float) -> None:

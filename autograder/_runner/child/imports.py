@@ -36,9 +36,18 @@ class Imports:
         # Each file's name in the folder, by its name in a frame.
         self.own = {str(home / name): name for name in setup.get("own", ())}
         self.known = self.own | {name: name for name in self._given}
-        self._stems = {path.name.removesuffix(".py") for path in home.iterdir()}
-        if not self._stems.isdisjoint(sys.modules):
-            _unload_what_can_be_hidden()
+        self._stems = {
+            path.stem
+            for path in home.iterdir()
+            if path.suffix == ".py" or (path / "__init__.py").exists()
+        }
+        hiding = {stem for stem in self._stems if _can_be_hidden(stem)}
+        if setup.get("runner"):  # it is running before the folder's files are seen
+            _unload(hiding - setup["runners"] - set(setup["kept"]))
+        elif hiding:  # random.py hides the real one from the standard library too
+            tops = {name.partition(".")[0] for name in sys.modules}
+            # A package with compiled parts cannot be imported twice.
+            _unload(set(filter(_can_be_hidden, tops)) - set(setup["kept"]))
         self._libraries = {*sys.stdlib_module_names, *setup["kept"]} - self._stems
         self._kept = set(sys.modules)
         self._path = [str(home), *sys.path]
@@ -123,12 +132,16 @@ def preload(*others: str) -> None:
     )
 
 
-def _unload_what_can_be_hidden() -> None:
-    """A file named random.py hides the real one, from the standard library too."""
-    for name, module in list(sys.modules.items()):
-        origin = getattr(getattr(module, "__spec__", None), "origin", "frozen")
-        if origin not in ("built-in", "frozen") and not name.startswith("encodings"):
-            del sys.modules[name]
+def _can_be_hidden(name: str) -> bool:
+    """Whether a module that is loaded would give way to a file of its name."""
+    spec = getattr(sys.modules.get(name), "__spec__", None)
+    origin = getattr(spec, "origin", "frozen")
+    return origin not in ("built-in", "frozen") and name != "encodings"
+
+
+def _unload(tops: set[str]) -> None:
+    for name in [name for name in sys.modules if name.partition(".")[0] in tops]:
+        del sys.modules[name]
 
 
 def _compile(source: str | bytes, path: str, skip: list[int] | None) -> CodeType:

@@ -16,18 +16,19 @@ from .edited_imports import EditedImports
 from .exceptions import Frames, describe_exception, describe_stop, is_out_of_memory
 from .forbidden import find_forbidden
 from .guard import Guard
-from .messages import Reply, Request, Send, Setup, Step
+from .messages import Event, Reply, Request, Send, Setup, Step, Suite
 from .names import LAST_EXCEPTION
 from .observing import observe
 from .repeating import rerun
 from .scripts import require_readable, run_script, written_files
-from .suites import list_tests, run_test
+from .suites import RUNNERS_MODULES, run_suite
+from .suites.forgeries import find_forgeries
+from .suites.progress import Progress
 from .surroundings import Surroundings
 from .values import Variables
 
 _JOBS: dict[str, Callable[..., object]] = {
-    "test": run_test,
-    "tests": list_tests,
+    "forgeries": find_forgeries,
     "forbidden": find_forbidden,
     "observe": observe,
     "written": written_files,
@@ -48,6 +49,7 @@ class Interpreter:
         self._end = os._exit
         self._is_confined = is_confined
         self._in_script = False
+        self._whole_suite: Suite | None = None  # that this request asks for
         self._asked_about: set[str] = set()  # methods, by the check being repeated
         self._home = Path.cwd()
         self._console = Console(output_kb * 1024, self.stop)
@@ -55,7 +57,8 @@ class Interpreter:
 
     def _set_up(self, setup: Setup) -> None:
         self._imports = EditedImports(
-            self._home, {**setup, "kept": self._packages.files}
+            self._home,
+            {**setup, "kept": self._packages.files, "runners": RUNNERS_MODULES},
         )
         self._guard = Guard(
             self._home,
@@ -76,7 +79,9 @@ class Interpreter:
             return rerun(request["rerun"], self._step, self._console, self._imports.own)
         if "checks" in request:
             return {"answers": [self._run_all(*check) for check in request["checks"]]}
+        self._whole_suite = request.get("suite")
         reply = self._step(request, brief=False)
+        self._whole_suite = None
         return reply | {"printed": self._console.take()}
 
     def _run_all(
@@ -145,9 +150,28 @@ class Interpreter:
     def _value_of(self, step: Step) -> object:
         if "script" in step:
             return self._script(step["script"])
+        if self._whole_suite:
+            return run_suite(self._progress(self._whole_suite, self._tell))
+        if "test" in step:
+            return self._test(step["test"])
         if "job" in step:
             return _JOBS[step["job"]](*step["arguments"])
         return eval(_compile_line(step["code"]), self._variables.namespace)
+
+    def _tell(self, event: Event, seconds: float) -> None:
+        self._send({"event": event, "seconds": seconds})
+
+    def _test(self, suite: Suite) -> object:
+        """Return the report on the last test, or pass on the exception that it met."""
+        run_suite(progress := self._progress(suite, lambda *_: None))
+        if progress.last_error:
+            raise progress.last_error
+        return progress.last_report
+
+    def _progress(self, suite: Suite, tell: Callable[[Event, float], None]) -> Progress:
+        own, known = self._imports.own, self._imports.known
+        given = {*known.keys() - own.keys(), *suite["files"]} - set(own.values())
+        return Progress(suite, tell, self.stop, self._console, self._guard, own, given)
 
     def _script(self, argv: Sequence[str]) -> tuple[int, str, bool]:
         path = self._home / argv[0]

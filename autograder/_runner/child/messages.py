@@ -32,6 +32,7 @@ class Suite(TypedDict, total=False):
     only: Sequence[str]  # the names of the tests to run; by default, all
     without: Sequence[str]  # tests and files to leave out
     stop_at_failure: bool
+    seconds: float  # the usual limit for a test
     limits: Mapping[str, float]  # seconds, for tests that have more than the usual
     load_seconds: float  # for importing one file of tests
     path: Sequence[str]  # folders to import from

@@ -6,3 +6,4 @@ OUT_OF_TIME = "Out of CPU time"  # in the log, from a child that stopped itself
 LAST_EXCEPTION = "_raised"  # the variable in which a check can look at it
 # The folder's files are given this date, so that even an immediate write changes it.
 LONG_AGO = 10**9
+GRACE = 0.3  # seconds past a test's limit, so that an alarm of its own rings first

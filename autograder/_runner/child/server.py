@@ -12,6 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from . import suites
 from .allowed import AllowedPackages
 from .channel import sender, take_standard_streams
 from .confinement import Confinement
@@ -22,7 +23,11 @@ from .names import OUT_OF_TIME, STOP
 
 
 def main(
-    role: str, libraries: list[str], limits: dict[str, float], packages: list[str]
+    role: str,
+    libraries: list[str],
+    limits: dict[str, float],
+    packages: list[str],
+    runner: str,
 ) -> None:
     standard = sys.path[1:]
     sys.path += libraries
@@ -39,6 +44,8 @@ def main(
     sys.path[:] = standard
     sys.dont_write_bytecode = True
     allowed = AllowedPackages(packages)
+    if runner:
+        suites.warm_up(runner)
     allowed.preload()
     if role == "fork":
         preload("resource")
@@ -98,23 +105,26 @@ class _Watchdog:
     def __init__(self, lifetime: float, pause: float) -> None:
         self._lifetime = self._deadline = lifetime
         self._pause = pause
+        self._log = os.dup(2)
+        self._clock = time.process_time
         # The program's own versions of these will be different.
         self._sleep, self._end = time.sleep, os._exit
         self._stop_request = Path.cwd().with_name(STOP)
         self._is_orphan = _orphan_test()
 
     def allow(self, seconds: float) -> None:
-        self._deadline = min(time.process_time() + seconds, self._lifetime)
+        self._deadline = min(self._clock() + seconds, self._lifetime)
 
     def start(self) -> None:
         _thread.start_new_thread(self._watch, ())  # which `threading` does not list
 
     def _watch(self) -> None:
         while not self._is_orphan():
-            is_late = time.process_time() > self._deadline
+            is_late = self._clock() > self._deadline
             if is_late or os.access(self._stop_request, os.F_OK):
-                os.write(2, f"{OUT_OF_TIME}\n".encode() * is_late)
-                faulthandler.dump_traceback(2)
+                if is_late:
+                    os.write(self._log, f"{OUT_OF_TIME}\n".encode())
+                faulthandler.dump_traceback(self._log)
                 break
             self._sleep(self._pause)
         self._end(1)
@@ -138,12 +148,19 @@ def _serve(
     watchdog: _Watchdog | None = None,
 ) -> None:
     end, decode = os._exit, json.JSONDecoder().decode
+    log = os.dup(2)  # a test may send descriptor 2 somewhere else
     if sys.version_info >= (3, 14):
-        faulthandler.enable(2, c_stack=False)
+        faulthandler.enable(log, c_stack=False)
     else:
-        faulthandler.enable(2)
+        faulthandler.enable(log)
     with open(reader, "rb") as requests, open(writer, "wb", closefd=False) as replies:
-        send = sender(replies)
+        write = sender(replies)
+
+        def send(reply: Reply) -> None:
+            if watchdog and "event" in reply:
+                watchdog.allow(reply["seconds"])
+            write(reply)
+
         try:
             answer = make(send)
             send({"protections": protections})
