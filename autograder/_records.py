@@ -279,6 +279,7 @@ class Outcome:
     waits_for: str = ""  # the title of a failing part that explains this failure
     beside: tuple[str, ...] = ()  # titles of parts that a second try replaced
     second_try: Finding | None = None  # from beside the reference, so for staff only
+    visibility: str = ""  # of a hidden check on Gradescope, if not after_published
 
     @property
     def failed(self) -> bool:

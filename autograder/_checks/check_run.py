@@ -27,9 +27,8 @@ class CheckRun:
         self.part = work.assignment.parts[check.part]
         self.sources = PartSources(work.assignment, self.part, work.sources)
         self.sessions = [PromptSession(work)]
-        self.reads_source = bool(
-            work.assignment.forbidden or work.assignment.stubs_digest
-        )
+        self.reads_source = bool(work.assignment.forbidden)
+        self.score = 0.0  # if an adopted test gives other than all its points or none
         self.reads_output = False  # in a way that spaces and blank lines could sway
         self.slip: Finding | None = None
         self.compared: tuple[object, object] | None = None  # by a failing assert

@@ -14,9 +14,8 @@ SETTINGS = "assignment.toml"
 BRIEF = "README.md"
 GUIDE = "GUIDE.md"  # in a hand-out: the manual's page for students
 STUBS = "stubs"  # beside it: students' copies of files that have no solution markers
-ADOPTED = (
-    "adopted"  # in checks/ and checks/hidden/: tests that were written for elsewhere
-)
+# In checks/: tests that were written for elsewhere, and a hand-out's copy of them.
+SUITE, ADOPTED = "suite", "adopted"
 
 Values = dict[str, Any]  # of an assignment's parameters, by name
 
@@ -56,6 +55,8 @@ class Assignment:
     forbidden: tuple[str, ...] = ()  # names and modules that the student may not use
     shares: dict[str, float] = field(default_factory=dict)  # of checks without points
     stubs_digest: str = ""  # of the starter, if that is kept in stubs/ and not cut
+    is_adopted: bool = False  # so its files are imported only as its tests import them
+    keeps_tests: bool = False  # students get the results of its checks, but no source
     limits: Limits = Limits()  # for the student's own runs, from grading.toml
     python: tuple[int, ...] = ()  # the version that grades it, if a hand-out knows
     second_hints: dict[str, SecondHint] = field(default_factory=dict)  # by check
@@ -112,4 +113,5 @@ FORGEABLE = (
 
 
 def is_forgeable(assignment: Assignment) -> bool:
-    return any(assignment.checks.glob(f"**/{ADOPTED}/**/*.py"))
+    patterns = f"**/{ADOPTED}/**/*.py", f"{SUITE}/**/*.py"
+    return any(any(assignment.checks.glob(pattern)) for pattern in patterns)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from autograder._course.assignment import SETTINGS, Assignment, Part, digest_of
+from autograder._course.assignment import SETTINGS, STUBS, Assignment, Part, digest_of
 from autograder._course.parameters import Parameters, parse_parameters, published_values
 from autograder._course.rubric import RUBRIC_LIKE, Rubric, parse_rubric
 from autograder._course.starters import starter_files, written_stubs
@@ -28,6 +28,8 @@ class _AssignmentTable(TomlTable):
     packages: Annotated[tuple[str, ...], like('["numpy"]')] = ()
     forbidden: Annotated[tuple[str, ...], like('["sorted", "heapq"]')] = ()
     shares: Annotated[dict[str, Number], like("{ test_ace = 2 }")] = {}
+    adopted: Annotated[bool | None, like("true")] = None
+    keep_tests: Annotated[bool, like("true")] = False
     rubric: Annotated[dict[str, Any], like(RUBRIC_LIKE)] = {}
     parameters: Annotated[dict[str, Any], like("{ RATE = [20, 15, 25] }")] = {}
     rule: Annotated[list[Any], like('[{ file = "game.py", edits = [...] }]')] = []
@@ -75,6 +77,11 @@ def _assignment(folder: Path, table: _AssignmentTable) -> Assignment:
         packages=table.packages,
         forbidden=table.forbidden,
         shares=table.shares,
+        # Release 6eb5614 did not say so, but only its adoptions had a stubs/ folder.
+        is_adopted=(
+            (folder / STUBS).is_dir() if table.adopted is None else table.adopted
+        ),
+        keeps_tests=table.keep_tests,
     )
     if not assignment.files:
         raise UserError('no part has files. Add files = ["name.py"] to a [parts.NAME].')

@@ -12,6 +12,7 @@ from autograder._files import Files, read_folder
 from autograder._limits import Options
 
 _BEYOND_A_HANDOUT = """chardet>=7.8,<8
+gradescope-utils>=0.5
 msgspec>=0.19
 python-dateutil>=2.9
 vermin>=1.8

@@ -4,9 +4,10 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from autograder._checks.goldens import FOLDER
-from autograder._course.assignment import ADOPTED, BRIEF, GUIDE, Assignment
+from autograder._course.assignment import BRIEF, GUIDE, Assignment
 from autograder._course.discovery import bundled_course
 from autograder._course.starters import provided_bytes, pytest_ini, starter_files
+from autograder._course.suites import readable_check, students_files
 from autograder._course.work import ENGINE
 from autograder._errors import UserError
 from autograder._files import read_folder
@@ -24,7 +25,8 @@ _ENGINE_FOLDERS = (
 )
 _ENGINE_MODULES = (
     "__init__ _errors _files _limits _records _text _feedback/plain_text "
-    "_course/__init__ _course/assignment _course/mending _course/starters _course/work "
+    "_course/__init__ _course/assignment _course/mending _course/starters "
+    "_course/suites _course/work "
     "_variants/__init__ _variants/finder"
 )
 _PACK = '''"""Zip the files to hand in. Run it with: python pack.py"""
@@ -95,13 +97,11 @@ def _major_version(package: str) -> str:
 
 
 def public_checks(assignment: Assignment) -> dict[str, bytes]:
+    if assignment.keeps_tests:
+        return {"checks/test_files.py": readable_check(assignment).encode()}
     paths = [
         *assignment.checks.glob("*.py"),
         *assignment.checks.glob(f"{FOLDER}/*.txt"),
-        *(
-            assignment.checks / ADOPTED / n
-            for n in read_folder(assignment.checks / ADOPTED)
-        ),
     ]
     for path in paths:
         if path.suffix == ".py" and ("hidden" in path.name or "secret" in path.name):
@@ -112,7 +112,7 @@ def public_checks(assignment: Assignment) -> dict[str, bytes]:
     return {
         p.relative_to(assignment.folder).as_posix(): p.read_bytes()
         for p in sorted(paths)
-    }
+    } | {f"checks/{name}": data for name, data in students_files(assignment).items()}
 
 
 def engine_files(prefix: str) -> dict[str, bytes]:

@@ -71,9 +71,12 @@ class BrowserRunner(OneChildRunner):
     def _exchange(
         self, request: Request, seconds: float, watch: Watch | None
     ) -> tuple[Answer, float | None]:
-        reply, used, added = json.loads(
-            self._child.ask(json.dumps(request), seconds * _SLOWER)
+        reply, used, added, events = json.loads(
+            self._child.ask(json.dumps(request), seconds * _SLOWER, _SLOWER)
         )
+        if watch:  # child.js has kept each test's time meanwhile
+            for line in events:
+                watch(line["event"])
         if "stopped" in (reply := reply or _GONE):
             self._end_child()
             if reply["stopped"] == Code.CPU:

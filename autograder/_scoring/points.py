@@ -15,7 +15,10 @@ def score(
     order = list(assignment.parts)
     outcomes = [
         # Our own fault is never the student's loss.
-        replace(o, score=0 if o.failed and not _is(o, Kind.OURS) else o.points)
+        # An adopted test may have given a score of its own.
+        replace(
+            o, score=o.score or (0 if o.failed and not _is(o, Kind.OURS) else o.points)
+        )
         for o in sorted(found, key=lambda o: order.index(o.part))
     ]
     _deduct(outcomes, assignment.layout_cost, lambda o: _is(o, Kind.LAYOUT))

@@ -3,9 +3,9 @@
 import ast
 from contextlib import suppress
 
-from autograder._course.assignment import ADOPTED, Assignment
+from autograder._course.assignment import Assignment
+from autograder._course.suites import read_tests
 from autograder._errors import UserError
-from autograder._files import read_folder
 from autograder._text import listed
 
 _LACKING = {
@@ -25,7 +25,8 @@ def require_suitable(assignment: Assignment) -> None:
             f"Python's standard library. {_INSTEAD}"
         )
     files = assignment.solution_bytes((*assignment.files, *assignment.provided))
-    files |= read_folder(assignment.checks / ADOPTED)
+    if not assignment.keeps_tests:
+        files |= read_tests(assignment, with_hidden=False).public_files
     for file in (name for name in files if name.endswith(".py")):
         modules = {m for m in _imported(files[file]) if f"{m}.py" not in files}
         for lack, names in _LACKING.items():

@@ -15,7 +15,7 @@ import pytest
 
 from autograder._checks.api.check_plugin import CheckPlugin
 from autograder._checks.goldens import Goldens
-from autograder._course.assignment import is_forgeable
+from autograder._course.suites import read_tests
 from autograder._course.work import listing
 from autograder._diagnosis.causes import causes
 from autograder._errors import UserError
@@ -55,7 +55,8 @@ class Page:
         self._folder = Path(handout).with_name("mine")
         self._say = say
         # Adopted tests need these, and compiling them would use up a test's time.
-        modules = ["unittest", "unittest.mock"] * is_forgeable(self._assignment)
+        suite = read_tests(self._assignment, with_hidden=False).public
+        modules = [f"child.suites.by_{suite['runner']}"] if suite else []
         packages = Path(pytest.__file__).parents[1].iterdir()
         self._runner = BrowserRunner(
             child,

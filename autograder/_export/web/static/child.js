@@ -20,6 +20,8 @@ export class Child {
   #sleeps = []; // their lengths, during this request
   #request = new Uint8Array();
   #lines = "";
+  #events = []; // of a suite, during this request
+  #slower = 1;
   draws = CHANCE.map(() => []);
 
   constructor(python, tools, signOfLife, onLine) {
@@ -42,6 +44,7 @@ export class Child {
       write: (bytes) => {
         const text = decoder.decode(bytes);
         if (text.startsWith('{"at"')) this.onLine(JSON.parse(text).at);
+        else if (text.startsWith('{"event"')) this.#onEvent(text);
         else this.#lines += text;
         return bytes.length;
       },
@@ -107,8 +110,15 @@ sys._answer, sys._crashed = get_ready(${this.onLine ? "True" : "False"}, **json.
     return signal;
   }
 
-  // It gives JSON: the reply, the seconds used, and the MB added to the folder.
-  ask(request, seconds) {
+  // Each test of a suite has a time of its own.
+  #onEvent(line) {
+    this.#events.push(line);
+    this.#deadline = this.#timeAwake() + 1000 * this.#slower * JSON.parse(line).seconds;
+  }
+
+  // It gives JSON: the reply, the seconds used, the MB added to the folder, and any events.
+  ask(request, seconds, slower = 1) {
+    [this.#events, this.#slower] = [[], slower];
     [this.#lastLook, this.#sleeps] = [clock(), []];
     const start = this.#timeAwake();
     [this.isUsed, this.#lines] = [true, ""];
@@ -118,7 +128,7 @@ sys._answer, sys._crashed = get_ready(${this.onLine ? "True" : "False"}, **json.
     if (this.#run(this.code.answer) instanceof RangeError) this.#run(this.code.crashed);
     this.nextLook = Infinity;
     const reply = this.#lines.endsWith("\n") ? this.#lines.split("\n").at(-2) : "null";
-    return `[${reply}, ${(this.#timeAwake() - start) / 1000}, ${this.folder.addedMb}]`;
+    return `[${reply}, ${(this.#timeAwake() - start) / 1000}, ${this.folder.addedMb}, [${this.#events}]]`;
   }
 
   // Not through runPython, which would give up on this Pyodide once a program had exited.
