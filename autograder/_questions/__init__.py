@@ -1,0 +1,1 @@
+"""Questions about a student's own program. Start reading at asking.py."""
