@@ -13,6 +13,7 @@ from autograder._cli import (
     authoring,
     exporting,
     grading,
+    questions,
     reviewing,
     starting,
     variants,
@@ -20,7 +21,16 @@ from autograder._cli import (
 from autograder._errors import UserError
 from autograder._text import did_you_mean, printable
 
-_GROUPS = (grading, reviewing, amending, exporting, variants, starting, authoring)
+_GROUPS = (
+    grading,
+    reviewing,
+    questions,
+    amending,
+    exporting,
+    variants,
+    starting,
+    authoring,
+)
 
 
 class _Commands(click.Group):

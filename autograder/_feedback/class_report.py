@@ -1,7 +1,7 @@
 """The report on a whole class, made from a small row for each student."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from statistics import mean, median
 from typing import NamedTuple
 
@@ -21,7 +21,12 @@ class MistakeGroup(NamedTuple):
     symptoms: list[tuple[str, list[int]]]  # and the positions of those who had each
 
 
-def class_report(students: Sequence[_MarkedStudent], warnings: Sequence[str]) -> str:
+def class_report(
+    students: Sequence[_MarkedStudent],
+    warnings: Sequence[str],
+    copies: Mapping[str, object] = {},
+) -> str:
+    """`copies` has each assignment's groups, for copies.html."""
     titles = {mark.assignment: row.title for mark, row in students if row.title}
     # For searching. Each is in the page once, however many students it is true of.
     phrases: dict[str, int] = {}
@@ -42,6 +47,7 @@ def class_report(students: Sequence[_MarkedStudent], warnings: Sequence[str]) ->
             _assignment(
                 titles.get(name, name), [s for s in students if s[0].assignment == name]
             )
+            | {"copy_groups": copies.get(name, ())}
             for name in sorted({mark.assignment for mark, _ in students} - {""})
         ],
     )
@@ -55,9 +61,6 @@ def _assignment(title: str, students: list[_MarkedStudent]) -> dict[str, object]
     ran = Counter(check for _, row in students for check in row.ran)
     failed = Counter(check for _, row in students for check in row.failed)
     rates = [(check, count - failed[check], count) for check, count in ran.items()]
-    shapes = defaultdict(list)
-    for mark, row in students:
-        shapes[row.shape].append((mark, row))
     return {
         "title": title,
         "students": students,
@@ -67,7 +70,6 @@ def _assignment(title: str, students: list[_MarkedStudent]) -> dict[str, object]
         "bands": [(most * n / _BANDS, bands[n]) for n in range(_BANDS)],
         "rates": sorted(rates, key=lambda rate: rate[1] / rate[2]),
         "mistakes": by_mistake(enumerate(row for _, row in students)),
-        "twins": [group for shape, group in shapes.items() if shape and group[1:]],
     }
 
 

@@ -1,8 +1,7 @@
 """What is kept of one result, to compare it with the rest of the class."""
 
-import hashlib
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from sys import intern
@@ -47,7 +46,6 @@ class ReportRow:
     mistakes: tuple[OwnMistake, ...] = ()
     ran: tuple[CheckLabel, ...] = ()
     failed: tuple[CheckLabel, ...] = ()
-    shape: str = ""  # the same for code that differs only in layout and comments
     documents: tuple[tuple[str, str], ...] = ()  # each one's name, and path in staff/
 
 
@@ -63,7 +61,6 @@ def report_row(result: Result, page: str, data_files: Iterable[str] = ()) -> Rep
             own = first._replace(checks=first.checks + own.checks)
         mistakes[own.shared] = own
     documents = [m for name in data_files if (m := _DOCUMENT.search(name))]
-    is_starter = not result.score and any(m.code == Kind.UNFINISHED for m in mistakes)
     return ReportRow(
         page,
         intern(result.title),
@@ -71,7 +68,6 @@ def report_row(result: Result, page: str, data_files: Iterable[str] = ()) -> Rep
         # Checks with one title count a student once.
         _shared(tuple(dict.fromkeys(check for check, _ in checks))),
         _shared(tuple(dict.fromkeys(check for check, o in checks if o.failed))),
-        "" if is_starter else _shape(result.submission.files),
         tuple(
             (match.string, f"{page}.{n}{match[0].lower()}")
             for n, match in enumerate(documents[:_MOST_DOCUMENTS], 1)
@@ -143,12 +139,3 @@ def _wrong_line(diff: Diff) -> str:
     if not actual or actual in diff.expected[diff.expected_at + 1 :]:
         return f'The output lacks "{clip(expected, 60)}".'
     return f'The output has "{clip(actual, 60)}" for "{clip(expected, 60)}".'
-
-
-def _shape(files: Mapping[str, str]) -> str:
-    # Parsing would take longer than all the rest of publishing.
-    code = "".join(
-        re.sub("#.*", "", "\n".join(files[n] for n in sorted(files))).split()
-    )
-    code = re.sub(r",(?=[)\]}])|[\\;]", "", code.replace("'", '"'))
-    return code and hashlib.sha256(code.encode(errors="replace")).hexdigest()[:16]

@@ -19,11 +19,13 @@ from autograder._limits import Options
 _NO_SAY_IN_A_RESULT = (
     "_authoring",
     "_cli",
+    "_copies",
     "_export",
     "_feedback",
     "_gradebook",
     "_intake",
     "_pipeline",
+    "_questions",
     "_review",
     "_student",
 )

@@ -23,6 +23,7 @@ from autograder._gradebook.moves import (
 )
 from autograder._gradebook.policy import Policy
 from autograder._gradebook.term import term_csv
+from autograder._pipeline.copies import write_copies
 from autograder._pipeline.journal_file import JournalFile
 from autograder._pipeline.ledger import Ledger
 from autograder._pipeline.opening import HISTORY, open_history
@@ -104,7 +105,7 @@ def publish(
     with Outputs(store) as outputs:
         notes = outputs.write("grades", {"grades.csv": grades_csv(shown.values())})
         notes += write_students(store, outputs, ledger, fresh, renewed)
-        notes += _write_reports(outputs, ledger, marks, columns, notes)
+        notes += _write_reports(store, outputs, ledger, marks, columns, notes)
         moved = {shown[at].assignment for at in fresh}
         uploads, told = write_uploads(
             store, outputs, ledger, shown, columns, names, moved
@@ -186,6 +187,7 @@ def _waiting(
 
 
 def _write_reports(
+    store: Store,
     outputs: Outputs,
     ledger: Ledger,
     marks: Mapping[int, PastMark],
@@ -194,7 +196,9 @@ def _write_reports(
 ) -> list[str]:
     rows = {at: report_row_of(ledger, at) for at in marks}
     students = [(past.mark, rows[at]) for at, past in marks.items()]
-    page = class_report(students, ledger.warnings(ledger.policy.order) + notes)
+    copies, doubts = write_copies(store, outputs, ledger.course, ledger.results)
+    warnings = ledger.warnings(ledger.policy.order) + notes + doubts
+    page = class_report(students, warnings, copies)
     term = ledger.term(marks, columns)
     pages = {at: row.page for at, row in rows.items()}
     term_files: dict[str, str | bytes] = {

@@ -8,11 +8,11 @@ import signal
 import tempfile
 import threading
 import time
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from functools import partial
 from multiprocessing.connection import wait
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import psutil
 
@@ -28,6 +28,11 @@ _PATIENCE = 60  # CPU seconds of the checks' own, after which one must be in a l
 _EXHAUSTED = (errno.ENOSPC, errno.EDQUOT, errno.ENOMEM, errno.EMFILE, errno.ENFILE)
 
 _Job = tuple[Assignment, Submission]
+_Task = Callable[[Assignment, Any, Submission], object]  # the second is a Scorer
+
+
+class Failed(NamedTuple):
+    reason: str
 
 
 def machine_fault(error: OSError) -> UserError:
@@ -54,6 +59,23 @@ def mark_batches(
     jobs: int,
 ) -> Generator[Result, None, None]:
     """The same for several assignments, such as the variants of one."""
+    with contextlib.closing(run_batches(batches, options, jobs)) as answers:
+        for (assignment, work), answer in answers:
+            if isinstance(answer, Failed):
+                reason = f"The grader failed twice on this submission, which is our fault: {answer.reason}"
+                answer = Result(
+                    work, assignment.title, assignment.points, review=(reason,)
+                )
+            yield answer
+
+
+def run_batches(
+    batches: Sequence[tuple[Assignment, Iterable[Submission]]],
+    options: Options,
+    jobs: int,
+    task: _Task | None = None,
+) -> Generator[tuple[_Job, Any], None, None]:
+    """Yield each job with its Result, or with what `task` gives, or with a Failed."""
     programs = marking_digest(options.python)
     todo = [(assignment, iter(submissions)) for assignment, submissions in batches]
     workers: dict[Any, _Worker] = {}
@@ -69,7 +91,7 @@ def mark_batches(
         return None
 
     def start(job: _Job, *, is_retry: bool = False) -> None:
-        worker = _Worker(options, programs)
+        worker = _Worker(options, programs, task)
         workers[worker.pipe] = worker
         worker.give(job, is_retry)
 
@@ -80,9 +102,9 @@ def mark_batches(
             for pipe in wait(busy, 1) or [p for p in busy if workers[p].is_stuck()]:
                 worker = workers[pipe]
                 (assignment, submission), answer = worker.take()
-                if isinstance(answer, Result):
+                if not isinstance(answer, Failed):
                     worker.give(next_job(assignment))
-                    yield answer
+                    yield (assignment, submission), answer
                     continue
                 workers.pop(pipe).stop()
                 if not worker.is_retry:
@@ -90,10 +112,7 @@ def mark_batches(
                     continue
                 if following := next_job(assignment):
                     start(following)
-                reason = f"The grader failed twice on this submission, which is our fault: {answer}"
-                yield Result(
-                    submission, assignment.title, assignment.points, review=(reason,)
-                )
+                yield (assignment, submission), answer
     finally:
         for worker in workers.values():
             worker.pipe.close()
@@ -102,7 +121,7 @@ def mark_batches(
 
 
 class _Worker:
-    def __init__(self, options: Options, programs: str) -> None:
+    def __init__(self, options: Options, programs: str, task: _Task | None) -> None:
         context = multiprocessing.get_context("spawn")
         self.pipe, theirs = context.Pipe()
         self.job: _Job | None = None
@@ -111,7 +130,7 @@ class _Worker:
         # Its temporary files go here, so that either process can remove them.
         self._folder = tempfile.mkdtemp(prefix="cardlab-")
         self._process = context.Process(
-            target=_serve, args=(options, programs, theirs, self._folder)
+            target=_serve, args=(options, programs, task, theirs, self._folder)
         )
         with theirs, _ignoring_ctrl_c():
             self._process.start()
@@ -127,7 +146,7 @@ class _Worker:
         self._meter.read()
         return self._meter.cpu > self._patience
 
-    def take(self) -> tuple[_Job, Result | str]:
+    def take(self) -> tuple[_Job, Any]:
         assert self.job
         try:
             answer = self.pipe.recv() if self.pipe.poll() else "a check never ended."
@@ -135,7 +154,7 @@ class _Worker:
             answer = "its worker process ended."
         if isinstance(answer, UserError):
             raise answer
-        return self.job, answer
+        return self.job, Failed(answer) if isinstance(answer, str) else answer
 
     def stop(self) -> None:
         self.pipe.close()
@@ -179,7 +198,9 @@ def _ignoring_ctrl_c() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
-def _serve(options: Options, programs: str, pipe: Any, folder: str) -> None:
+def _serve(
+    options: Options, programs: str, task: _Task | None, pipe: Any, folder: str
+) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows does not pass it down
     tempfile.tempdir = folder
     threading.Thread(target=_end_with_parent, args=(folder,), daemon=True).start()
@@ -193,7 +214,7 @@ def _serve(options: Options, programs: str, pipe: Any, folder: str) -> None:
         caching = CachingScorer(scorer, programs + checks_digest(first[0], options))
         job: _Job | None = first
         while job and job[0] == first[0]:
-            pipe.send(caching.mark(job[1]))
+            pipe.send(task(job[0], scorer, job[1]) if task else caching.mark(job[1]))
             job = pipe.recv()
         return job
 

@@ -28,6 +28,7 @@ from autograder._review.highlighting import MOST_LINES, coloured_lines
 from autograder._review.queue_pages import Selection, mask_for
 from autograder._review.session import Conflict, Record, Session
 from autograder._review.student_history import history_of
+from autograder._review.talks import talks_about
 from autograder._review.visit import last_seen, not_found, this_visit, typed
 from autograder._text import listed
 
@@ -81,6 +82,7 @@ def student(id: str) -> Response:
         placed={edit.id for each in listings for edit in each.comments},
         documents=sorted(stored.data or {}) if stored else [],
         rubric=rubric,
+        talks=talks_about(record, session, mask),
         hotkeys=visit.site.hotkeys(session, record.entry.assignment),
         item_keys=item_keys,
         standing=standing,

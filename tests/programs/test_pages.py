@@ -396,19 +396,6 @@ def test_a_group_is_headed_by_what_it_shares(tmp_path, page):
     assert no_self.startswith("1 student: NameError")
 
 
-def test_copies_are_pointed_out_but_starters_are_not(tmp_path, page):
-    stub = outcome("first", Finding(Kind.UNFINISHED, "Not written yet."))
-    published(
-        tmp_path,
-        result("ada", files={"a.py": "def f(x):\n    return g(x, 'a')\n"}),
-        result("bo", files={"a.py": '# Mine\ndef f( x ):\n\treturn g(\nx, "a",\n)'}),
-        result("cy", files={"a.py": "def f(x):\n    return g(x, 'b')\n"}),
-        *(result(name, stub) for name in ("di", "ed")),
-    )
-    page.goto((tmp_path / "report.html").as_uri())
-    assert texts(page, ".twins") == ["2 submissions: ada · bo"]
-
-
 def test_an_empty_class_has_a_report(tmp_path, page):
     published(tmp_path)
     page.goto((tmp_path / "report.html").as_uri())

@@ -26,6 +26,7 @@ from .suites.forgeries import find_forgeries
 from .suites.progress import Progress
 from .surroundings import Surroundings
 from .values import Variables
+from .watching import watch
 
 _JOBS: dict[str, Callable[..., object]] = {
     "forgeries": find_forgeries,
@@ -77,6 +78,8 @@ class Interpreter:
         self._imports.edit = request.get("edit")
         if "rerun" in request:
             return rerun(request["rerun"], self._step, self._console, self._imports.own)
+        if "watch" in request:
+            return watch(request["watch"], self._step, self._console, self._imports.own)
         if "checks" in request:
             return {"answers": [self._run_all(*check) for check in request["checks"]]}
         self._whole_suite = request.get("suite")

@@ -62,6 +62,12 @@ class Step(TypedDict, total=False):
     limit: float  # seconds, if more than the usual
 
 
+CallName = tuple[
+    str, str, int
+]  # a file, a function, and how many calls of it came first
+Watching = tuple[Sequence[Step], Sequence[CallName]]
+
+
 class Request(Step, total=False):
     """A step, or one of the things that take many."""
 
@@ -70,6 +76,7 @@ class Request(Step, total=False):
     checks: Sequence[tuple[Sequence[Step], bool, Sequence[str]]]
     suite: Suite  # answered by an Event for each test, and then by a reply
     rerun: Any  # see repeating.py
+    watch: Watching  # see watching.py
     edit: Any  # see edited_imports.py
     setup: Setup  # the runner adds this to a child's first request
 
@@ -144,7 +151,7 @@ class Reply(TypedDict, total=False):
     refusal: Refused
     shared: str  # the variable that holds the value, if others hold it too
     changed: dict[str, Any]  # the new contents of shared variables
-    answers: list[Any]  # to "checks"
+    answers: list[Any]  # to "checks" and "watch"
     soiled: bool  # the process or its folder is not fit for another fresh step
     exited: bool  # a script has ended the process
     stopped: str  # why the child ended itself, with these two:
