@@ -95,13 +95,17 @@ def _moved(plan: Plan, folder: Path) -> Plan:
                 return os.path.normpath(folder / os.path.relpath(path, old))
         return path
 
+    def is_here(path: str) -> bool:
+        found = Path(beside(path))
+        return found.is_file() or enclosing_course(found) == found
+
     main = (plan.course, plan.settings, *map(plan.settings_file, plan.assignments))
-    came_along = any(beside(p) != p and Path(beside(p)).exists() for p in main)
+    came_along = any(beside(p) != p and is_here(p) for p in main)
 
     def follow(path: str) -> str:
         # A copy never reads the original's file, even if it has lost its own.
         was_near = came_along and Path(path).is_relative_to(old.parent)
-        return beside(path) if was_near or Path(beside(path)).exists() else path
+        return beside(path) if was_near or is_here(path) else path
 
     return replace(
         plan if old == folder else plan.with_paths(follow), folder=str(folder)

@@ -513,3 +513,133 @@ def test_a_rubric_in_assignment_toml_stays_out_of_the_hand_out():
     write(Path("in"), {"ada/essay.pdf": PDF})
     published = grade(RunRequest(Path("in"), OUT, course, Settings())).published
     assert published.marks[0].max_score == assignment.points + 5
+
+
+def test_comments_on_the_whole_work_are_all_kept_and_never_doubled(markers):
+    ann, raj = markers
+    ann.student("Cy"), raj.student("Cy")
+    ann.send("comment", text="First.")
+    first = re.search(r'data-reword="(\d+)"', ann.html)[1]
+    assert "Ann changed this" in raj.send("comment", text="Second.", edit=first).text
+    raj.send("comment", text="Second.")
+    ann.send("comment", text="First, reworded.", edit=first)
+    ann.send("comment", text="From my other browser.", edit=first)
+    assert (
+        ann.record("Cy").mark.comment
+        == "First, reworded. Second. From my other browser."
+    )
+
+
+def test_the_same_item_from_two_markers_stays_on(markers):
+    ann, raj = markers
+    ann.student("Cy"), raj.student("Cy")
+    ann.rubric("comments/few")
+    assert "done already" in raj.rubric("comments/few").text
+    assert raj.record("Cy").mark.by_hand[0].score == 4 and raj.session.journal.last == 1
+
+
+def test_keys_stay_when_an_item_is_added(markers):
+    def keys():
+        found = re.findall(
+            r'data-key="(\w)"><kbd>.*?<span>(\w+)', raj.student("Cy").html
+        )
+        return {word: key for key, word in found}
+
+    ann, raj = markers
+    before = keys()
+    ann.open("/rubric").send(
+        assignment="twenty_one", part="comments", points=-1, comment="Added"
+    )
+    new = 'items.top = { points = -1, comment = "Written" }\nitems.clear'
+    write(Path(), {"grading.toml": SETTINGS.replace("items.clear", new)})
+    assert keys() == before | {"Written": "5", "Added": "6"}
+
+
+def test_an_added_item_that_is_undone_is_named_by_its_words(markers):
+    ann, _ = markers
+    item = {"assignment": "twenty_one", "part": "comments", "points": -1}
+    ann.open("/rubric").send(**item, comment="Typos.")
+    assert ann.send(**item, comment="Typos.").status == 409
+    key = ann.session.journal.edits[1].key
+    ann.student("Cy").rubric(key).open("/history").send(batch=1)
+    assert "Took back the rubric item “Typos.” (-1)" in ann.text and key not in ann.text
+    assert "no longer has the item “Typos.” (-1)" in ann.student("Cy").text
+    assert key not in ann.text
+
+
+def test_a_history_is_the_whole_record_in_the_words_of_the_time(markers):
+    ann, _ = markers
+    ann.student("Cy").rubric("comments/few", "design/good").open("/publish").send()
+    item = {
+        "assignment": "twenty_one",
+        "part": "comments",
+        "item": "few",
+        "why": "Mild",
+    }
+    ann.open("/rubric").send(**item, points=-1, comment="Few docstrings.")
+    write(OUT, {"adjustments.csv": "student,adjustment\nCy Quill,-3"})
+    write(
+        Path(), {"grading.toml": SETTINGS.replace("Short functions", "Tidy functions")}
+    )
+    assert "88 86" in ann.open("/publish").text
+    ann.send()
+    history = ann.student("Cy").text.rpartition("History")[2]
+    events = [
+        "Published as 86, in place of 88.",
+        "Design now has “Tidy functions",
+        "Adjusted the mark by -3 Change 4, by adjustments.csv",
+        "Changed the rubric item “Some functions have no docstring.” (-2) to “Few",
+        "Published as 88, in place of 80 (needs review).",
+        "Applied “Short functions with one job each.” (+4)",
+        "Applied “Some functions have no docstring.” (-2)",
+        "Published as 80 (needs review).",
+    ]
+    assert sorted(events, key=history.index) == events
+    assert "Changed the rubric" not in ann.student("Ada").text
+
+
+def test_a_part_that_would_go_below_0_says_so(markers):
+    ann, _ = markers
+    write(Path(), {"grading.toml": SETTINGS.replace("= 0,", "= -5,")})
+    ann.student("Ada").rubric("comments/clear", "comments/few")
+    assert "This part cannot go below 0. (+1) 0 of 6" in ann.text
+
+
+def test_a_comment_past_the_end_of_its_file_can_be_seen_and_removed(markers):
+    ann, _ = markers
+    assert ann.student("Cy").send("line", file=0, line=3, text="No").status == 400
+    ann.send("line", file=0, line=2, text="Start at 1.")
+    write(Path("in"), {f"{folder(CY)}/card.py": "class Card: face = 0\n"})
+    run()
+    ann.student("Cy").send("keep")
+    (edit,) = re.findall(
+        r'(?s)"decision">[^<]*Start at 1.*?"edit" value="(\d+)', ann.html
+    )
+    page = ann.client.get(f"/student/{ann.record('Cy').id}/feedback", base_url=URL).text
+    assert "on card.py, line 2:</b> Start at 1." in page
+    assert not ann.send("remove", edit=edit).record("Cy").mark.line_comments
+
+
+def test_late_work_is_in_the_leads_queue_and_previous_goes_back(markers):
+    ann, _ = markers
+    ann.send(path="/team/split", marker=["Raj"], how="even")
+    write(Path("in"), {f"{folder(ELI)}/card.py": RIGHT})
+    run()
+    assert ann.queue("marker=Ann&state=to+do") == ["Eli"]
+    ann.student("Ada").rubric().open(f"/student/{ann.record('Bo').id}?state=to+do")
+    assert f'data-key="p" href="/student/{ann.record("Ada").id}' in ann.html
+
+
+def test_one_assignment_is_published_while_another_is_being_marked(markers):
+    ann, _ = markers
+    write(
+        Path("in2/user0"), {"card.py": RIGHT, "linked_list.py": "class LinkedList: 0"}
+    )
+    run(None, "blackjack", "in2")
+    ann.student("Cy").rubric()
+    assert "Ada Quill 100 100* 95.45*" in ann.open("/term").text
+    ann.open("/publish").send(assignment="blackjack")
+    assert "Changes for 1 student not published" in ann.text and "To upload" in ann.text
+    assert not uploaded()["Cy"]["Grade"]
+    ann.send(assignment="twenty_one")
+    assert uploaded()["Cy"]["Grade"] == "90"

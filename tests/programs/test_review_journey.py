@@ -85,17 +85,32 @@ def test_two_markers_take_a_moodle_class_from_download_to_upload(tmp_path, brows
         fill(raj, "first-mark", value="61.5", why="Marked from the PDF.")
         saved(raj)
 
-        # Both open the late student. Raj is told of Ann's change, and keeps his words.
+        # Both open the late student. Raj's comment is saved, and he is told of Ann's change.
         visit(ann, "Bo Quill"), visit(raj, "Bo Quill")
         ann.click("text=Grant an extension")
         fill(ann, "extension", value="1", why="A doctor's note.")
         saved(ann)
         raj.click("#line-0-3", position={"x": 15, "y": 8})
         raj.keyboard.type("Good: <b>one</b> import.\n")
-        raj.wait_for_selector("#status:has-text('Not saved. Ann changed this student')")
+        assert "Ann changed this student" in raj.inner_text("#notice")
         assert "doctor's note" in raj.inner_text("#history")
-        raj.keyboard.press("Enter")
         assert "<b>one</b>" in raj.inner_text("#line-0-3 .remark")
+
+        # Whatever either does in between, every comment on the whole work is kept.
+        visit(ann, "Eli Quill"), visit(raj, "Eli Quill")
+        raj.fill("#comment textarea", "From Raj.")
+        fill(ann, "comment", text="From Ann.")
+        saved(ann)
+        for label in ("Hide names", "Show names"):
+            raj.click(f"text={label}")
+        raj.wait_for_selector("text=Hide names")
+        raj.click("#comment button")
+        assert "From Ann." in raj.inner_text("#notice")
+        ann.click("[data-reword]")
+        ann.keyboard.type(" Again.")
+        ann.keyboard.press("Control+Enter")
+        ann.wait_for_selector("#notice")
+
         visit(ann, "Dee Quill")
         ann.click("#line-0-3", position={"x": 15, "y": 8})
         ann.click("[data-reuse]")
@@ -140,6 +155,7 @@ def test_two_markers_take_a_moodle_class_from_download_to_upload(tmp_path, brows
     assert marks[:3] == ["61.5", "98", ""]
     assert {mark for n, mark in enumerate(marks) if n > 2 and n % 10 != 9} == {"109"}
     assert len(set(marks[9::10])) == 1 and float(marks[9]) < 109
+    assert "From Ann. Again. From Raj." in rows[4]["Feedback comments"]
     assert "A field needs self." in rows[9]["Feedback comments"]
     with zipfile.ZipFile(tmp_path / "up/twenty_one-feedback-moodle.zip") as pages:
         names = [f"{folder(person)}/feedback.html" for person in everyone]
