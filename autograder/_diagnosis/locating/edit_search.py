@@ -8,6 +8,7 @@ from autograder._records import Kind, Outcome
 
 # The budget of one submission. A try costs 1, and more if it takes many turns or steps.
 TRIES = 300
+_TRIES_FOR_A_CAUSE = 160
 _TURNS_IN_A_TRY = 16_000
 _TURNS = (2_000, 8_000, 32_000, 128_000)
 _STEPS_IN_A_TRY = 20
@@ -31,7 +32,8 @@ class EditSearch:
     ) -> None:
         """A change must mend this check, and spoil none of the `related` ones."""
         self.spent = 0.0
-        self._tries, self._reruns, self._related = tries, reruns, related
+        self._tries = min(tries, _TRIES_FOR_A_CAUSE)
+        self._reruns, self._related = reruns, related
         self._lead, self._steps = record.outcome.check, last_session(record)
         self._order = sorted(
             related, key=lambda name: (name != self._lead, not related[name].finding)
@@ -76,7 +78,7 @@ class EditSearch:
         if answers is None or answers in self._known_wrong or self._crashes(answers):
             return ()
         mended = []
-        for name in self._order:
+        for name in self._order:  # once begun, this goes on past the budget
             record = self._reruns.check(name, change)
             self.spent += self._cost_of(record)
             before, now = _badness(self._related[name]), _badness(record.outcome)

@@ -85,7 +85,9 @@ class Locator:
         found = [cause for cause in causes(result) if self._is_open_to_it(cause)]
         try:
             for cause in found[:_MOST_CAUSES]:
-                self._diagnose(cause, is_first=cause is found[0])
+                self._diagnose(
+                    cause, is_first=cause is found[0], is_last=cause is found[-1]
+                )
             self._doubt_partial_edits()
         except RecursionError:
             pass  # the student's code is nested too deeply to be read
@@ -110,7 +112,7 @@ class Locator:
             return False
         return finding.kind is not Kind.OURS and not _is_about_a_line(finding)
 
-    def _diagnose(self, cause: Cause, *, is_first: bool) -> None:
+    def _diagnose(self, cause: Cause, *, is_first: bool, is_last: bool) -> None:
         lead = cause.outcomes[0]
         if lead.check in self._mended:
             self._found[lead.check] = self._following(lead.check)
@@ -131,7 +133,8 @@ class Locator:
         run = FailingRun(lead, finding, self._program, trace, files)
         suspects = Suspects(run, lambda: self._spectrum(lead, files))
         search = self._search(record, can_run=bool(trace.count))
-        verdict = self._verdicts[lead.check] = Verdict(run, suspects, search)
+        verdict = Verdict(run, suspects, search, has_later_causes=not is_last)
+        self._verdicts[lead.check] = verdict
         diagnosis = verdict.diagnosis()
         self._tries -= search.spent
         if earlier := self._explained_by(run, diagnosis):

@@ -17,14 +17,22 @@ _ENOUGH_TO_NAME = 0.7  # of the suspicion, for a function
 _ENOUGH_WITH_AN_EDIT = 0.15
 _TOO_LITTLE_TO_EDIT = 0.02  # below this, only the commonest slips are tried there
 _COMMON = 2  # odds of a slip
-_FAR_FETCHED = 5
+_FAR_FETCHED = 7
 _RIVALRY = 1.25  # an edit elsewhere that is this much less likely still raises doubt
 _MOST_RIVALS = 20
 _MOST_LATER = 50  # edits to try after one that mends only some of the failures
 
 
 class Verdict:
-    def __init__(self, run: FailingRun, suspects: Suspects, search: EditSearch) -> None:
+    def __init__(
+        self,
+        run: FailingRun,
+        suspects: Suspects,
+        search: EditSearch,
+        *,
+        has_later_causes: bool,
+    ) -> None:
+        self._has_later_causes = has_later_causes
         self._run, self._suspects, self._search = run, suspects, search
         self._program, self._finding = run.program, run.finding
         self.change: Replacement | None = None  # that mended the check
@@ -127,7 +135,7 @@ class Verdict:
             return None
         against = dict(self._odds_against_statements())
         edits = self._program.edits(against, self._wanted())
-        later = filter(self._is_believable, edits)
+        later = filter(self._is_worth_a_try, edits)
         for edit in later:
             if mends := self._search.mended_by(edit.change):
                 edit, mends, rival = self._best(edit, mends, list(later))
@@ -137,12 +145,23 @@ class Verdict:
                 break
         return None
 
-    def _is_believable(self, edit: Edit) -> bool:
-        """Not if it could only make up for a function that is far more suspect."""
+    def _is_worth_a_try(self, edit: Edit) -> bool:
+        """Not if it could only make up for another function, or tell nothing new."""
         home, shares = self._program.home(edit.at), self._suspects.functions
-        if home not in shares or shares[home] >= _TOO_LITTLE_TO_EDIT:
-            return True
-        return edit.odds <= _COMMON
+        share = shares.get(home)
+        if share is None:  # a constant
+            return edit.odds <= _FAR_FETCHED and not self._is_about_a_variable
+        if share < _TOO_LITTLE_TO_EDIT:
+            return edit.odds <= _COMMON and not self._is_about_a_variable
+        if edit.adds_a_line:
+            return share < _ENOUGH_TO_NAME or self._has_later_causes
+        return edit.odds <= _FAR_FETCHED
+
+    @property
+    def _is_about_a_variable(self) -> bool:
+        """Then an edit elsewhere could only keep the line that uses it from running."""
+        clues = self._finding.clues
+        return clues.sign is Sign.UNKNOWN_NAME and clues.name.islower()
 
     def _best(
         self, edit: Edit, mends: tuple[str, ...], later: list[Edit]
@@ -186,7 +205,7 @@ class Verdict:
             )
             says = f"A small change on {lines} passes this check. Look at both."
             return Diagnosis(None, Evidence.NONE, says, mends=mends)
-        if edit.adds_a_line or edit.odds > _FAR_FETCHED:
+        if edit.adds_a_line:
             return self.doubted(edit.at)
         if rival:
             return self._of_function(home, Evidence.REPAIR)
