@@ -62,7 +62,13 @@ class Policy:
         if not self.graded:  # then a roster can only say that everybody is missing
             self.graded = list(self._gradebooks)
         self._enrol()
+        known = self.journal.last
         self._decisions, unused = self._enter(adjustments.rows, THE_REST)
+        if not adjustments.rows and self.journal.last > known:
+            unused.append(
+                "adjustments.csv is gone or has no rows, so what it said no longer counts. "
+                "History in grade review lists it all, and can undo this."
+            )
         self._warnings[""] += unused
         self._at = {(e.assignment, e.student): at for at, e in enumerate(self.entries)}
         self._marks: dict[int, Mark] = {}

@@ -5,10 +5,11 @@ from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
+from autograder._course.assignment import Assignment
 from autograder._course.discovery import load_assignments
 from autograder._course.work import folded
 from autograder._errors import UserError
-from autograder._gradebook import read_gradebook, work_key
+from autograder._gradebook import Gradebook, read_gradebook, work_key
 from autograder._gradebook.journal import known_as, work_for
 from autograder._gradebook.people import words
 from autograder._pipeline.gradebooks import Gradebooks
@@ -38,27 +39,29 @@ def republish(
         names = [
             name for name in course if name in plan.assignments or store.count(name)
         ]
-        notes = []
+        stopped = []
+        if assignment and assignment not in names:
+            advice = did_you_mean(assignment, names)
+            raise UserError(f"{assignment} has not been graded in {folder}.{advice}")
         if assignment:
-            load_assignments(
-                Path(plan.course), assignment
-            )  # which refuses a wrong name
-            if assignment not in names:
-                raise UserError(f"{assignment} has not been graded in {folder}.")
             names = [assignment]
         else:
             names = _meant(names, store, plan, gradebook, column, bool(reveal))
-            stopped = {n: plan.of(n).unfinished for n in names if plan.of(n).unfinished}
+            stopped = [name for name in names if plan.of(name).unfinished]
             names = [name for name in names if name not in stopped]
-            notes = [_not_published(*each) for each in stopped.items()]
-            if notes and not names:
-                raise UserError(" ".join(notes))
-        for name in names if settings else ():
-            plan = plan.changed(
-                name,
-                settings=str(settings and settings.absolute()),
-                settings_by_flag=True,
+        notes = [
+            f"{name} was not published. To publish it as it is, give --assignment {name}."
+            for name in stopped
+        ]
+        if stopped and not names:
+            raise UserError(
+                f"{unfinished(stopped[0], plan.of(stopped[0]).unfinished)} {notes[0]}"
             )
+        if settings:
+            for name in names:
+                plan = plan.changed(
+                    name, settings=str(settings.absolute()), settings_by_flag=True
+                )
         path, files = gradebook and str(gradebook.absolute()), SettingsFiles()
         flags = {"gradebook": path, "column": column, "reveal": reveal}
         scope = Scope(
@@ -67,7 +70,7 @@ def republish(
             given_gradebook=names if gradebook else (),
         )
         published = publish(store, plan.with_flags(names, flags, files), scope, files)
-        return replace(published, warnings=notes + published.warnings)
+        return replace(published, warnings=published.warnings + notes)
 
 
 def confirm(folder: Path, students: Sequence[str], assignment: str | None) -> Published:
@@ -122,13 +125,6 @@ def _opened(folder: Path, dry_run: bool = False) -> Iterator[tuple[Store, Plan]]
             yield used, plan
 
 
-def _not_published(name: str, submissions: int) -> str:
-    return (
-        f"{unfinished(name, submissions)} It was not published. To publish it as it is, "
-        f"give --assignment {name}."
-    )
-
-
 def _meant(
     names: list[str],
     store: Store,
@@ -138,34 +134,42 @@ def _meant(
     reveal: bool,
 ) -> list[str]:
     """Return the assignments that flags are for, if --assignment does not say."""
-    book = read_gradebook(gradebook) if gradebook else None
-    is_worksheet = bool(book and book.format == "Moodle")
-    if len(names) < 2 or not (column or reveal or is_worksheet):
+    if len(names) < 2 or not (gradebook or column or reveal):
         return names
     course = [a for a in load_assignments(Path(plan.course)) if a.name in names]
     settings = settings_of(plan)
     books = Gradebooks(store, plan, settings, course)
-    if book and is_worksheet:
-        flag, found = "--gradebook", books.owners(book)
+    given = read_gradebook(gradebook) if gradebook else None
+    if given and given.format == "Moodle":
+        flag, found = "--gradebook", books.owners(given)
     elif column:
         flag, found = "--column", []
         for each in course:
-            own = settings.of(each.name).column, plan.of(each.name).column
-            known = {(*words(text),) for text in (*own, each.name, each.title)}
-            asked = {(*words(column),)}
-            if its_book := book or books.books.get(each.name):
-                with suppress(UserError):
-                    asked.add((*words(its_book.column_for(each, column).title),))
-            found += [each.name] if known & asked else []
-    elif set(plan.graded_last) >= set(names):  # they came in one download
-        return names
-    else:
+            known = settings.of(each.name).column, plan.of(each.name).column
+            if _is_its_column(column, each, known, given or books.books.get(each.name)):
+                found.append(each.name)
+    elif reveal and not set(plan.graded_last) >= set(names):  # not all in one download
         flag, found = "--reveal", []
+    else:  # a worksheet holds the times, so no roster replaces it unasked
+        worksheets = [n for n, book in books.books.items() if book.format == "Moodle"]
+        return [name for name in names if not (given and name in worksheets)] or names
     if len(found) != 1:
         raise UserError(
             f"This folder has {listed(names)}. Say which {flag} is for, with --assignment."
         )
     return found
+
+
+def _is_its_column(
+    text: str, assignment: Assignment, known: Sequence[str], book: Gradebook | None
+) -> bool:
+    """Return whether `text` names a column that it has had, or one named after it."""
+    asked = [words(text)]
+    with suppress(UserError):
+        asked += [words(book.column_for(assignment, text).title)] if book else []
+    return any(
+        words(own) in asked for own in (*known, assignment.name, assignment.title)
+    )
 
 
 def _find(

@@ -47,7 +47,7 @@ class Arrivals:
         self.counts: Counter[str] = Counter()  # by assignment; "" is for unrecognised
         self._left_out: set[tuple[str, str]] = set()
         meant_for: Counter[str] = Counter()
-        replacing = defaultdict(list)
+        unfiled, would_replace = defaultdict(list), False
         for found in download:
             if isinstance(found, Skipped):
                 self.warnings.append(found.warning)
@@ -56,18 +56,17 @@ class Arrivals:
             work = found.submission
             self.counts[work.assignment] += 1
             meant_for[found.meant_for] += 1
-            if work.assignment and not found.is_filed and store.path(work).exists():
-                replacing[work.assignment].append(work.student)
-        self._refuse_anothers(meant_for, bool(replacing))
-        for name, students in replacing.items():
+            if work.assignment and not found.is_filed:
+                unfiled[work.assignment].append(work.student)
+                would_replace = would_replace or store.path(work).exists()
+        self._refuse_anothers(meant_for, would_replace)
+        for name, students in unfiled.items():
             self._leave_out_strays(name, students)
 
     def __iter__(self) -> Iterator[HandIn]:
         for found in self._queue:
-            if (
-                found.submission.assignment,
-                found.submission.student,
-            ) not in self._left_out:
+            work = found.submission
+            if (work.assignment, work.student) not in self._left_out:
                 yield found
 
     def _refuse_anothers(self, meant_for: Counter[str], would_replace: bool) -> None:
@@ -82,11 +81,11 @@ class Arrivals:
     def _leave_out_strays(self, name: str, students: list[str]) -> None:
         """A few students hand in last week's files too. Those must not be marked as new."""
         (main, most), count = self.counts.most_common(1)[0], self.counts[name]
-        if most > count and 2 * count <= self._store.count(name):
+        if 2 * count <= self._store.count(name) < 2 * most:
             self._left_out.update((name, student) for student in students)
             self.counts -= Counter({name: len(students)})
             self.warnings.append(
                 f"This download is for {main or 'another assignment'}, so work for {name} "
-                f"from {listing(students)} was not graded. To let it replace what they "
-                "handed in before, grade it by itself."
+                f"from {listing(students)} was not graded. To let it count, grade it "
+                f"by itself, with --assignment {name}."
             )

@@ -32,16 +32,20 @@ class Gradebooks:
         self._read = cache(read_gradebook)
         self._paths = {a.name: settings.of(a.name).gradebook for a in assignments}
         self.warnings: dict[str, str] = {}  # by assignment
-        self.books = {
-            name: self._book(name, Path(path), name in given)
-            for name, path in self._paths.items()
-            if path
-        }
+        self.books: dict[str, Gradebook] = {}
+        for name, path in self._paths.items():
+            if path and (book := self._book(name, Path(path), name in given)):
+                self.books[name] = book
+        for name in self.books:
+            self._warn_if_old(name)
 
-    def keep_copy(self, name: str) -> None:
-        book = self.books.get(name)
-        if book and book.sheet.data != self._copy_of(name):
+    def keep_copy(self, name: str) -> str:
+        """Return the name of the file that was copied, if there is one."""
+        if not (book := self.books.get(name)):
+            return ""
+        if book.sheet.data != self._copy_of(name):
             self._store.write(self._store.gradebook_path(name), book.sheet.data)
+        return book.sheet.path.name
 
     def columns(self, needed: Collection[str]) -> dict[str, GradeColumn]:
         """Return each assignment's column. One that is not `needed` may go without."""
@@ -55,19 +59,18 @@ class Gradebooks:
             return not (wanted(name) or name in needed), name in needed
 
         columns: dict[str, GradeColumn] = {}
-        holders: dict[tuple[str, str], str] = {}
+        holders: dict[object, str] = {}
         for assignment in sorted(self._assignments, key=turn):
             name, book = assignment.name, self.books.get(assignment.name)
+            if not book and self._paths[name] and name in needed:
+                raise UserError(self.warnings[name])
             if not book or book.format == "roster":
                 continue
             try:
                 column = book.column_for(assignment, wanted(name))
-                # Every worksheet's column is called Grade, so the file tells them apart.
-                file = f"{book.sheet.path} {hash(book.sheet.data)}"
-                place = file if book.format == "Moodle" else "", book.sheet.header[
-                    column.at
-                ]
-                if (holder := holders.setdefault(place, name)) != name:
+                if (
+                    holder := holders.setdefault(_identity(book, column), name)
+                ) != name:
                     raise _shared(holder, name, book, column)
                 columns[name] = column
             except UserError as error:
@@ -76,37 +79,72 @@ class Gradebooks:
                 self.warnings[name] = f"{name} is in no gradebook to upload. {error}"
         return columns
 
-    def _book(self, name: str, path: Path, is_given: bool) -> Gradebook:
-        copy = None if is_given else self._copy_of(name)
-        if copy and not path.exists():
-            self.warnings[name] = (
-                f"{path} is gone, so {name} uses the copy from its last publication. "
-                "Before you upload, give a fresh export with --gradebook."
-            )
-            return self._read(path, copy)
-        book = self._read(path, None)
-        # A worksheet is of one assignment, and next week's may be saved over it.
-        if copy and book.format == "Moodle" and self.owners(book) != [name]:
-            return self._read(path, copy) if self._is_worksheet(name) else book
-        return book
-
     def owners(self, worksheet: Gradebook) -> list[str]:
-        """Return the assignments whose last worksheet had some of the same participants."""
+        """Return the assignments whose last worksheet had some of these participants."""
         return [
             name
             for name, path in self._paths.items()
-            if path and (copy := self._copy_of(name))
-            if _participants(worksheet) & _participants(self._read(Path(path), copy))
+            if (copy := self._copy_of(name))
+            and _participants(worksheet) & _participants(self._read(Path(path), copy))
         ]
 
-    def _is_worksheet(self, name: str) -> bool:
-        return (
-            self._read(Path(self._paths[name]), self._copy_of(name)).format == "Moodle"
-        )
+    def _book(self, name: str, path: Path, is_given: bool) -> Gradebook | None:
+        if is_given:
+            return self._read(path, None)
+        copy = self._copy_of(name)
+        if not path.exists():
+            used = "the copy from its last publication" if copy else "no roster"
+            self.warnings[name] = (
+                f"{path} is gone, so {name} has {used}. Give a fresh export with --gradebook."
+            )
+            return self._read(path, copy) if copy else None
+        book = self._read(path, None)
+        if (
+            not copy
+            or book.sheet.data == copy
+            or not _participants(self._read(path, copy))
+        ):
+            return book
+        # A worksheet is of one assignment, and next week's may be saved over it.
+        owners = [each for each in self.owners(book) if self._paths[each] == str(path)]
+        if not owners and list(self._paths.values()).count(str(path)) == 1:
+            self.warnings[name] = (
+                f"{path} now has other participants, so {name} has the copy from its last "
+                "publication. If the new file is right, give it with --gradebook."
+            )
+        return book if owners == [name] else self._read(path, copy)
+
+    def _warn_if_old(self, name: str) -> None:
+        """An export has every column, so uploading an old one can undo later marks."""
+        book = self.books[name]
+        if book.format in ("Moodle", "roster") or name in self.warnings:
+            return
+        paths = [b.sheet.path for b in self.books.values() if b.format == book.format]
+        times = {path: path.stat().st_mtime for path in paths if path.exists()}
+        newest = max(times, key=times.__getitem__)
+        if times[newest] > times[book.sheet.path]:
+            self.warnings[name] = (
+                f"The gradebook of {name}, {book.sheet.path.name}, is older than "
+                f"{newest.name}, so uploading it could undo later marks. Give a fresh "
+                "export with --gradebook."
+            )
 
     def _copy_of(self, name: str) -> bytes | None:
+        """Return the kept copy, unless the assignment has another file by now."""
         path = self._store.gradebook_path(name)
-        return path.read_bytes() if path.exists() else None
+        is_same = self._plan.of(name).copied == Path(self._paths[name]).name
+        return (
+            path.read_bytes()
+            if self._paths[name] and is_same and path.exists()
+            else None
+        )
+
+
+def _identity(book: Gradebook, column: GradeColumn) -> object:
+    """Every worksheet's column is called Grade, so there the file tells them apart."""
+    if book.format == "Moodle":
+        return book.sheet.path, book.sheet.data
+    return book.sheet.header[column.at]
 
 
 def _participants(book: Gradebook) -> set[str]:

@@ -88,15 +88,17 @@ class Ledger:
 
     def warnings(self, assignments: Collection[str]) -> list[str]:
         """Return the warnings about the whole folder, and about these assignments."""
-        found = [text for name in assignments for text in self._warnings(name)]
+        plans = self.plan.assignments.items()
+        found = [
+            unfinished(name, own.unfinished) for name, own in plans if own.unfinished
+        ]
+        found += [text for name in assignments for text in self._warnings(name)]
         found += [*self._summaries.warnings, *self.policy.warnings(assignments)]
         return list(dict.fromkeys(found))
 
     def _warnings(self, name: str) -> Iterator[str]:
         own = self.plan.of(name)
         results = [each for each in self.results if each.entry.assignment == name]
-        if own.unfinished:
-            yield unfinished(name, own.unfinished)
         yield from own.skipped
         if stale := sum(
             r.marked_with not in ("", own.checks) for r in results if own.checks

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from autograder._course.discovery import (
     enclosing_course,
@@ -87,29 +87,36 @@ def last_plan(store: Store) -> Plan:
 
 def _moved(plan: Plan, folder: Path) -> Plan:
     """Return the plan with each path followed from where the results are now."""
-    old = Path(plan.folder or folder)
+    if plan.folder in ("", str(folder)):
+        return replace(plan, folder=str(folder))
+    # They may have come from Windows, or gone there.
+    kind = PurePosixPath if plan.folder.startswith("/") else PureWindowsPath
+    old = kind(plan.folder)
 
-    def beside(path: str) -> str:
-        with suppress(ValueError):  # on another drive
-            if Path(path).is_absolute():
-                return os.path.normpath(folder / os.path.relpath(path, old))
-        return path
+    def beside(path: str) -> Path | None:
+        """Return the path that stands to `folder` as this one did to `old`."""
+        for was, now in zip(old.parents, folder.parents, strict=False):
+            if kind(path).is_relative_to(was):
+                return Path(
+                    os.path.normpath(now.joinpath(*kind(path).relative_to(was).parts))
+                )
+        return None
 
-    def is_here(path: str) -> bool:
-        found = Path(beside(path))
-        return found.is_file() or enclosing_course(found) == found
+    def came_along(path: str) -> bool:
+        new = beside(path)
+        if not new or str(new) == path:
+            return False
+        return new.is_file() or enclosing_course(new) == new
 
     main = (plan.course, plan.settings, *map(plan.settings_file, plan.assignments))
-    came_along = any(beside(p) != p and is_here(p) for p in main)
+    is_whole_course = any(map(came_along, main))
 
     def follow(path: str) -> str:
         # A copy never reads the original's file, even if it has lost its own.
-        was_near = came_along and Path(path).is_relative_to(old.parent)
-        return beside(path) if was_near or is_here(path) else path
+        was_near = is_whole_course and kind(path).is_relative_to(old.parent)
+        return str(beside(path)) if was_near or came_along(path) else path
 
-    return replace(
-        plan if old == folder else plan.with_paths(follow), folder=str(folder)
-    )
+    return replace(plan.with_paths(follow), folder=str(folder))
 
 
 def _upgraded(old: _OldPlan, store: Store) -> Plan:
@@ -118,12 +125,7 @@ def _upgraded(old: _OldPlan, store: Store) -> Plan:
     assignments = {}
     for name in graded:
         flags = {}
-        # One gradebook was the roster of all, except that a worksheet was of one.
-        is_anothers = name not in last and old.gradebook in old.worksheets.values()
-        own = old.gradebook if name in last and len(last) == 1 else ""
-        if path := own or old.worksheets.get(
-            name, "" if is_anothers else old.gradebook
-        ):
+        if path := _old_gradebook(old, name, last):
             flags["gradebook"] = Flag(path)
         if last == [name] and old.column:
             flags["column"] = Flag(old.column)
@@ -141,6 +143,14 @@ def _upgraded(old: _OldPlan, store: Store) -> Plan:
         graded_last=tuple(last),
         last_edit=old.last_edit,
     )
+
+
+def _old_gradebook(old: _OldPlan, name: str, last: list[str]) -> str:
+    """One gradebook was the roster of every assignment, but a worksheet was of one."""
+    if old.gradebook and last == [name]:
+        return old.gradebook
+    is_a_worksheet = old.gradebook in old.worksheets.values()
+    return old.worksheets.get(name, "" if is_a_worksheet else old.gradebook)
 
 
 def _old_folder(old: _OldPlan, folder: Path) -> str:

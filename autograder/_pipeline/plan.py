@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
+from autograder._errors import UserError
 from autograder._gradebook.settings import Settings, load_settings
 from autograder._limits import Limits
 
@@ -28,6 +29,7 @@ class AssignmentPlan:
     settings_by_flag: bool = False
     flags: dict[str, Flag] = field(default_factory=dict)  # by the name of the option
     column: str = ""  # the title of the column that was last filled in
+    copied: str = ""  # the name of the gradebook that the folder has a copy of
     checks: str = ""  # what its results should be marked with
     skipped: tuple[str, ...] = ()  # warnings about its last download
     absent: tuple[str, ...] = ()  # students who were not in that
@@ -112,6 +114,12 @@ class SettingsFiles(dict[str, Settings]):
 def settings_of(plan: Plan, files: SettingsFiles | None = None) -> Settings:
     """Return settings in which each assignment has its own file and its own flags."""
     files = SettingsFiles() if files is None else files
+    for name in plan.assignments:
+        if (path := plan.settings_file(name)) and not Path(path).exists():
+            raise UserError(
+                f"{path} is gone, and it has the settings of {name}. Put it back, or run: "
+                f"grade publish --assignment {name} --settings FILE"
+            )
     own = {
         name: each.applied_to(files[plan.settings_file(name)].of(name))
         for name, each in plan.assignments.items()
@@ -152,10 +160,7 @@ def _in_force(flags: Mapping[str, Flag], written: Settings) -> dict[str, Flag]:
 def _written(name: str, settings: Settings) -> Any:
     if name in _LIMITS:
         return getattr(settings.limits, name)
-    value = getattr(settings, name, None)
-    # Only a path's last part is compared, since moving the course changes the rest.
-    return (
-        (Path(value).name if value and name in _PATHS else value)
-        if value != ""
-        else None
-    )
+    value = getattr(settings, name, "")
+    if value and name in _PATHS:  # moving the course changes all but the last part
+        return Path(value).name
+    return None if value == "" else value

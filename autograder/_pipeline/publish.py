@@ -112,9 +112,9 @@ def publish(
         )
     store.save_record(HISTORY, _history_after(policy, marks, fresh, renewed))
     for name in (name for name in policy.graded if name in renewed):
-        ledger.gradebooks.keep_copy(name)
+        copied = ledger.gradebooks.keep_copy(name)
         title = columns[name].title if name in columns else plan.of(name).column
-        plan = plan.changed(name, column=title, last_edit=journal.last)
+        plan = plan.changed(name, column=title, copied=copied, last_edit=journal.last)
     store.save_record(
         RECORD,
         replace(
@@ -146,8 +146,9 @@ def _marks(
             move, log = move_of(policy, at), past.moves if past else ()
             if move:
                 log += (replace(move, at=now, last_edit=policy.journal.last),)
-                # Of a mark that stands, only a change in another assignment is news.
-                is_news = move.before != move.after or not is_renewed
+                # A mark that stands is news if staff's decisions hide a new result.
+                was_rechecked = past and past.mark.raw != mark.raw
+                is_news = move.before != move.after or was_rechecked or not is_renewed
                 if is_news and entry.assignment in before:
                     moves.append(move)
             marks[at] = PastMark(

@@ -204,6 +204,9 @@ def _planned(
     path = str(request.settings.path or "")
     if not request.settings_by_flag and (path or not Path(plan.settings).is_file()):
         plan = replace(plan, settings=path)
+    for name, own in plan.assignments.items():
+        if not (own.settings_by_flag or Path(own.settings).is_file()):
+            plan = plan.changed(name, settings="")  # it goes by the folder's, if any
     for name in names:
         own = plan.of(name)
         stays = own.settings_by_flag or (not path and Path(own.settings).is_file())
@@ -254,6 +257,8 @@ def _drop_recognised(tally: MarkingTally, store: Store, journal: Journal) -> Non
 
 
 def _remembered(plan: Plan, names: list[str], request: RunRequest) -> Iterator[str]:
+    if request.reveal and len(names) > 1:
+        yield f"The hidden checks of {listed(names)} are revealed."
     for name in names:
         own = plan.of(name)
         flags = {

@@ -1,5 +1,6 @@
 """Each assignment has its own flags and its own publication."""
 
+import json
 import os
 import re
 from dataclasses import replace
@@ -226,3 +227,35 @@ def test_a_kill_while_publishing_leaves_no_false_notes(monkeypatch, writes):
     said = grade("publish")
     assert "edited" not in said and not (OUT / "kept").exists()
     assert len(re.findall("100 -> 94", said)) == 4 and "94" in feedback("hw1", "dee")
+
+
+def test_an_older_export_is_said_before_it_is_uploaded():
+    for n in (1, 2):
+        book = export(path=f"export{n}.csv")
+        os.utime(book, (n, n))
+        said = grade(everyone(f"hw{n}"), "--gradebook", book, "--column", f"Week {n}")
+        assert "older" not in said
+    assert "export1.csv, is older than export2.csv" in grade(
+        "publish", "--assignment", "hw1"
+    )
+    assert "older" not in grade("publish", "--gradebook", "export2.csv")
+
+
+def test_results_from_windows_find_the_course_that_came_with_them(course):
+    week(1, "--column", "Week 1")
+    path = OUT / "data/last_run.json"
+    here = json.dumps(str(course))[1:-1]
+    text = path.read_text("utf-8").replace(here, "D:\\\\Courses\\\\cs1")
+    path.write_text(text, "utf-8")
+    said = grade("publish")
+    assert "No mark of hw1 moved" in said and "gone" not in said
+
+
+def test_a_deleted_settings_file_names_its_assignment():
+    write(Path(), {"one.toml": ""})
+    grade(everyone("hw1"), "--settings", "one.toml")
+    Path("one.toml").unlink()
+    with pytest.raises(UserError, match="settings of hw1.*--settings FILE"):
+        grade(everyone("hw2"))
+    grade("publish", "--assignment", "hw1", "--settings", "grading.toml")
+    assert "Read 4" in grade("week2")

@@ -132,6 +132,17 @@ def test_rows_enter_once_and_leave_a_record(course):
     ]
 
 
+def test_a_deleted_file_is_said_and_its_rows_can_be_brought_back(course):
+    grade(everyone("hw1"))
+    staff("ada,hw1,,-5")
+    grade("publish")
+    (OUT / "adjustments.csv").unlink()
+    assert "adjustments.csv is gone" in grade("publish")
+    session = Session(OUT)
+    session.undo([session.journal.edits[2]], "Ann")
+    assert "ada, hw1: 100 -> 95" in grade("publish")
+
+
 def test_a_marker_can_drop_a_lapsed_row_and_that_is_said(course):
     grade(everyone("hw1"))
     staff("ada,hw1,,,50")
