@@ -27,17 +27,17 @@ class BrowserRunner(OneChildRunner):
         child: Any,
         limits: Limits,
         packages: list[str],
-        modules: list[str],
+        runners: list[str],
         on_hang: Callable[[], None],
     ) -> None:
-        """`packages` are the paths of allowed ones. `modules` are imported ahead."""
+        """`packages` are the paths of allowed ones. `runners` of tests are warmed up."""
         super().__init__(limits)
         self.python = sys.version_info[:2]
         self._child, self._on_hang = child, on_hang
         settings = {
             "output_kb": limits.output_kb,
             "packages": packages,
-            "modules": modules,
+            "runners": runners,
         }
         child.prepare(json.dumps(settings), limits.memory_mb, limits.disk_mb)
 

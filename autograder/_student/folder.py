@@ -57,10 +57,9 @@ def open_assignment(folder: Path, name: str) -> tuple[Assignment, dict[str, byte
         from autograder._variants.hints import with_hints
 
         (assignment,) = load_assignments(find_course(folder), name)
-        limits = settings_in(assignment.course).of(name).limits
-        return replace(with_hints(assignment), limits=limits), provided_bytes(
-            assignment
-        )
+        settings = settings_in(assignment.course).of(name)
+        assignment = with_hints(settings.applied_to(assignment))
+        return replace(assignment, limits=settings.limits), provided_bytes(assignment)
     saved = json.loads((folder / ENGINE / f"{name}.json").read_bytes())
     parts = {name: Part(**_tuples(part)) for name, part in saved["parts"].items()}
     places: dict[str, Any] = {"parts": parts, "folder": packed, "handout": folder}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from autograder._checks.proxy.loading import LoadedWork
-from autograder._course.assignment import Assignment, SecondHint
+from autograder._course.assignment import OWN_TESTS, Assignment, SecondHint
 from autograder._diagnosis.causes import Cause, causes
 from autograder._feedback.blocks.findings import (
     cause_blocks,
@@ -32,6 +32,7 @@ def report(
     ran_all: bool,
     news: Sequence[str] = (),  # from last_run.since_last_run
     hint: SecondHint | None = None,
+    practise_by: str = "run `pytest --practise`",
     parts: bool = True,  # whether to give each part's marks
     later_causes: bool = True,
 ) -> Iterator[Block]:
@@ -68,9 +69,15 @@ def report(
         return
     yield Paragraph("All your checks pass. Well done!")
     total = sum(part.points for part in result.parts)
-    if (rest := round(assignment.points - total, 2)) > 0:
+    if (rest := round(assignment.points - assignment.student_tests - total, 2)) > 0:
         more = f"Grading runs more checks, for the other {plural(rest, 'mark')}."
         yield Paragraph(more, joined=True)
+    if assignment.student_tests:
+        yield Paragraph(
+            f"The tests that you write in {OWN_TESTS} are worth "
+            f"{plural(assignment.student_tests, 'mark')} more. To try them, {practise_by}.",
+            joined=True,
+        )
     yield Paragraph("Read the brief once more before you hand in.", joined=True)
 
 

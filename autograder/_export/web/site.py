@@ -13,6 +13,7 @@ from autograder._course.work import MAX_SOURCE
 from autograder._decoding import decode
 from autograder._errors import UserError
 from autograder._export.handout import handout_files
+from autograder._export.testing_part import starter_tests
 from autograder._export.web import outside
 from autograder._export.web.brief import brief_html
 from autograder._export.web.commands import run_commands
@@ -63,7 +64,8 @@ def _site_files(
     }
     # A new name for each release, so that no cache can mix two of them.
     folder = hashlib.sha256(b"".join(own.values())).hexdigest()[:10]
-    starter, provided = starter_files(assignment), provided_bytes(assignment)
+    starter = starter_files(assignment) | starter_tests(assignment)
+    provided = provided_bytes(assignment)
     given = dict(_shown(provided))
     commands = run_commands(assignment, given)
     page = TEMPLATES.from_string((_HERE / "index.html").read_text("utf-8")).render(
@@ -71,6 +73,7 @@ def _site_files(
         folder=folder,
         brief=brief_html(decode(as_bytes(handout["README.md"])), provided),
         guide=brief_html(decode(as_bytes(handout[GUIDE])), {}, "guide"),
+        has_student_tests=bool(assignment.student_tests),
         commands=list(commands),
         import_map=outside.import_map(cdn),
         site={

@@ -16,6 +16,7 @@ from .channel import sender, take_standard_streams
 from .imports import preload
 from .interpreter import Interpreter
 from .playing import Terminal
+from .suites import warm_up
 
 # These lead to JavaScript, whose side of things cannot be copied back.
 _BRIDGES = ("js", "pyodide_js")
@@ -23,7 +24,7 @@ _MOST_SAID = 50  # times for each line, in one request
 
 
 def get_ready(
-    says_lines: bool, output_kb: float, packages: list[str], modules: list[str]
+    says_lines: bool, output_kb: float, packages: list[str], runners: list[str]
 ) -> tuple[Callable[[], None], Callable[[], None]]:
     """Return what answers one request, and what reports a crash in the middle of one."""
     del sys.path[0]  # where this package is
@@ -34,7 +35,9 @@ def get_ready(
     os.environ["HOME"] = tempfile.tempdir = str(Path.cwd())
     allowed = AllowedPackages(packages)
     allowed.preload()
-    preload(*modules)
+    preload()
+    for runner in runners:  # or compiling it would use up a test's time
+        warm_up(runner)
     reader, writer = take_standard_streams()
     requests, send = os.fdopen(reader, "rb"), sender(os.fdopen(writer, "wb"))
     interpreter = Interpreter(send, output_kb, allowed, is_confined=False)

@@ -73,7 +73,8 @@ def _arguments(command: str, files: Mapping[str, bytes]) -> list[str]:
         raise UserError("That command opens a quote, and does not close it.") from None
     if "pytest" in words[:3] or words[:1] == ["pip"]:
         raise UserError(
-            "Press Check instead. For tests of your own: python -m unittest"
+            "Press Check instead. For tests of your own, press Try my tests if there "
+            "is such a button, or run: python -m unittest"
         )
     if {"<", ">", ">>", "|"} & {*words}:
         raise UserError(

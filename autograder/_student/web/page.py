@@ -15,6 +15,7 @@ import pytest
 
 from autograder._checks.api.check_plugin import CheckPlugin
 from autograder._checks.goldens import Goldens
+from autograder._course.assignment import BRIEF
 from autograder._course.suites import read_tests
 from autograder._course.work import listing
 from autograder._diagnosis.causes import causes
@@ -29,6 +30,7 @@ from autograder._student.folder import open_assignment, read_work
 from autograder._student.last_run import since_last_run
 from autograder._student.newer_python import newer_python_notes
 from autograder._student.own_run import OwnRun
+from autograder._student.practice import practise
 from autograder._student.progress import report, score_line
 from autograder._student.second_hints import second_hint
 from autograder._student.web.bringing_in import brought_in, new_file_name
@@ -38,6 +40,7 @@ from autograder._text import listed, printable
 
 Files = Mapping[str, str]
 Answer = dict[str, Any]
+_OUR_TOOLS = ("black", "_black", "blib2to3", "click", "vermin")  # no test needs these
 _UNUSED = (
     "cacheprovider capture faulthandler logging threadexception unraisableexception"
 )
@@ -53,16 +56,20 @@ class Page:
     ) -> None:
         self._assignment, self._provided = open_assignment(Path(handout), name)
         self._folder = Path(handout).with_name("mine")
-        self._say = say
-        # Adopted tests need these, and compiling them would use up a test's time.
+        self._handout, self._say = Path(handout), say
         suite = read_tests(self._assignment, with_hidden=False).public
-        modules = [f"child.suites.by_{suite['runner']}"] if suite else []
-        packages = Path(pytest.__file__).parents[1].iterdir()
+        runners = [suite["runner"]] if suite else []
+        if self._assignment.student_tests:
+            runners.append("pytest")
+        packages = []
+        if self._assignment.packages or "pytest" in runners:
+            tools = Path(pytest.__file__).parents[1].iterdir()
+            packages = [str(p) for p in tools if not p.name.startswith(_OUR_TOOLS)]
         self._runner = BrowserRunner(
             child,
             self._assignment.limits,
-            [str(path) for path in packages if self._assignment.packages],
-            modules,
+            packages,
+            runners,
             lambda: say(
                 "Still checking. Some of your code never ends, so this is slow."
             ),
@@ -95,7 +102,14 @@ class Page:
         # On a tablet, the parts' marks would push what to fix out of sight.
         blocks = [
             *report(
-                run.work, result, (), ran_all=True, news=news, hint=hint, parts=False
+                run.work,
+                result,
+                (),
+                ran_all=True,
+                news=news,
+                hint=hint,
+                practise_by="press Try my tests",
+                parts=False,
             ),
             Heading("Each part"),
             progress_block(result),
@@ -125,6 +139,16 @@ class Page:
         if ending not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
             raise UserError(f"The checks could not run: {chatter.getvalue()[-300:]}")
         return run
+
+    def _practise(self, files: Files) -> Answer:
+        self._say("Trying your tests on small faults. This takes a while…")
+        brief = (self._handout / BRIEF).read_text("utf-8", "replace")
+        work = self._saved(files)
+        blocks, _ = practise(
+            work, self._assignment, self._provided, self._runner, brief
+        )
+        assert isinstance(blocks[0], Heading)
+        return {"says": f"{blocks[0].text}.", "html": editor_html(blocks, files)}
 
     def _play(self, files: Files, **game: Any) -> Answer:
         self._say("Running…")

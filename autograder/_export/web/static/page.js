@@ -16,6 +16,7 @@ async function check() {
 }
 
 $("check").onclick = check;
+$("practise").onclick = () => ask("practise");
 $("download").onclick = () => download(work());
 $("earlier").onclick = listVersions;
 $("undo").onclick = () => editor().undo();
