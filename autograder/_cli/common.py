@@ -41,7 +41,7 @@ def assignments_to_hand_out(name: str | None, file: Path | None) -> list["Assign
     settings.check_names([each.name for each in assignments_named(None)])
     return [
         replace(
-            each,
+            settings.applied_to(each),
             limits=settings.of(each.name).limits,
             python=_python_version(settings.of(each.name)),
         )

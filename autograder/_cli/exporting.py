@@ -170,6 +170,11 @@ def nbgrader(folder: Path, marks: Path | None, settings: Path | None) -> None:
     config = config_text(assignments[0].course, folder.resolve().name, settings)
     files: dict[str, str | bytes] = {"nbgrader_config.py": config}
     for assignment in assignments:
+        if assignment.student_tests:
+            raise UserError(
+                "A notebook has no place for a student's own tests. Take student_tests "
+                f"out of [assignment.{assignment.name}], or use another hand-out."
+            )
         dealer = dealer_for(assignment, settings_from(settings))
         if dealer.deal.by != "username":
             raise UserError(

@@ -12,6 +12,8 @@ from autograder._limits import Limits
 
 SETTINGS = "assignment.toml"
 BRIEF = "README.md"
+STUDENT_TESTS = "student_tests"  # the part in which students write tests
+OWN_TESTS = "test_mine.py"  # where they write them
 GUIDE = "GUIDE.md"  # in a hand-out: the manual's page for students
 STUBS = "stubs"  # beside it: students' copies of files that have no solution markers
 # In checks/: tests that were written for elsewhere, and a hand-out's copy of them.
@@ -60,6 +62,7 @@ class Assignment:
     limits: Limits = Limits()  # for the student's own runs, from grading.toml
     python: tuple[int, ...] = ()  # the version that grades it, if a hand-out knows
     second_hints: dict[str, SecondHint] = field(default_factory=dict)  # by check
+    student_tests: float = 0  # the marks for that part, from grading.toml
     handout: Path | None = None  # the student's folder, if the checks are kept there
     variant: int = 0  # its number; 0 is the assignment as published
     values: Values = field(default_factory=dict)
@@ -77,7 +80,7 @@ class Assignment:
 
     @property
     def points(self) -> float:
-        return sum(part.points for part in self.parts.values())
+        return sum(part.points for part in self.parts.values()) + self.student_tests
 
     @property
     def course(self) -> Path:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from autograder._course.assignment import STUDENT_TESTS
 from autograder._diagnosis.raised import UNREADABLE
 from autograder._records import (
     SLIPS,
@@ -128,6 +129,8 @@ def _key(outcome: Outcome, finding: Finding) -> object:
         return finding.kind
     if finding.kind is Kind.OURS:
         return outcome.check
+    if outcome.part == STUDENT_TESTS:  # each fault that they missed has its own hint
+        return finding.summary, finding.rule
     if finding.kind is not Kind.WRONG:
         if finding.clues.sign is Sign.NOT_IN_MODULE:  # however it was asked for
             return finding.clues.owner, finding.clues.name

@@ -63,7 +63,9 @@ def gradescope_files(assignment: Assignment, options: Options, deal: Deal) -> Fi
         "setup.sh": _SETUP,
         "run_autograder": _RUN,
         "requirements.txt": requirements(assignment) + _BEYOND_A_HANDOUT,
-        "options.json": json.dumps(asdict(options)),
+        "options.json": json.dumps(
+            asdict(options) | {"student_tests": assignment.student_tests}
+        ),
         "variants.json": json.dumps(asdict(deal)),
         "unmarked.json": json.dumps(
             unmarked(["The grader failed, which is our fault."])

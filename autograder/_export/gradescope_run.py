@@ -26,6 +26,7 @@ def main(root: Path) -> None:
     options = Options(Limits(**saved["limits"]), saved["secret"])
     _require_confinement(options, settings, results)
     (assignment,) = load_assignments(root / "source")
+    assignment = replace(assignment, student_tests=saved["student_tests"])
     submission = read_submission(root / "submission", assignment)
     deal = Deal(**json.loads((root / "source/variants.json").read_bytes()))
     if deal.count > 1 or deal.assigned:

@@ -10,6 +10,7 @@ from autograder._course.starters import provided_bytes, pytest_ini, starter_file
 from autograder._course.suites import readable_check, students_files
 from autograder._course.work import ENGINE
 from autograder._errors import UserError
+from autograder._export.testing_part import starter_tests, with_testing_section
 from autograder._files import read_folder
 from autograder._student.folder import assignment_json
 from autograder._variants.brief import brief_bytes
@@ -26,7 +27,7 @@ _ENGINE_FOLDERS = (
 _ENGINE_MODULES = (
     "__init__ _errors _files _limits _records _text _feedback/plain_text "
     "_course/__init__ _course/assignment _course/mending _course/starters "
-    "_course/suites _course/work "
+    "_course/mutants _course/suites _course/work "
     "_variants/__init__ _variants/finder"
 )
 _PACK = '''"""Zip the files to hand in. Run it with: python pack.py"""
@@ -58,9 +59,10 @@ def pytest_collectreport():
 def handout_files(assignment: Assignment) -> dict[str, str | bytes]:
     name, provided = assignment.name, provided_bytes(assignment)
     return {
-        BRIEF: brief_bytes(assignment),
+        BRIEF: with_testing_section(brief_bytes(assignment), assignment),
         GUIDE: (bundled_course() / "docs/students.md").read_bytes(),
         **starter_files(assignment),
+        **starter_tests(assignment),
         **provided,
         "requirements.txt": requirements(assignment),
         "pytest.ini": pytest_ini(assignment)

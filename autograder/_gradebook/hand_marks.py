@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from autograder._course.assignment import Assignment
+from autograder._course.assignment import STUDENT_TESTS, Assignment
 from autograder._course.rubric import Rubric, RubricItem
 from autograder._course.schema import load_rubric
 from autograder._errors import UserError
@@ -24,6 +24,8 @@ def written_rubrics(course: list[Assignment], settings: Settings) -> dict[str, R
         own.check_names([other.name for other in course])
         rubrics[each.name] = load_rubric(each) | own.rubrics.get(each.name, {})
         parts = [*each.parts, *rubrics[each.name]]
+        if own.student_tests:
+            parts.append(STUDENT_TESTS)
         for name in own.extra_parts:
             if name not in parts:
                 raise UserError(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 
-from autograder._course.assignment import Assignment
+from autograder._course.assignment import STUDENT_TESTS, Assignment
 from autograder._course.rubric import Rubric
 from autograder._gradebook.adjustments import Adjustment, Adjustments
 from autograder._gradebook.decisions import Decision, decide
@@ -161,6 +161,7 @@ class Policy:
             parts = self._assignments[name].parts if name in self._assignments else {}
             points = {key: part.points for key, part in parts.items()}
             points |= {key: part.points for key, part in rubric.items()}
+            points[STUDENT_TESTS] = settings.student_tests
             extra = sum(points.get(key, 0) for key in set(settings.extra_parts))
             self._rules[name] = Rules(settings, rubric, extra)
         return self._rules[name]

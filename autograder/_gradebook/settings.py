@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from msgspec import Meta, defstruct
 
+from autograder._course.assignment import Assignment
 from autograder._course.dealing import Deal, parse_deals
 from autograder._course.rubric import Rubric, parse_rubric
 from autograder._dates import parse_time
@@ -53,6 +54,7 @@ class _AssignmentTable(_SharedKeys):
     reveal: Annotated[bool | None, like("true")] = None
     weight: Annotated[Number, like("2")] = 1
     extra_parts: Annotated[tuple[str, ...], like('["bonus"]')] = ()
+    student_tests: Annotated[Number, like("10 (marks)")] = 0
 
 
 class _TermTable(TomlTable):
@@ -109,9 +111,14 @@ class Settings:
     reveal: bool | None = None  # None if it is not said, which hides them too
     weight: float = 1
     extra_parts: tuple[str, ...] = ()  # their points are no part of the maximum
+    student_tests: float = 0  # marks, on top of those of the other parts
 
     def of(self, assignment: str) -> "Settings":
         return self.assignments.get(assignment, self)
+
+    def applied_to(self, assignment: Assignment) -> Assignment:
+        """Return the assignment, with the part that a setting can add to it."""
+        return replace(assignment, student_tests=self.of(assignment.name).student_tests)
 
     def options(self, portable: bool = False) -> Options:
         found = shutil.which(os.path.expanduser(self.python))  # noqa: PTH111
@@ -224,6 +231,7 @@ def _assignment(
         reveal=table.reveal,
         weight=table.weight,
         extra_parts=table.extra_parts,
+        student_tests=table.student_tests,
     )
 
 

@@ -10,6 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from autograder._course.assignment import SETTINGS, Assignment
+from autograder._course.mistakes import read_mistakes
 from autograder._decoding import decode
 from autograder._errors import UserError
 from autograder._files import read_folder
@@ -52,6 +53,7 @@ def checks_digest(assignment: Assignment, options: Options) -> str:
         _folder_digest(assignment.checks),
         _folder_digest(assignment.solution),
         settings,
+        assignment.student_tests and read_mistakes(assignment)[0],
         replace(assignment, folder=Path()),
         options,
         _packages(assignment, options),

@@ -35,8 +35,9 @@ class Ledger:
         given_gradebook: Collection[str] = (),
     ) -> None:
         self.plan, self._summaries = plan, summaries
-        self.course = course = load_assignments(Path(plan.course))
         self.settings = settings = settings_of(plan, files)
+        course = [*map(settings.applied_to, load_assignments(Path(plan.course)))]
+        self.course = course
         begun = {*plan.assignments, *store.assignments()}
         graded = [each for each in course if each.name in begun]
         self.gradebooks = Gradebooks(store, plan, settings, graded, given_gradebook)

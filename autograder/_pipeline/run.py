@@ -221,6 +221,7 @@ def _planned(
 def _job(
     assignment: Assignment, settings: Settings, portable: bool, roster: Gradebook | None
 ) -> MarkingJob:
+    assignment = settings.applied_to(assignment)
     options = settings.of(assignment.name).options(portable)
     checks, dealer = marked_with(assignment, options), dealer_for(
         assignment, settings, roster

@@ -43,7 +43,7 @@ def with_scorer(
     def score(items: list[pytest.Item]) -> _T:
         prepare_checks(items, assignment)
         validate([item.stash[CHECK] for item in items], assignment)
-        return use(Scorer(assignment, items, sandbox, goldens))
+        return use(Scorer(assignment, items, sandbox, goldens, for_tests))
 
     loop = _Loop(assignment, score)
     arguments = [
@@ -57,6 +57,7 @@ def with_scorer(
     chatter = io.StringIO()
     with (
         make_sandbox(options) as sandbox,
+        Sandbox(options) as for_tests,  # it starts only if students write tests
         _isolated(assignment),
         contextlib.redirect_stdout(chatter),
         contextlib.redirect_stderr(chatter),

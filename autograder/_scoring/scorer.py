@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 
 import pytest
@@ -17,6 +18,8 @@ from autograder._runner.protocol import Runner
 from autograder._scoring.driver import Driver
 from autograder._scoring.quick_pass import Known, QuickPass
 from autograder._scoring.second_tries import Outcomes, with_second_tries
+from autograder._scoring.student_tests.faults import faulty_versions
+from autograder._scoring.student_tests.marking import StudentTests
 
 
 @dataclass(frozen=True)
@@ -35,9 +38,11 @@ class Scorer:
         items: Sequence[pytest.Item],
         runner: Runner,
         goldens: Goldens,
+        tests_runner: Runner,  # apart, since its children have pytest loaded
     ) -> None:
         self._assignment = assignment
         self._goldens = goldens
+        self._tests_runner = tests_runner
         self.driver = Driver(
             assignment, items, runner, goldens, provided_bytes(assignment)
         )
@@ -70,6 +75,8 @@ class Scorer:
         is_open = not self._assignment.stubs_digest
         self._quick_pass.learn(r for r in records if is_open and not r.tests)
         self.recorded = records
+        if self._assignment.student_tests:
+            _ = self.student_tests  # so that a lack of faulty versions shows now
         return goldens.public
 
     @property
@@ -116,7 +123,15 @@ class Scorer:
         records = self._run_all(self._items, work)
         best = with_second_tries(self._assignment, _outcomes(records), run_beside)
         result = driver.result(work, records, list(best.values()))
-        return driver.diagnosed(result, work, records)
+        result = driver.diagnosed(result, work, records)
+        if self._assignment.student_tests:
+            return self.student_tests.added_to(result)
+        return result
+
+    @cached_property
+    def student_tests(self) -> StudentTests:
+        faults = faulty_versions(self._assignment, self.driver)
+        return StudentTests(self._assignment, faults, self._tests_runner)
 
     def _run_all(
         self, names: Iterable[str], work: LoadedWork

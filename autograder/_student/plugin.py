@@ -1,20 +1,26 @@
 """Loaded by a student's pytest.ini: run the public checks on this folder's work."""
 
 import argparse
+import shutil
 import sys
+from pathlib import Path
 
 import pytest
 
 from autograder._checks.api.check_plugin import CheckPlugin
 from autograder._checks.goldens import Goldens
+from autograder._course.assignment import BRIEF, Assignment
 from autograder._errors import UserError
+from autograder._feedback.blocks.text import WIDTH, styled_lines
 from autograder._limits import Options
 from autograder._runner.sandbox import Sandbox
-from autograder._student.folder import open_assignment
+from autograder._student.folder import open_assignment, read_work
 from autograder._student.held_reports import HeldReports
 from autograder._student.own_run import Opened, OwnRun
+from autograder._student.practice import practise
 from autograder._student.terminal import TerminalReport
 from autograder._student.watch import WATCHED, watch
+from autograder._text import printable
 
 _OPENED = pytest.StashKey[Opened]()
 
@@ -31,6 +37,12 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
     parser.addoption(
         "--watch", action="store_true", help="check again each time a file is saved"
+    )
+    parser.addoption(
+        "--practise",
+        "--practice",
+        action="store_true",
+        help="try your own tests on small faults in a copy of your code",
     )
     parser.addoption(WATCHED, action="store_true", help=argparse.SUPPRESS)
 
@@ -50,6 +62,8 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
 @pytest.hookimpl(tryfirst=True)
 def pytest_cmdline_main(config: pytest.Config) -> int | None:
     option = config.option
+    if option.practise and not option.help:
+        return _practise(*config.stash[_OPENED])
     if not option.watch or option.watched or option.help:
         return None
     if option.step:
@@ -58,6 +72,23 @@ def pytest_cmdline_main(config: pytest.Config) -> int | None:
         )
     watch(config, *config.stash[_OPENED][:2])
     return pytest.ExitCode.OK
+
+
+def _practise(folder: Path, assignment: Assignment, provided: dict[str, bytes]) -> int:
+    brief = folder / BRIEF
+    text = brief.read_text("utf-8", "replace") if brief.exists() else ""
+    print("Trying your tests...", flush=True)
+    try:
+        with Sandbox(Options(assignment.limits)) as sandbox:
+            work = read_work(folder, assignment)
+            blocks, all_pass = practise(work, assignment, provided, sandbox, text)
+    except UserError as error:
+        raise pytest.UsageError(str(error)) from None
+    width = min(max(shutil.get_terminal_size().columns - 1, 40), WIDTH)
+    report = "\n".join(line.text for line in styled_lines(blocks, width))
+    encoding = sys.stdout.encoding or "utf-8"
+    print(printable(report).encode(encoding, "backslashreplace").decode(encoding))
+    return pytest.ExitCode.OK if all_pass else pytest.ExitCode.TESTS_FAILED
 
 
 def pytest_configure(config: pytest.Config) -> None:
