@@ -162,7 +162,8 @@ def _wrong_value(failed: FailedTest, claim: _Claim) -> Finding:
     got = values[is_second] if values else ""
     if not got and claim.name in ("True", "False"):
         got = "a false value" if claim.name == "True" else "a true value"
-    return _sentence(code, got, expects, other, is_call="(" in code)
+    is_call = any(isinstance(each, ast.Call) for each in ast.walk(tested))
+    return _sentence(code, got, expects, other, is_call=is_call)
 
 
 def _sentence(

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -16,7 +17,8 @@ _ONLY_LOOKS = re.compile(
     r"(is|has|get|count|peek|front|top|size|contains|find|total|length)(_\w+)?"
 )
 _ADDS = re.compile(r"(add|append|prepend|push|insert|enqueue|put)(_\w+)?")
-_CHANGES = re.compile(r"(set|remove|delete|clear|reset|update|pop|dequeue)(_\w+)?")
+_REMOVES = re.compile(r"(remove|delete|pop|dequeue|take)(_\w+)?")
+_SETS = re.compile(r"(set|clear|reset|update)(_\w+)?")
 
 
 class OddCall(NamedTuple):
@@ -27,7 +29,13 @@ class OddCall(NamedTuple):
 
 def odd_calls(run: FailingRun) -> list[OddCall]:
     """The calls that did something surprising, the firmest evidence first."""
-    finders = _gave_none, _look_changed, _lost_an_item, _left_a_field, _changed_nothing
+    finders = (
+        _gave_none,
+        _look_changed,
+        _lost_or_kept_an_item,
+        _left_a_field,
+        _changed_nothing,
+    )
     return [odd for find in finders for odd in find(run)]
 
 
@@ -65,22 +73,30 @@ def _look_changed(run: FailingRun) -> Iterator[OddCall]:
             yield OddCall(function, says, call.first)
 
 
-def _lost_an_item(run: FailingRun) -> Iterator[OddCall]:
-    added: dict[int, set[str]] = {}
+def _lost_or_kept_an_item(run: FailingRun) -> Iterator[OddCall]:
+    """An add after which an earlier item is gone, or a removal after which it is not."""
+    held: dict[int, list[str]] = defaultdict(list)  # by object
     for function, call in run.calls:
-        name = run.program.name(function)
+        name, items = run.program.name(function), held[call.subject]
+        asked = f"`{name}({', '.join(call.arguments)})`"
         if call.subject and _ADDS.fullmatch(name) and len(call.arguments) == 1:
-            earlier = added.setdefault(call.subject, set())
             # A small number that is gone may only be an old count.
-            lost = [
-                v for v in call.lost if v in earlier and not _was_count(run, call, v)
-            ]
+            lost = [v for v in call.lost if v in items and not _was_count(run, call, v)]
             if lost:
-                says = (
-                    f"After `{name}({call.arguments[0]})`, the object no longer holds"
-                )
-                yield OddCall(function, f"{says} {lost[0]}.", call.first)
-            earlier.add(call.arguments[0])
+                says = f"After {asked}, the object no longer holds {lost[0]}."
+                yield OddCall(function, says, call.first)
+            items.append(call.arguments[0])
+        elif _REMOVES.fullmatch(name) and call.changed:
+            item = call.arguments[0] if call.arguments else call.returned
+            # A correct queue may leave an item in a Python list, and move an index.
+            is_linked = not any(v.startswith(("[", "{")) for v in call.fields.values())
+            is_a_count = item in call.fields.values() or item.startswith("<")
+            is_there = items.count(item) == 1 and item not in call.lost
+            if is_there and is_linked and not is_a_count:
+                says = f"After {asked}, the object still leads to {item}."
+                yield OddCall(function, says, call.first)
+            if item in items:
+                items.remove(item)
 
 
 def _was_count(run: FailingRun, call: TracedCall, value: str) -> bool:
@@ -93,25 +109,32 @@ def _was_count(run: FailingRun, call: TracedCall, value: str) -> bool:
 def _left_a_field(run: FailingRun) -> Iterator[OddCall]:
     """A call that changed the object, but not the field whose value was then wrong."""
     program = run.program
+
+    def sets(function: Line) -> set[str]:
+        return {
+            name[1:] for s in program.body(function) for name in s.sets if "." in name
+        }
+
     for field in _fields_seen(run):
-        for function, call in reversed(run.calls):
-            name = program.name(function)
-            if field not in call.fields or name == "__init__" or not call.changed:
-                continue
-            # The field belongs with those that changed if another method sets them all.
-            others = {f".{each}" for each in call.changed}
+        changes = [
+            (function, call)
+            for function, call in run.calls
+            if field in call.fields and call.changed and call.returned != RAISED
+            if program.name(function) != "__init__"
+        ]
+        for function, call in reversed(changes):
+            # The field belongs with those that changed if another method sets them too.
             is_paired = any(
-                f".{field}" in sets and others & sets
+                field in sets(sibling) and sets(sibling) & {*call.changed}
                 for sibling in program.siblings(function)
                 if program.name(sibling) != "__init__"
-                for sets in [{n for each in program.body(sibling) for n in each.sets}]
             )
-            if field not in call.changed and call.returned != RAISED and is_paired:
-                says = f"`{name}` left `{field}` at {call.fields[field]}."
-                if call.fields[field].startswith("<"):
-                    says = f"`{name}` left `{field}` as it was."
+            is_in_doubt = call is changes[-1][1] or field not in sets(function)
+            if field not in call.changed and is_paired and is_in_doubt:
+                value = call.fields[field]
+                state = "as it was" if value.startswith("<") else f"at {value}"
+                says = f"`{program.name(function)}` left `{field}` {state}."
                 yield OddCall(function, says, call.first)
-            if not is_paired or field not in call.changed:
                 break
 
 
@@ -139,7 +162,7 @@ def _changed_nothing(run: FailingRun) -> Iterator[OddCall]:
             isinstance(each, ast.Attribute) and each.attr == "setter"
             for each in node.decorator_list
         )
-        should = is_setter or _ADDS.fullmatch(name) or _CHANGES.fullmatch(name)
+        should = is_setter or any(v.fullmatch(name) for v in (_ADDS, _REMOVES, _SETS))
         # Whatever its name, a check that goes on to look expects some call to act.
         is_before_a_look = call.arguments and call is not run.calls[-1][1]
         if is_untouched and is_before_a_look and not _ONLY_LOOKS.fullmatch(name):

@@ -1,7 +1,7 @@
 """Add a diagnosis to the first few causes of a result."""
 
 import os
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 
@@ -41,6 +41,7 @@ from autograder._text import clip
 
 STRICT = "CARDLAB_STRICT"  # with this variable set, an exception here is not caught
 _MOST_CAUSES = 5
+_MOST_OTHERS = 3
 _MOST_COVERED = 40  # checks that are run again to see what they run
 _SAFE_TO_RERUN = (Code.NONE, Code.EXCEPTION, Code.CPU, Code.MEMORY, Code.OUTPUT)
 _NO_PLACE = Diagnosis(None, Evidence.NONE)
@@ -131,7 +132,11 @@ class Locator:
         steps, files = last_session(record), self._suspect_files(lead)
         trace = self._trace(finding, steps, files)
         run = FailingRun(lead, finding, self._program, trace, files)
-        suspects = Suspects(run, lambda: self._spectrum(lead, files))
+        suspects = Suspects(
+            run,
+            lambda: self._spectrum(lead, files),
+            lambda: self._other_runs(lead, files),
+        )
         search = self._search(record, can_run=bool(trace.count))
         verdict = Verdict(run, suspects, search, has_later_causes=not is_last)
         self._verdicts[lead.check] = verdict
@@ -231,6 +236,16 @@ class Locator:
                 (failing if finding else passing)[name] = coverage
         return Spectrum(passing, failing)
 
+    def _other_runs(self, lead: Outcome, files: set[str]) -> Iterator[FailingRun]:
+        """The simplest of the part's other failures."""
+        failing = self._spectrum(lead, files).failing
+        others = [name for name in failing if name != lead.check]
+        for name in sorted(others, key=lambda n: len(failing[n].lines))[:_MOST_OTHERS]:
+            record = self._records[name]
+            if finding := record.outcome.finding:
+                trace = self._trace(finding, last_session(record), files)
+                yield FailingRun(record.outcome, finding, self._program, trace, files)
+
     def _explained_by(self, run: FailingRun, own: Diagnosis) -> str:
         """An earlier cause that is not proved, and that may well be behind this one."""
         if own.evidence is Evidence.SLIP:
@@ -242,13 +257,15 @@ class Locator:
             is_proved = (
                 is_proved or len(earlier.mends) > 1 or (earlier.mends and own.mends)
             )
-            if not (verdict and earlier.place) or is_proved:
+            if not verdict or is_proved:
                 continue
-            home = self._program.home((earlier.place.file, earlier.place.line))
+            place = earlier.place or Place("")
+            home = self._program.home((place.file, place.line))
             is_same_part = self._records[name].outcome.part == run.outcome.part
-            is_elsewhere = own.place and own.place.function != earlier.place.function
+            is_elsewhere = own.place and own.place.function != place.function
             stands_alone = is_elsewhere and own.evidence is not Evidence.COVERAGE
-            if is_same_part and home in run.entered and not stands_alone:
+            is_on_the_way = (home if place.line else verdict.likeliest) in run.entered
+            if is_same_part and is_on_the_way and not stands_alone:
                 return name
         return ""
 

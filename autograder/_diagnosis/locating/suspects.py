@@ -7,7 +7,7 @@ import ast
 import builtins
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 
 from autograder._diagnosis.locating.effects import OddCall, odd_calls
@@ -17,6 +17,10 @@ from autograder._diagnosis.locating.spectrum import Spectrum
 from autograder._diagnosis.reading.facts import Line, Statement
 from autograder._records import Evidence, Kind, Sign
 
+_Factors = Iterator[tuple[Collection[Line], float]]
+_BEYOND_DOUBT = 0.9
+_FOR_ANOTHER_FAILURE = 0.6  # the power to which its factors are raised
+_FOR_A_PLAIN_CONSTRUCTOR = 0.4
 _FOR_A_GETTER = 0.1  # a function that is one short `return`
 _FOR_AN_ACCEPTED_LOOK = 0.15  # it changed nothing, and the check went on
 _OFF_THE_TRAIL = 0.03  # the wrong output does not depend on it
@@ -31,37 +35,50 @@ _ITS_OWN = (Sign.UNKNOWN_NAME, Sign.NOT_CALLABLE, Sign.NOT_IMPORTED, Sign.NOT_IN
 
 
 class Suspects:
-    def __init__(self, run: FailingRun, spectrum: Callable[[], Spectrum]) -> None:
-        """`spectrum` runs the other checks again, so it is called only if need be."""
-        self._run, self._spectrum = run, spectrum
+    def __init__(
+        self,
+        run: FailingRun,
+        spectrum: Callable[[], Spectrum],
+        others: Callable[[], Iterable[FailingRun]] = tuple,
+    ) -> None:
+        """`spectrum` and `others` run other checks again, so are called only if need be."""
+        self._run, self._spectrum, self._others = run, spectrum, others
         diff = run.finding.diff
         self.output = WrongOutput(run, diff) if diff and run.trace.prints else None
         self.odd_calls = odd_calls(run)
 
     @cached_property
-    def _weights(self) -> dict[Statement, float]:
-        run = self._run
-        factors: dict[Line, float] = defaultdict(lambda: 1)
-        for functions, factor in self._factors():
-            for function in set(functions):
-                factors[function] *= factor
+    def functions(self) -> dict[Line, float]:
+        """The share of each function that ran, the largest first."""
+        weights = self._weights()
+        if len(weights) > 1 and max(_shares(weights).values()) < _BEYOND_DOUBT:
+            for other in self._others():  # one fault is likely to be behind them all
+                suspects = Suspects(other, self._spectrum)
+                self.odd_calls += suspects.odd_calls
+                for function, factor in suspects._direct_factors().items():
+                    if function in weights:
+                        weights[function] *= factor**_FOR_ANOTHER_FAILURE
+        return _shares(weights)
+
+    def _weights(self) -> dict[Line, float]:
+        run, program = self._run, self._run.program
+        candidates = self._candidates()
+        homes = [*dict.fromkeys(program.home(each.at) for each in candidates)]
+        if len(homes) < 2:
+            return dict.fromkeys(homes, 1)
+        spectrum = self._spectrum()
         sources = self.output.sources() if self.output else set()
-        weights = {}
-        for each in self._candidates():
-            weights[each] = (
-                min(0.5 + each.size / 6, 2.5) * factors[run.program.home(each.at)]
-            )
+        weights: dict[Line, float] = defaultdict(float)
+        for each in candidates:
+            is_pure = _is_pure(program.body(each.home))
+            weight = min(0.5 + each.size / 6, 2.5)
+            weight *= spectrum.likelihood(each, run.outcome.check, is_pure=is_pure)
             if sources and each not in sources:
-                weights[each] *= _OFF_THE_TRAIL
-        if len({run.program.home(each.at) for each in weights}) > 1:
-            spectrum = self._spectrum()
-            for each in weights:
-                calls = {name for s in run.program.body(each.home) for name in s.calls}
-                is_pure = calls <= vars(builtins).keys() - {"print", "input"}
-                check = run.outcome.check
-                weights[each] *= spectrum.likelihood(each, check, is_pure=is_pure)
-        total = sum(weights.values())
-        return {each: weight / total for each, weight in weights.items()}
+                weight *= _OFF_THE_TRAIL
+            weights[program.home(each.at)] += weight
+        factors = _product(self._factors_of_form())
+        direct = self._direct_factors()
+        return {f: w * factors.get(f, 1) * direct.get(f, 1) for f, w in weights.items()}
 
     def _candidates(self) -> list[Statement]:
         """What ran in functions, and what ran outside them if that is a script's work."""
@@ -74,17 +91,6 @@ class Suspects:
         acting = {s.file for s in outside if _is_a_scripts_work(s)}
         return found + [each for each in outside if each.file in acting]
 
-    def share(self, statement: Statement) -> float:
-        return self._weights.get(statement, 0)
-
-    @cached_property
-    def functions(self) -> dict[Line, float]:
-        """The share of each, the largest first."""
-        shares: dict[Line, float] = defaultdict(float)
-        for each, weight in self._weights.items():
-            shares[self._run.program.home(each.at)] += weight
-        return dict(sorted(shares.items(), key=lambda pair: -pair[1]))
-
     def odd_call_of(self, function: Line) -> OddCall | None:
         return next((odd for odd in self.odd_calls if odd.function == function), None)
 
@@ -95,14 +101,21 @@ class Suspects:
             return Evidence.CALL
         return Evidence.COVERAGE
 
-    def _factors(self) -> Iterator[tuple[Collection[Line], float]]:
+    def _factors_of_form(self) -> _Factors:
         run, program = self._run, self._run.program
-        odd = [each.function for each in self.odd_calls]
-        loose = [f for f in run.entered if program.loose_end(f)]
-        yield odd, _FOR_AN_ODD_CALL
-        yield loose, _FOR_A_LOOSE_END
+        yield [f for f in run.entered if program.loose_end(f)], _FOR_A_LOOSE_END
         yield [f for f in run.entered if _is_a_getter(program.body(f))], _FOR_A_GETTER
+        constructors = run.functions_named("__init__")
+        simple = [f for f in constructors if not any(s.calls for s in program.body(f))]
+        yield simple, _FOR_A_PLAIN_CONSTRUCTOR
         yield self._accepted_looks(), _FOR_AN_ACCEPTED_LOOK
+
+    def _direct_factors(self) -> dict[Line, float]:
+        return _product(self._factors_of_the_failure())
+
+    def _factors_of_the_failure(self) -> _Factors:
+        run = self._run
+        yield [each.function for each in self.odd_calls], _FOR_AN_ODD_CALL
         if constructor := run.constructor_at_fault:
             yield [constructor], _FOR_A_CRASH_OF_ITS_OWN
         elif run.frames:
@@ -124,7 +137,7 @@ class Suspects:
         acted = {f for f, c in self._run.calls if c.changed or c.changed_arguments}
         return looks - acted - {last[0]} if last else set()
 
-    def _crash_factors(self) -> Iterator[tuple[Collection[Line], float]]:
+    def _crash_factors(self) -> _Factors:
         run, finding = self._run, self._run.finding
         homes = [run.program.home(at) for at in run.frames]
         if finding.kind is Kind.LIMIT and finding.place:
@@ -133,7 +146,7 @@ class Suspects:
         yield homes[-1:], _FOR_A_CRASH_OF_ITS_OWN if is_its_own else _FOR_THE_CRASH
         yield homes, _FOR_THE_LAST_CALL
 
-    def _check_factors(self) -> Iterator[tuple[Collection[Line], float]]:
+    def _check_factors(self) -> _Factors:
         run, finding = self._run, self._run.finding
         if finding.place and not finding.clues.suspect:
             yield [(finding.place.file, finding.place.line)], _FOR_THE_LAST_CALL
@@ -151,6 +164,25 @@ class Suspects:
             if (name := " ".join(_words(run.program.name(function))))
             and f" {name} " in f" {title} "
         ]
+
+
+def _shares(weights: Mapping[Line, float]) -> dict[Line, float]:
+    total = sum(weights.values())
+    largest_first = sorted(weights, key=weights.__getitem__, reverse=True)
+    return {function: weights[function] / total for function in largest_first}
+
+
+def _product(factors: _Factors) -> dict[Line, float]:
+    found: dict[Line, float] = {}
+    for functions, factor in factors:
+        for function in set(functions):
+            found[function] = found.get(function, 1) * factor
+    return found
+
+
+def _is_pure(body: list[Statement]) -> bool:
+    calls = {name for statement in body for name in statement.calls}
+    return calls <= vars(builtins).keys() - {"print", "input"}
 
 
 def _words(text: str) -> list[str]:

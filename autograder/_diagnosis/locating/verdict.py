@@ -14,7 +14,7 @@ from autograder._records import Diagnosis, Evidence, Kind, Place, Sign
 from autograder._text import clip, differing_span, listed
 
 _ENOUGH_TO_NAME = 0.7  # of the suspicion, for a function
-_ENOUGH_WITH_AN_EDIT = 0.15
+_ENOUGH_WITH_AN_EDIT = 0.08
 _TOO_LITTLE_TO_EDIT = 0.02  # below this, only the commonest slips are tried there
 _COMMON = 2  # odds of a slip
 _FAR_FETCHED = 7
@@ -37,6 +37,10 @@ class Verdict:
         self._program, self._finding = run.program, run.finding
         self.change: Replacement | None = None  # that mended the check
         self.mends: tuple[str, ...] = ()
+
+    @property
+    def likeliest(self) -> Line | None:
+        return next(iter(self._suspects.functions), None)
 
     def diagnosis(self) -> Diagnosis:
         """On the firmest evidence that there is."""
@@ -251,8 +255,7 @@ class Verdict:
         return f"{finding.expected} {line} {finding.rule} {finding.summary}"
 
     def _of_likeliest_function(self) -> Diagnosis:
-        shares = self._suspects.functions
-        likeliest = next(iter(shares), None)
+        shares, likeliest = self._suspects.functions, self.likeliest
         if likeliest and shares[likeliest] >= _ENOUGH_TO_NAME:
             return self._of_function(
                 likeliest, self._suspects.evidence_against(likeliest)

@@ -37,6 +37,9 @@ def _loose_ends(file: ParsedFile, function: ast.FunctionDef) -> Iterator[str]:
             variable = _starting_value(start, function)
             if variable in names(loop, ast.Load) and start.lineno < loop.lineno:
                 yield f"`{variable}` never changes in the loop on line {loop.lineno}."
+    for start in assignments:
+        if (variable := _stays_empty(start, file, function)) and loops:
+            yield f"`{variable}` starts empty, and nothing is ever put in it."
     returns = function.returns
     is_generator = any(
         isinstance(n, ast.Yield | ast.YieldFrom) for n in ast.walk(function)
@@ -55,6 +58,21 @@ def _does_nothing(node: ast.stmt) -> bool:
 
 def _sets_one_name(node: ast.Assign) -> bool:
     return all(isinstance(target, ast.Name) for target in node.targets)
+
+
+def _stays_empty(node: ast.stmt, file: ParsedFile, function: ast.FunctionDef) -> str:
+    """The variable, if this makes it empty and its only other use is to be returned."""
+    match node:
+        case ast.Assign(
+            targets=[ast.Name(id=name)],
+            value=ast.List(elts=[]) | ast.Dict(keys=[]) | ast.Constant(value=""),
+        ):
+            uses = (n for n in ast.walk(function) if getattr(n, "id", "") == name)
+            users = [
+                file.parent[each] for each in uses if file.parent[each] is not node
+            ]
+            return name if all(isinstance(u, ast.Return) for u in users) else ""
+    return ""
 
 
 def _starting_value(node: ast.stmt, function: ast.FunctionDef) -> str:
