@@ -95,7 +95,9 @@ def _moved(plan: Plan, folder: Path) -> Plan:
 
     def beside(path: str) -> Path | None:
         """Return the path that stands to `folder` as this one did to `old`."""
-        for was, now in zip(old.parents, folder.parents, strict=False):
+        for was, now in zip(
+            [old, *old.parents], [folder, *folder.parents], strict=False
+        ):
             if kind(path).is_relative_to(was):
                 return Path(
                     os.path.normpath(now.joinpath(*kind(path).relative_to(was).parts))

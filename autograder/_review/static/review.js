@@ -45,7 +45,10 @@ function swap(html, sent, body) {
     form === sent && field.type !== "checkbox" && field.value === (body.get(field.name) ?? field.value);
   const scrolls = $$("#panel, #work").map((pane) => [pane.id, pane.scrollTop]);
   const folds = $$("details[id]").map((fold) => [fold.id, fold.open]);
-  const noteLine = sent?.getAttribute("id") === "note" && wasSaved(sent, sent.elements.text) ? null : $(".source #note")?.parentNode.id;
+  const noteLine =
+    sent?.getAttribute("id") === "note" && wasSaved(sent, sent.elements.text)
+      ? null
+      : $(".source #note")?.parentNode.id;
   const focused = document.activeElement;
   const drafts = $$("form[id]").flatMap((form) =>
     fieldsOf(form)
