@@ -11,6 +11,7 @@ from autograder._diagnosis.reading.facts import Statement
 from autograder._records import SLIPS, Diff
 from autograder._text import differing_span
 
+_MOST_VALUES = 4  # in one print, for which it is quick to match each with its text
 _PRINTERS = {"print", "input", "write"}
 
 
@@ -127,7 +128,13 @@ class WrongOutput:
                 continue
             seen.add(index)
             todo += self._results_used_by(index)
-            for name in steps[index].statement.reads:
+            reads = steps[index].statement.reads
+            if len(seen) == 1 and not with_tests:
+                wrong = _wrong_values(
+                    steps[index].statement, self._expected, self._actual
+                )
+                reads = [name for name in reads if name in wrong] or reads
+            for name in reads:
                 todo += self._origin(name, index)
             if len(seen) > 1 or with_tests:
                 todo += self._test_above(index)
@@ -197,6 +204,37 @@ def _fit(statement: Statement, line: str) -> int:
     line = " ".join(line.split())
     fit = sum(map(len, texts)) if all(text in line for text in texts) else 0
     return fit if fit > 1 and _PRINTERS & {*statement.calls} else 0
+
+
+def _wrong_values(statement: Statement, expected: str, actual: str) -> set[str]:
+    """The variables and fields in those parts of a print that came out wrong."""
+    call = getattr(statement.node, "value", None)
+    pieces: list[ast.expr] = []
+    for each in call.args if isinstance(call, ast.Call) else ():
+        pieces += each.values if isinstance(each, ast.JoinedStr) else [each]
+    values = [each for each in pieces if not isinstance(each, ast.Constant)]
+    pattern = r"\s*".join(
+        (
+            r"\s*".join(map(re.escape, str(each.value).split()))
+            if isinstance(each, ast.Constant)
+            else r"(\S+)"
+        )
+        for each in pieces
+    )
+    if len(values) > _MOST_VALUES:
+        return set()
+    ours, theirs = (re.search(pattern, line[:200]) for line in (expected, actual))
+    if not (ours and theirs):
+        return set()
+    return {
+        f".{node.attr}" if isinstance(node, ast.Attribute) else node.id
+        for value, right, got in zip(
+            values, ours.groups(), theirs.groups(), strict=True
+        )
+        if right != got
+        for node in ast.walk(value)
+        if isinstance(node, ast.Name | ast.Attribute)
+    }
 
 
 def _likeness(statement: Statement, line: str) -> int:

@@ -142,7 +142,11 @@ class Suspects:
         homes = [run.program.home(at) for at in run.frames]
         if finding.kind is Kind.LIMIT and finding.place:
             homes.append(run.program.home((finding.place.file, finding.place.line)))
-        is_its_own = finding.clues.sign in _ITS_OWN or finding.kind is Kind.LIMIT
+        is_its_own = finding.clues.sign in _ITS_OWN
+        if finding.kind is Kind.LIMIT:  # unless its loop waits on another function
+            names = {run.program.name(function) for function in run.entered}
+            body = run.program.body(homes[-1])
+            is_its_own = not any(names & {*each.calls} for each in body)
         yield homes[-1:], _FOR_A_CRASH_OF_ITS_OWN if is_its_own else _FOR_THE_CRASH
         yield homes, _FOR_THE_LAST_CALL
 

@@ -13,7 +13,7 @@ from autograder._diagnosis.reading.slip import Slip, is_about_none
 from autograder._records import Diagnosis, Evidence, Kind, Place, Sign
 from autograder._text import clip, differing_span, listed
 
-_ENOUGH_TO_NAME = 0.7  # of the suspicion, for a function
+_ENOUGH_TO_NAME = 0.6  # of the suspicion, for a function
 _ENOUGH_WITH_AN_EDIT = 0.08
 _TOO_LITTLE_TO_EDIT = 0.02  # below this, only the commonest slips are tried there
 _COMMON = 2  # odds of a slip
@@ -272,4 +272,9 @@ class Verdict:
             return Diagnosis(Place(function[0]), Evidence.NONE)
         odd = self._suspects.odd_call_of(function)
         says = odd.says if odd else self._program.loose_end(function)
+        tables = [
+            f"`{s.sets[0]}` on line {s.line}" for s in self._program.tables(function)
+        ]
+        if tables and not says:
+            says = f"It relies on {listed(tables[:3])}, so look there too."
         return Diagnosis(self._program.place(function), evidence, says)

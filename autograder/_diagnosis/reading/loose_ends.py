@@ -31,6 +31,12 @@ def _loose_ends(file: ParsedFile, function: ast.FunctionDef) -> Iterator[str]:
         for variable in sorted(names(each_set, ast.Store) - read - shared - {"_"}):
             if isinstance(each_set, ast.AugAssign) or _sets_one_name(each_set):
                 yield f"`{name}` sets `{variable}`, but never uses its value."
+    for each_set in assignments:
+        is_added_to = isinstance(each_set, ast.AugAssign)
+        for variable in (
+            sorted(names(each_set, ast.Store) & shared) if is_added_to else ()
+        ):
+            yield f"`{variable}` keeps its value from one call of `{name}` to the next."
     loops = [s for s in body if isinstance(s, ast.While | ast.For)]
     for loop in loops:
         for start in assignments:

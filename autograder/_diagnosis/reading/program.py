@@ -88,6 +88,17 @@ class Program:
         methods = (each for each in others if isinstance(each, ast.FunctionDef))
         return [(home[0], each.lineno) for each in methods if each is not function]
 
+    def tables(self, home: Line) -> list[Statement]:
+        """The statements that make the file's lists, dicts and so on that it reads."""
+        reads = {name for each in self.body(home) for name in each.reads}
+        kinds = ast.Dict, ast.List, ast.Tuple, ast.Set, ast.DictComp, ast.ListComp
+        return [
+            each
+            for each in self.body((home[0], 0))
+            if reads & {*each.sets}
+            and any(isinstance(n, kinds) for n in ast.walk(each.node))
+        ]
+
     def place(self, at: Line) -> Place:
         return Place(*at, self.name(self.home(at)))
 
