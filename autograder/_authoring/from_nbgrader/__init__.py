@@ -1,0 +1,1 @@
+"""`grade adopt --notebook`: make an assignment of nbgrader's source notebooks."""

@@ -1,0 +1,161 @@
+"""Write a notebook assignment into a draft course, and prove it there."""
+
+import json
+import sys
+from collections.abc import Iterator, Mapping
+from importlib.metadata import packages_distributions
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from autograder._authoring.from_nbgrader.building import starter_of
+from autograder._authoring.from_nbgrader.files import (
+    Sorted,
+    kept_from_students,
+    sort_files,
+)
+from autograder._authoring.from_nbgrader.material import Material
+from autograder._authoring.from_nbgrader.proving import prove, remarks_on, try_tests
+from autograder._cell_marking.points import points_of
+from autograder._cell_marking.scorer import (
+    SHELL_PACKAGE,
+    NotebookScorer,
+    imported_by,
+    notebook_scorer,
+)
+from autograder._course.assignment import SETTINGS, Assignment
+from autograder._course.notebooks import HIDDEN_FILES
+from autograder._course.schema import load_assignment
+from autograder._errors import UserError
+from autograder._files import write_file, write_new_folder
+from autograder._limits import Options
+from autograder._notebook.source import Source
+from autograder._text import listed, number, plural
+
+# A student may reach for these even where the solution does not.
+_USUAL = ("numpy", "pandas", "matplotlib")
+
+
+def draft_assignment(name: str, material: Material, draft: Path) -> list[str]:
+    """Return the lines that say what became of each file, and what was proved."""
+    settings, sources = material.settings, material.sources()
+    reasons = {
+        n: kept_from_students(n, d, settings) for n, d in material.beside.items()
+    }
+    files = {n: data for n, data in material.beside.items() if not reasons[n]}
+    packages, missing = _packages(sources, files)
+    try:
+        found = _sorted(name, material, files, packages)
+    except UserError as error:
+        advice = (
+            f"\nNot installed here, but imported: {listed(missing)}." if missing else ""
+        )
+        raise UserError(f"{error}{advice}") from None
+    assignment = _write(draft, name, material, found, packages)
+    with notebook_scorer(assignment, Options()) as scorer:
+        scorer.require_solution_passes()
+        trial = try_tests(assignment, scorer)
+        warnings = list(_public_tests_that_fail(scorer))
+    return [
+        *map(_account_of, sources),
+        *(f"{file}: given to students" for file in found.given),
+        *(f"{file}: hidden, as only hidden tests use it" for file in found.hidden),
+        *(f"{file}: not used" for file in found.unused),
+        *(f"{file}: not used ({why})" for file, why in reasons.items() if why),
+        *material.notes,
+        *warnings,
+        *remarks_on(trial, assignment),
+        prove(assignment, sources, trial),
+    ]
+
+
+def _sorted(
+    name: str, material: Material, files: Mapping[str, bytes], packages: list[str]
+) -> Sorted:
+    """Watch which files the solution opens, and make sure that it needs no others."""
+    everything = Sorted(given=dict(files))
+    with TemporaryDirectory() as folder:
+        assignment = _write(Path(folder), name, material, everything, packages)
+        with notebook_scorer(assignment, Options()) as scorer:
+            scorer.require_solution_passes()
+            if not files:
+                return everything
+            public, every = (
+                {
+                    f
+                    for s in scorer.sources
+                    for f in scorer.solved(s, hidden=hidden).read
+                }
+                for hidden in (False, True)
+            )
+    found = sort_files(files, scorer.sources, public, every)
+    if found.unused:
+        with TemporaryDirectory() as folder:
+            assignment = _write(Path(folder), name, material, found, packages)
+            try:
+                with notebook_scorer(assignment, Options()) as scorer:
+                    scorer.require_solution_passes()
+            except UserError:  # compiled code opens files unseen
+                return Sorted(found.given | found.unused, found.hidden)
+    return found
+
+
+def _packages(
+    sources: list[Source], files: Mapping[str, bytes]
+) -> tuple[list[str], list[str]]:
+    """The installed packages that cells may import, and the imports that nothing gives."""
+    local = {part.removesuffix(".py") for file in files for part in file.split("/")}
+    imported = {name.partition(".")[0] for name in imported_by(sources, files)} - local
+    installed = packages_distributions()
+    names = {installed[n][0] for n in (*imported, *_USUAL) if n in installed}
+    missing = imported - installed.keys() - sys.stdlib_module_names
+    return sorted(n for n in names if n.lower() != SHELL_PACKAGE), sorted(missing)
+
+
+def _write(
+    course: Path, name: str, material: Material, files: Sorted, packages: list[str]
+) -> Assignment:
+    def toml(value: object) -> str:
+        return json.dumps(value, ensure_ascii=False)
+
+    lines = [
+        "version = 1",
+        f"title = {toml(name.replace('_', ' ').capitalize())}",
+        f"notebooks = {toml(material.names)}  # their cells give the points",
+        f"provided = {toml(list(files.given))}",
+        f"packages = {toml(packages)}  # installed ones that students may import",
+        "\n[nbgrader]",
+        *(
+            f"{key} = {toml(value)}"
+            for key, value in ({"timeout": 30} | material.table).items()
+        ),
+    ]
+    folder = course / "assignments" / name
+    hidden = {f"{HIDDEN_FILES}/{file}": data for file, data in files.hidden.items()}
+    write_new_folder(folder, {SETTINGS: "\n".join(lines) + "\n", **hidden})
+    write_new_folder(course / "solutions" / name, material.notebooks | files.given)
+    assignment = load_assignment(folder)
+    for path, data in starter_of(assignment).items():
+        write_file(path, data or b"")
+    return assignment
+
+
+def _account_of(source: Source) -> str:
+    hidden = sum(bool(cell.hidden_lines) for cell in source.tests)
+    tested, by_hand = (
+        number(sum(cell.solved.label.points for cell in cells))
+        for cells in (source.tests, source.by_hand)
+    )
+    return (
+        f"{source.name}: {plural(len(source.tests), 'test cell')} ({hidden} with hidden "
+        f"tests) worth {tested}, and {plural(len(source.by_hand), 'cell')} to mark by "
+        f"hand worth {by_hand}"
+    )
+
+
+def _public_tests_that_fail(scorer: NotebookScorer) -> Iterator[str]:
+    for source in scorer.sources:
+        for run in scorer.solved(source, hidden=False).cells:
+            if run.cell.label.is_test and run.has_failed and not points_of(run).score:
+                yield (
+                    f"Warning: as students have it, even the solution fails {run.cell.name}."
+                )

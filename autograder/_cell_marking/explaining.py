@@ -1,0 +1,238 @@
+"""Say why a test cell lost marks, and name the student's cell and line."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from autograder._cell_marking.points import Reason, points_of
+from autograder._cell_marking.running import CellRun
+from autograder._course.assignment import Assignment
+from autograder._diagnosis import failed_tests
+from autograder._diagnosis.definitions import top_level_names
+from autograder._diagnosis.raised import UNREADABLE, explain_error
+from autograder._diagnosis.stops import explain_stop
+from autograder._limits import Limits
+from autograder._records import Code, Finding, Kind, Place
+from autograder._runner.protocol import Stopped
+from autograder._runner.replies import Raised
+from autograder._text import clip, number, plural
+
+_NAME = re.compile(r"(?<![\w.])[^\W\d]\w*")
+_STRING_OR_COMMENT = re.compile(r"""#.*|"[^"\n]*"|'[^'\n]*'""")
+_MOST_PRINTED = 600
+_CONTEXT = 6  # lines of a test
+
+
+class Explainer:
+    def __init__(
+        self,
+        runs: Sequence[CellRun],
+        files: Mapping[str, str],
+        assignment: Assignment,
+        limits: Limits,
+    ) -> None:
+        """`files` are the submission's, and so all that feedback can quote from."""
+        self._runs, self._assignment, self._limits = runs, assignment, limits
+        locked = {each.cell.name for each in runs if each.cell.label.is_locked}
+        self._files = {n: text for n, text in files.items() if n not in locked}
+
+    def finding(self, at: int) -> Finding:
+        """Of the test at this position, which has lost marks."""
+        run = self._runs[at]
+        score, reason = points_of(run)
+        if reason is Reason.FAILED:
+            return self._failure(self._first_cause(at))
+        printed = "".join(o["text"] for o in run.outputs if o["kind"].startswith("std"))
+        printed = clip(printed.strip(), _MOST_PRINTED)
+        if reason is Reason.STDERR:
+            finding = Finding(
+                Kind.WRONG,
+                f"A warning or an error message came out while {run.cell.name} ran.",
+                "A test gives no marks if anything is written to stderr, even a warning.",
+            )
+        else:
+            most = plural(run.cell.label.points, "mark")
+            finding = Finding(
+                Kind.WRONG,
+                f"The test in {run.cell.name} gave {number(score)} of {most}.",
+            )
+        picture = f"It printed:\n{printed}" if printed else ""
+        return self._placed(replace(finding, picture=picture), at, _names(run.text))
+
+    def _first_cause(self, at: int) -> int:
+        """The position of the earliest failed cell that left this one without a value."""
+        raised = self._raised(at)
+        is_missing = bool(raised and raised.builtin == "NameError" and raised.name)
+        if raised and not is_missing and self._own_frames(raised.frames):
+            return at
+        names = [raised.name] if raised and is_missing else self._names_used(at)
+        for name in names:
+            if (maker := self._maker(name, at)) is None:
+                continue
+            run = self._runs[maker]
+            if run.has_failed and (is_missing or not self._got_to_set(name, maker)):
+                return self._first_cause(maker)
+        return at
+
+    def _got_to_set(self, name: str, at: int) -> bool:
+        """Whether a cell that failed had given a name its last value by then."""
+        run, raised = self._runs[at], self._raised(at)
+        if run.stopped or (raised and raised.type in UNREADABLE):
+            return False
+        return 0 < _line_that_sets(name, run.text) < run.line
+
+    def _maker(self, name: str, before: int) -> int | None:
+        """The position of the last cell that sets a name, or whose solution does."""
+        for at in reversed(range(before)):
+            run, original = self._runs[at], self._runs[at].cell.original
+            solved = (
+                original.solved.text if original and run.cell.label.solution else ""
+            )
+            is_code = run.cell.marked(hidden=False).kind == "code"
+            if is_code and (
+                _line_that_sets(name, run.text) or _line_that_sets(name, solved)
+            ):
+                return at
+        return None
+
+    def _failure(self, at: int) -> Finding:
+        run, raised = self._runs[at], self._raised(at)
+        if not run.result:
+            summary = f"{run.cell.name} was not run, as so many cells had been stopped."
+            return Finding(Kind.LIMIT, summary)
+        if run.stopped or run.is_late:
+            frames = raised.frames if raised else ()
+            stopped = run.stopped or Stopped(Code.CPU, frames)
+            stopped = replace(stopped, frames=_plain(stopped.frames))
+            finding = explain_stop(stopped, self._files, self._limits)
+        elif raised:
+            finding = self._error(raised, at)
+        else:
+            facts = run.result.failed or {}
+            failed = failed_tests.FailedTest(
+                facts.get("assertion", ""),
+                tuple(facts.get("values", ())),
+                facts.get("statement", ""),
+                message=facts.get("message", ""),
+                text=facts.get("text", ""),
+            )
+            finding = failed_tests.explain(failed, f"`{clip(self._line(at), 100)}`")
+        if not finding.place and run.cell.name in self._files:
+            finding = replace(finding, place=Place(run.cell.name, run.line))
+        if run.cell.name not in self._files:
+            kind = "test" if run.cell.label.is_test else "given code"
+            heading = f"The {kind} is {Place(run.cell.name, run.line)}:"
+            picture = f"{heading}\n{self._lines_up_to_failure(at)}\n\n{finding.picture}"
+            finding = replace(finding, picture=picture.strip())
+        finding = replace(finding, refusal=finding.refusal or run.result.refusal)
+        return (
+            finding
+            if finding.place
+            else self._placed(finding, at, self._names_used(at))
+        )
+
+    def _error(self, raised: Raised, at: int) -> Finding:
+        raised = replace(raised, frames=_plain(raised.frames))
+        finding = explain_error(raised, self._files, self._assignment)
+        if raised.type == "StdinNotImplementedError":
+            rule = "A notebook is graded with no keyboard. Put the value in the code."
+            return replace(finding, rule=rule)
+        if raised.builtin != "NameError" or not raised.name:
+            return finding
+        for later in self._runs[at + 1 :]:
+            if later.cell.is_own and _line_that_sets(raised.name, later.text):
+                rule = (
+                    f"`{raised.name}` gets its value only in {later.cell.name}. The "
+                    "cells are run once, from the top. Try: Restart and Run All."
+                )
+                return replace(finding, rule=rule)
+        return finding
+
+    def _placed(self, finding: Finding, at: int, names: Sequence[str]) -> Finding:
+        """Point to where the student gives one of these names its value."""
+        for name in names:
+            maker = self._maker(name, at)
+            if maker is None or not self._runs[maker].cell.is_own:
+                continue
+            run = self._runs[maker]
+            if run.cell.name in self._files:
+                place = top_level_names(run.cell.name, run.text).get(name)
+                if not (place and place.function):
+                    place = Place(run.cell.name, _line_that_sets(name, run.text))
+                return replace(finding, place=place)
+        answers = [each.cell for each in self._runs[:at] if each.cell.label.solution]
+        code = [
+            a for a in answers if a.theirs and a.marked(hidden=False).kind == "code"
+        ]
+        return replace(finding, place=Place(code[-1].name)) if code else finding
+
+    def _names_used(self, at: int) -> list[str]:
+        """Those on the line that failed, and then those on the lines above it."""
+        run = self._runs[at]
+        lines = run.text.split("\n")
+        failed = run.result.failed if run.result else None
+        above = lines[: run.line or len(lines)][::-1]
+        return _names("\n".join([(failed or {}).get("statement", ""), *above]))
+
+    def _line(self, at: int) -> str:
+        run = self._runs[at]
+        return "".join(run.text.split("\n")[max(run.line, 1) - 1 : run.line]).strip()
+
+    def _lines_up_to_failure(self, at: int) -> str:
+        run = self._runs[at]
+        lines = run.text.split("\n")
+        end = run.line
+        while 0 < end < min(len(lines), run.line + _CONTEXT) and _is_open(
+            lines[run.line - 1 : end]
+        ):
+            end += 1
+        return "\n".join(map(clip, lines[max(0, run.line - _CONTEXT) : end])).strip(
+            "\n"
+        )
+
+    def _raised(self, at: int) -> Raised | None:
+        result = self._runs[at].result
+        return result.raised if result else None
+
+    def _own_frames(self, frames: Sequence[Place]) -> list[Place]:
+        return [frame for frame in frames if frame.file in self._files]
+
+
+def _plain(frames: Sequence[Place]) -> tuple[Place, ...]:
+    """A cell is no module, whatever Python calls its top level."""
+    return tuple(
+        replace(frame, function="") if frame.function == "<module>" else frame
+        for frame in frames
+    )
+
+
+def _is_open(lines: Sequence[str]) -> bool:
+    """Whether a statement goes on after these lines."""
+    code = _STRING_OR_COMMENT.sub("", "\n".join(lines))
+    return sum(map(code.count, "([{")) > sum(map(code.count, ")]}")) or code.endswith(
+        "\\"
+    )
+
+
+def _names(code: str) -> list[str]:
+    return list(dict.fromkeys(_NAME.findall(_STRING_OR_COMMENT.sub("", code))))[:50]
+
+
+def _line_that_sets(name: str, text: str) -> int:
+    """The last line that defines, imports or assigns a name outside any function, or 0."""
+    if name not in text:
+        return 0
+    word = rf"(?<![\w.]){re.escape(name)}\b"
+    sets = re.compile(
+        rf"(async +)?(def|class) +{word}|(import|from) .*{word}"
+        rf"|[\w, ]{{0,80}}{word}(\[.*\]|[\w, ]{{0,80}}|:[^=]*) *[-+*/]?=(?!=)"
+    )
+    found, is_in_definition = 0, False
+    for at, line in enumerate(text.split("\n"), 1):
+        code = line.lstrip()[:300]
+        if code and code[0] not in "#)" and not line[0].isspace():
+            is_in_definition = False
+        if not is_in_definition and sets.match(code):
+            found = at
+        is_in_definition |= code.startswith(("def ", "async def ", "class "))
+    return found

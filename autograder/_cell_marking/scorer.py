@@ -1,0 +1,287 @@
+"""Mark submissions to a notebook assignment, one after another."""
+
+import re
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from autograder._cell_marking.doubts import reasons_for_review, remarks
+from autograder._cell_marking.explaining import Explainer
+from autograder._cell_marking.points import points_of
+from autograder._cell_marking.running import (
+    RUNNER,
+    CellRun,
+    CellRunner,
+    NotebookRun,
+    hung_in_public,
+)
+from autograder._cell_marking.shown import Display
+from autograder._course.assignment import Assignment
+from autograder._course.notebooks import (
+    hidden_files,
+    notebook_settings,
+    require_built,
+    sources_of,
+)
+from autograder._diagnosis.refusals import describe_refusal
+from autograder._errors import UserError
+from autograder._limits import Options
+from autograder._notebook.cells import cells_of, parse_notebook
+from autograder._notebook.matching import MatchedCell, is_unanswered, match_cells
+from autograder._notebook.source import Source
+from autograder._records import (
+    Finding,
+    Kind,
+    Outcome,
+    PartMark,
+    Result,
+    ShownCell,
+    Submission,
+)
+from autograder._runner.protocol import Runner
+from autograder._runner.sandbox import Sandbox
+
+SHELL_PACKAGE = "ipython"
+_MORE_MEMORY = 768  # MB. A notebook keeps every value that any of its cells has made.
+_IMPORT = re.compile(r"(?m)^\s*(?:from +([\w.]+) +import +(\w+)|import +([\w., ]+))")
+
+
+@contextmanager
+def notebook_scorer(
+    assignment: Assignment, options: Options
+) -> Iterator["NotebookScorer"]:
+    limits = replace(options.limits, memory_mb=options.limits.memory_mb + _MORE_MEMORY)
+    with Sandbox(replace(options, limits=limits)) as sandbox:
+        yield NotebookScorer(assignment, sandbox)
+
+
+@dataclass(frozen=True)
+class _Marked:
+    """What one notebook adds to a result."""
+
+    outcomes: Sequence[Outcome]
+    unanswered: Sequence[str]
+    cells: Sequence[ShownCell] = ()
+    notes: Sequence[str] = ()
+    review: Sequence[str] = ()
+
+
+class NotebookScorer:
+    def __init__(self, assignment: Assignment, runner: Runner) -> None:
+        self._assignment, self._runner = assignment, runner
+        self._settings = notebook_settings(assignment)
+        self.sources = sources_of(assignment)
+        self._provided = assignment.solution_bytes(assignment.provided)
+        self._hidden = hidden_files(assignment)
+        self._preload = [
+            "IPython",
+            *imported_by(self.sources, self._provided | self._hidden),
+        ]
+        self._cells = CellRunner(runner, self._settings)
+        self._most_seconds = self._cells.seconds
+        self._solved: dict[tuple[str, bool], NotebookRun] = {}
+
+    def allow(self, seconds: float) -> None:
+        """From now on, give each cell this long, if that is less than it had."""
+        self._cells.seconds = min(seconds, self._cells.seconds)
+
+    def require_ready(self) -> None:
+        """Refuse an old hand-out, and a solution that no longer passes on this machine."""
+        require_built(self._assignment, self.sources)
+        self.require_solution_passes()
+
+    def require_solution_passes(self) -> None:
+        for source in self.sources:
+            runs = self.solved(source, hidden=True).cells
+            for at, run in enumerate(runs):
+                is_test = run.cell.label.is_test and run.cell.label.points
+                if is_test and not points_of(run).score:
+                    own = {
+                        r.cell.name: r.text for r in runs if not r.cell.label.is_test
+                    }
+                    finding = self._explainer(runs, own).finding(at)
+                    raise UserError(
+                        _solution_fails(run.cell.name, finding, runs[: at + 1])
+                    )
+
+    def solved(self, source: Source, *, hidden: bool) -> NotebookRun:
+        """The run of the instructor's own notebook."""
+        hidden = hidden and (source.has_hidden_tests or bool(self._hidden))
+        if (source.name, hidden) not in self._solved:
+            cells = match_cells(source, [cell.solved for cell in source.cells])
+            self._load(source, cells, {})
+            self._solved[source.name, hidden] = self._cells.run(
+                source.name, cells, hidden=hidden, survey=True
+            )
+        return self._solved[source.name, hidden]
+
+    def mark(self, submission: Submission) -> Result:
+        marked = [self._mark(source, submission) for source in self.sources]
+        outcomes = tuple(outcome for each in marked for outcome in each.outcomes)
+        parts = tuple(
+            PartMark(
+                part.name,
+                part.title,
+                round(sum(o.score for o in outcomes if o.part == part.name), 2),
+                part.points,
+            )
+            for part in self._assignment.parts.values()
+            if part.points or not self._assignment.points
+        )
+        review = [reason for each in marked for reason in each.review]
+        if submission.left_out and any(o.failed for o in outcomes):
+            review.append(
+                f"A test failed without {submission.left_out[0]}, past a limit."
+            )
+        return Result(
+            submission,
+            self._assignment.title,
+            self._assignment.points,
+            parts,
+            outcomes,
+            notes=tuple(note for each in marked for note in each.notes),
+            review=tuple(dict.fromkeys(review)),
+            cells=tuple(cell for each in marked for cell in each.cells),
+            unanswered=tuple(key for each in marked for key in each.unanswered),
+        )
+
+    def _mark(self, source: Source, submission: Submission) -> _Marked:
+        if source.name not in submission.data:
+            return _missing(source)
+        notebook = parse_notebook(submission.data[source.name].decode())
+        cells = match_cells(source, cells_of(notebook))
+        modules = {
+            n: t.encode() for n, t in submission.files.items() if n.endswith(".py")
+        }
+        solution = self.solved(source, hidden=True)
+        self._load(source, cells, submission.data | modules)
+        run = self._cells.run(source.name, cells, hidden=True)
+        lost = [
+            at
+            for at, each in enumerate(run.cells)
+            if each.cell.label.is_test
+            and points_of(each).score < each.cell.label.points
+        ]
+        public = run
+        has_secrets = source.has_hidden_tests or self._hidden
+        if lost and has_secrets and not submission.marks_only:
+            # Whatever a student is told comes from a process that never saw a secret.
+            public = self._cells.run(
+                source.name,
+                cells[: lost[-1] + 1],
+                hidden=False,
+                hurried=hung_in_public(run),
+            )
+        said = list(remarks(cells))
+        return _Marked(
+            list(self._outcomes(source, run, public, submission.files)),
+            [
+                source.key(cell.original)
+                for at, cell in enumerate(cells)
+                if cell.original and cell.label.is_by_hand and is_unanswered(cells, at)
+            ],
+            list(Display(source, submission.data | self._provided).cells(run.cells)),
+            [text for text, may_cost in said if not (may_cost and lost)],
+            [
+                *(text for text, may_cost in said if may_cost and lost),
+                *reasons_for_review(run, public, solution),
+            ],
+        )
+
+    def _outcomes(
+        self,
+        source: Source,
+        run: NotebookRun,
+        public: NotebookRun,
+        files: Mapping[str, str],
+    ) -> Iterator[Outcome]:
+        for at, each in enumerate(run.cells):
+            if not ((original := each.cell.original) and each.cell.label.is_test):
+                continue
+            points, score = each.cell.label.points, points_of(each).score
+            finding, is_hidden = None, bool(original.hidden_lines)
+            if score < points:
+                is_hidden = public is not run and (
+                    points_of(public.cells[at]).score == points
+                    or self._needs_hidden_code(source, original.number)
+                )
+                told = run if is_hidden else public
+                finding = self._explainer(told.cells, files).finding(at)
+            key = source.key(original)
+            yield Outcome(
+                key,
+                original.title,
+                source.stem,
+                points,
+                score,
+                hidden=is_hidden,
+                finding=finding,
+            )
+
+    def _needs_hidden_code(self, source: Source, number: int) -> bool:
+        """Whether even the solution fails this cell as students have it."""
+        run = self.solved(source, hidden=False).cells[number - 1]
+        return points_of(run).score < run.cell.label.points
+
+    def _explainer(
+        self, runs: Sequence[CellRun], files: Mapping[str, str]
+    ) -> Explainer:
+        return Explainer(runs, files, self._assignment, self._runner.limits)
+
+    def _load(
+        self, source: Source, cells: Sequence[MatchedCell], files: Mapping[str, bytes]
+    ) -> None:
+        editable = {n: files[n] for n in self._settings.editable if n in files}
+        own = [each.name for each in cells if not each.label.is_locked]
+        most = max(len(each.cells) for each in self.sources)
+        self._runner.load(
+            {**files, **self._provided, **editable},
+            {
+                "own": own + [name for name in files if name.endswith(".py")],
+                "given": [each.name for each in cells if each.label.is_locked],
+                "packages": (SHELL_PACKAGE, *self._assignment.packages),
+                "runner": RUNNER,
+                "preload": self._preload,
+                "suite_seconds": most * self._most_seconds,
+            },
+            self._hidden,
+        )
+
+
+def imported_by(sources: Sequence[Source], files: Mapping[str, bytes]) -> list[str]:
+    """The dotted names that the instructor's cells and modules import, or may."""
+    texts = [c.solved.text for s in sources for c in s.cells if c.solved.kind == "code"]
+    texts += [d.decode(errors="replace") for n, d in files.items() if n.endswith(".py")]
+    code = "\n".join(texts)
+    names = []
+    for origin, member, modules in _IMPORT.findall(code):
+        names += [origin, f"{origin}.{member}"] if origin else []
+        names += [words[0] for each in modules.split(",") if (words := each.split())]
+    if re.search(r"(?m)^%(matplotlib|pylab)|\.(plot|hist)\b", code):
+        names.append("matplotlib.pyplot")
+    if "numpy" in names:
+        names += ["numpy.random", "numpy.testing"]
+    tops = {name: name.partition(".")[0] for name in names}
+    return [n for n, top in tops.items() if top and top not in sys.stdlib_module_names]
+
+
+def _missing(source: Source) -> _Marked:
+    finding = Finding(
+        Kind.UNFINISHED, f"{source.name} is missing.", "Hand in each of the notebooks."
+    )
+    outcomes = [
+        Outcome(source.key(c), c.title, source.stem, points, 0, finding=finding)
+        for c in source.tests
+        if (points := c.solved.label.points)
+    ]
+    return _Marked(outcomes, [source.key(cell) for cell in source.by_hand])
+
+
+def _solution_fails(test: str, finding: Finding, runs: Sequence[CellRun]) -> str:
+    lines = [f"The solution gets no marks for the test in {test}. {finding.summary}"]
+    lines += [f"See {finding.place}."] if finding.place else []
+    lines += [finding.picture] if finding.picture else []
+    refusals = [r.result.refusal for r in runs if r.result and r.result.refusal]
+    lines += [describe_refusal(refusal) for refusal in refusals[-1:]]
+    return "\n".join(lines)
