@@ -73,7 +73,10 @@ def _is_export(path: Path) -> bool:
     # zipped() gives no dates, so an entry that has one was added by somebody else.
     with suppress(OSError, BadZipFile), ZipFile(path) as bundle:
         undated = all(e.date_time == ZipInfo().date_time for e in bundle.infolist())
-        return undated and any("autograder/" in name for name in bundle.namelist())
+        return undated and any(
+            "autograder/" in name or name.endswith(".ipynb")
+            for name in bundle.namelist()
+        )
     return False
 
 

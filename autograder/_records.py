@@ -297,6 +297,32 @@ class PartMark:
 
 
 @dataclass(frozen=True)
+class CellOutput:
+    """Something that a notebook's cell printed or displayed."""
+
+    kind: str  # such as "stdout" or "error"
+    text: str
+    media: str = ""  # the type of the image, or else of the text if that is not plain
+    image: bytes = b""
+
+
+@dataclass(frozen=True)
+class ShownCell:
+    """A notebook's cell as it was run. It is for staff only, as it has hidden tests."""
+
+    notebook: str
+    name: str
+    kind: str  # "code", "markdown" or "raw"
+    text: str
+    role: str  # "given", "test", "task", "answer", "deleted", "added" or "changed"
+    key: str = ""  # of its check, or of its part of the rubric
+    outputs: tuple[CellOutput, ...] = ()
+    saved: tuple[CellOutput, ...] = ()  # those that the student's file had
+    pictures: tuple[CellOutput, ...] = ()  # that its Markdown shows, by their text
+    solution: str = ""  # if it is marked by hand
+
+
+@dataclass(frozen=True)
 class Result:
     """Everything that the checks said about one submission. Reports read only this."""
 
@@ -309,6 +335,8 @@ class Result:
     review: tuple[str, ...] = ()
     trouble: str = ""  # for staff: what kept some of the work from running
     diagnosis_error: str = ""  # for staff: our own exception while looking for a place
+    cells: tuple[ShownCell, ...] = ()  # of a notebook assignment
+    unanswered: tuple[str, ...] = ()  # parts of the rubric that get 0 with no marker
 
     @property
     def score(self) -> float | None:

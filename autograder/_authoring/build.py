@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from autograder._authoring.from_nbgrader import building
 from autograder._checks.goldens import FOLDER
 from autograder._course.assignment import BRIEF, Assignment
 from autograder._course.parameters import MODULE, module_text
@@ -18,6 +19,11 @@ from autograder._variants.hints import with_hints
 def build(assignments: Sequence[Assignment], *, write: bool) -> Iterator[Path]:
     """Yield each file that is out of date, having mended it if told to write."""
     for assignment in assignments:
+        if assignment.notebooks:
+            yield from _update(building.starter_of(assignment), write)
+            if write:
+                building.require_ready(assignment, Options())
+            continue
         with_hints(assignment)  # which refuses a hint that is unfit to hand out
         yield from _update(_shared_files(assignment), write)
         yield from _update(_starter(assignment), write)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 
+from autograder._authoring.from_nbgrader.building import require_ready
 from autograder._checks.goldens import FOLDER as GOLDENS
 from autograder._course.assignment import Assignment
 from autograder._course.constants import literal
@@ -56,6 +57,10 @@ def fit_copies(
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Iterator[dict[int, Assignment]]:
     """Each variant's copy, with its goldens, by number. One that is unfit is refused."""
+    if assignment.notebooks:  # which have no variants
+        require_ready(assignment, options)
+        yield {0: assignment}
+        return
     # With out-of-date goldens, every student's correct work would fail.
     with_scorer(assignment, options, lambda scorer: scorer.record(public=False))
     if any(variant.number for variant in variants):

@@ -62,6 +62,7 @@ def verify(
 ) -> int:
     """Test the checks on known mistakes and automatic mutants."""
     from autograder._authoring.aim import Aim
+    from autograder._authoring.from_nbgrader.building import verify_notebooks
     from autograder._authoring.variant_checks import verify_sample
     from autograder._authoring.verify import verify
     from autograder._cli import display
@@ -69,6 +70,9 @@ def verify(
     start, failed = time.monotonic(), 0
     for assignment in assignments_named(name):
         click.secho(assignment.title, bold=True)
+        if assignment.notebooks:
+            _show(*verify_notebooks(assignment, mutate=not no_mutants))
+            continue
         with display.progress_bar("Verifying") as progress:
             report = verify(
                 assignment,

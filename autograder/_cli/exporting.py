@@ -74,6 +74,8 @@ def handout(
     if not web and (self_contained or cdn):
         raise UserError("--self-contained and --cdn are for a site. Add --web.")
     (assignment,) = assignments_to_hand_out(name, settings)
+    if web:
+        _refuse_notebooks(assignment, "a site")
     dealer = dealer_for(assignment, settings_from(settings))
     chosen = _chosen(dealer, variant)
     label = f"{name}-{chosen[0].folder}" if variant else name
@@ -95,6 +97,10 @@ def handout(
             f"Wrote {out}. Put it on any web host, and give students the link.\n"
             f"To try it here: {how_to_serve(out)}"
         )
+    elif assignment.notebooks:
+        click.echo(
+            f"Wrote {out}. Students open it in Jupyter, and hand in the notebooks."
+        )
     elif len(chosen) > 1:
         click.echo(
             f"Wrote {out}, with a folder for each of {len(chosen)} variants.\n"
@@ -115,6 +121,7 @@ def gradescope(name: str, out: Path | None, settings: Path | None) -> None:
     from autograder._variants.dealer import dealer_for
 
     (assignment,) = assignments_to_hand_out(name, settings)
+    _refuse_notebooks(assignment, "a Gradescope autograder")
     loaded = settings_from(settings).of(name)
     options = Options(loaded.limits, loaded.secret)
     dealer = dealer_for(assignment, loaded)
@@ -166,7 +173,14 @@ def nbgrader(folder: Path, marks: Path | None, settings: Path | None) -> None:
     from autograder._variants.dealer import dealer_for
 
     settings = settings or next(Path().glob("grading.toml"), None)
-    assignments = assignments_to_hand_out(None, settings)
+    course = assignments_to_hand_out(None, settings)
+    if not (assignments := [each for each in course if not each.notebooks]):
+        _refuse_notebooks(course[0], "another nbgrader course")
+    for each in course:
+        if each.notebooks:
+            click.echo(
+                f"Left out {each.name}: nbgrader takes {each.solution} as it is."
+            )
     config = config_text(assignments[0].course, folder.resolve().name, settings)
     files: dict[str, str | bytes] = {"nbgrader_config.py": config}
     for assignment in assignments:
@@ -192,6 +206,14 @@ def nbgrader(folder: Path, marks: Path | None, settings: Path | None) -> None:
     click.echo(
         f"Wrote {folder}. In it, run: nbgrader generate_assignment {assignments[0].name}"
     )
+
+
+def _refuse_notebooks(assignment: "Assignment", what: str) -> None:
+    if assignment.notebooks:
+        raise UserError(
+            f"{assignment.name} is a notebook assignment, which cannot be made into "
+            f"{what}. Use: grade handout {assignment.name}"
+        )
 
 
 def _chosen(dealer: "Dealer", variant: int | None) -> list["Variant"]:

@@ -79,6 +79,11 @@ class Assignment:
         return tuple(dict.fromkeys(every))
 
     @property
+    def notebooks(self) -> tuple[str, ...]:
+        """Its files, if this is a notebook assignment."""
+        return tuple(file for file in self.files if file.endswith(".ipynb"))
+
+    @property
     def points(self) -> float:
         return sum(part.points for part in self.parts.values()) + self.student_tests
 

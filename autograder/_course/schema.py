@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from autograder._course.assignment import SETTINGS, STUBS, Assignment, Part, digest_of
+from autograder._course.notebooks import notebook_parts, notebook_rubric
 from autograder._course.parameters import Parameters, parse_parameters, published_values
 from autograder._course.rubric import RUBRIC_LIKE, Rubric, parse_rubric
 from autograder._course.starters import starter_files, written_stubs
@@ -33,6 +34,8 @@ class _AssignmentTable(TomlTable):
     rubric: Annotated[dict[str, Any], like(RUBRIC_LIKE)] = {}
     parameters: Annotated[dict[str, Any], like("{ RATE = [20, 15, 25] }")] = {}
     rule: Annotated[list[Any], like('[{ file = "game.py", edits = [...] }]')] = []
+    notebooks: Annotated[tuple[str, ...], like('["problem1.ipynb"]')] = ()
+    nbgrader: Annotated[dict[str, Any], like("{ timeout = 30 }")] = {}
 
 
 class _PartTable(TomlTable):
@@ -51,7 +54,8 @@ def load_assignment(folder: Path) -> Assignment:
 def load_rubric(assignment: Assignment) -> Rubric:
     """Kept out of the Assignment, which goes into the hand-out."""
     with toml_file(assignment.folder / SETTINGS, _VERSION) as table:
-        return parse_rubric(table.get("rubric", {}))
+        written = parse_rubric(table.get("rubric", {}))
+    return notebook_rubric(assignment) | written if assignment.notebooks else written
 
 
 def load_parameters(assignment: Assignment) -> Parameters:
@@ -66,6 +70,10 @@ def _assignment(folder: Path, table: _AssignmentTable) -> Assignment:
     parts: dict[str, Part] = {}
     for name, part in table.parts.items():
         parts[name] = _part(name, part, parts)
+    if table.notebooks:
+        if parts:
+            raise UserError("the notebooks' cells give the parts. Take [parts] out.")
+        parts = notebook_parts(folder, table.notebooks, table.nbgrader)
     assignment = Assignment(
         name=folder.name,
         title=table.title or folder.name,
@@ -92,7 +100,7 @@ def _assignment(folder: Path, table: _AssignmentTable) -> Assignment:
             )
         if file in assignment.files and file in assignment.provided:
             raise UserError(f"{file} is both provided and in a part. Keep one.")
-        if file in assignment.files and not file.endswith(".py"):
+        if file in assignment.files and not (file.endswith(".py") or table.notebooks):
             raise UserError(f"{file} is in a part, so its name must end in .py.")
     parameters = parse_parameters(table.parameters, table.rule, assignment)
     assignment = replace(assignment, values=published_values(parameters, assignment))

@@ -19,6 +19,11 @@ _NEAR_MARKER = re.compile(
 
 def starter_files(assignment: Assignment) -> dict[str, str]:
     """The files that the student writes, as they are handed out."""
+    if assignment.notebooks:  # which only `grade build` makes, as that needs nbformat
+        built = (assignment.starter / name for name in assignment.notebooks)
+        return {
+            p.name: p.read_text("utf-8", "replace") if p.exists() else "" for p in built
+        }
     reference = assignment.read_solution(assignment.files)
     stubs = written_stubs(assignment)
     return {

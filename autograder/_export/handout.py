@@ -58,6 +58,8 @@ def pytest_collectreport():
 
 def handout_files(assignment: Assignment) -> dict[str, str | bytes]:
     name, provided = assignment.name, provided_bytes(assignment)
+    if assignment.notebooks:  # their tests are in them, and Jupyter runs those
+        return {**starter_files(assignment), **provided}
     return {
         BRIEF: with_testing_section(brief_bytes(assignment), assignment),
         GUIDE: (bundled_course() / "docs/students.md").read_bytes(),

@@ -30,7 +30,8 @@ def final_mark(
     """`free_days` is how many the student has left before this assignment."""
     doubts = [*verdict.doubts]
     review = [] if verdict.is_accepted and entry.raw is not None else [*entry.review]
-    by_hand = hand_marks(rules.rubric, verdict.items) if entry.raw is not None else ()
+    rubric = rules.rubric if entry.raw is not None else {}
+    by_hand = hand_marks(rubric, verdict.items, entry.unanswered)
     hand_points = sum(part.points for part in rules.rubric.values())
     most = entry.max_score + hand_points - rules.extra_points
     extra = rules.extra_points + rules.settings.extra_credit

@@ -68,7 +68,9 @@ def item_keys(rubric: Rubric) -> dict[str, RubricItem]:
     }
 
 
-def hand_marks(rubric: Rubric, applied: Collection[str]) -> tuple[HandMark, ...]:
+def hand_marks(
+    rubric: Rubric, applied: Collection[str], unanswered: Collection[str] = ()
+) -> tuple[HandMark, ...]:
     marks = []
     for name, part in rubric.items():
         awards = tuple(
@@ -76,6 +78,8 @@ def hand_marks(rubric: Rubric, applied: Collection[str]) -> tuple[HandMark, ...]
             for key, item in part.items.items()
             if f"{name}/{key}" in applied
         )
+        if name in unanswered and not awards:
+            awards = (Award(0 - part.start, "No answer."),)
         total = part.start + sum(award.points for award in awards)
         score = round(min(max(total, 0), part.points), 2) if awards else None
         if score is not None and score != round(total, 2):

@@ -36,6 +36,7 @@ class RawMark:
     latest: str = ""
     scores: tuple[CheckScore, ...] = ()
     was_unrecognised: bool = False  # staff had to name its assignment
+    unanswered: tuple[str, ...] = ()  # as in Result
     # The rest come from the gradebook.
     person_ids: dict[str, str] = field(default_factory=dict)  # surely the student's
     roster_key: str = ""  # what the student would be listed as, were they missing
@@ -63,6 +64,7 @@ def raw_mark(
         work=fingerprint,
         earlier=earlier,
         latest=fingerprint,
+        unanswered=result.unanswered,
         scores=_shared(
             tuple(
                 CheckScore(o.check, o.title, o.score, o.points) for o in result.outcomes

@@ -14,6 +14,8 @@ _RUNS_PYTHON = ("time", "timeit", "capture", "prun")
 
 def notebook_files(notebook: dict[str, Any], assignment: Assignment) -> dict[str, str]:
     """Raises ValueError if this is not the JSON of a notebook."""
+    if assignment.notebooks:  # its notebooks are graded whole
+        return {}
     files: dict[str, str] = {}
     free = []
     for source, grade_id in _students_cells(notebook):

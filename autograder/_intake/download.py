@@ -19,6 +19,7 @@ from autograder._intake.choose import (
     only_elsewhere,
     which_attempt,
 )
+from autograder._intake.choose_notebooks import choose_notebooks
 from autograder._intake.lms_names import BLACKBOARD, Attempt, AttemptList, read_names
 from autograder._intake.recognise import Recogniser
 from autograder._intake.students import ClassLayout, StudentFinder
@@ -226,12 +227,12 @@ class Download:
         self, who: Submission, name: str, contents: Unpacked, others: list[Attempt]
     ) -> HandIn:
         handout = self._course.handouts[name]
-        work = choose(contents, handout, self._last)
+        work = self._choose(contents, name)
         same, earlier, elsewhere = [], [], set[str]()
         different: list[Submission] = []
         for attempt in others:
             other, time = self._work_in(attempt, name), attempt.who.submitted
-            elsewhere |= other.files.keys()
+            elsewhere |= {*other.files, *other.data}
             if other.files and all(
                 (other.files, other.data) != (w.files, w.data)
                 for w in (work, *different)
@@ -248,7 +249,9 @@ class Download:
         if same:
             note = f"The same work was handed in at {min(same).replace('T', ' ')}, so that time counts."
             who = replace(who, submitted=min(same), notes=(*who.notes, note))
-        review = only_elsewhere((handout.starters.keys() - work.files) & elsewhere)
+        review = only_elsewhere(
+            (handout.starters.keys() - {*work.files, *work.data}) & elsewhere
+        )
         for stamp in contents.timestamps[:1]:
             if stamp.text.strip() and "username" in who.ids and not who.submitted:
                 who = replace(who, submitted=_stamp_time(stamp.text))
@@ -265,7 +268,13 @@ class Download:
         except Refused:
             return Submission("", "")
         share = self._course.sort(contents, name).get(name, Unpacked())
-        return choose(share, self._course.handouts[name], self._last)
+        return self._choose(share, name)
+
+    def _choose(self, contents: Unpacked, name: str) -> Submission:
+        handout = self._course.handouts[name]
+        if handout.notebooks:
+            return choose_notebooks(contents, handout.notebooks)
+        return choose(contents, handout, self._last)
 
 
 def _stamp_time(text: str) -> str:

@@ -11,6 +11,7 @@ from autograder._course.assignment import Assignment
 from autograder._course.starters import starter_files
 from autograder._course.work import MAX_SOURCE
 from autograder._intake.cells import notebook_files, skipped_commands
+from autograder._intake.notebooks import NotebookHandOut, claim
 from autograder._intake.source_file import SourceFile, loose
 from autograder._intake.unpack import MAX_FILES, Unpacked
 
@@ -31,6 +32,7 @@ class HandedOut:
         files = (*self.provided.values(), *self.starters.values())
         self.names = {loose(file.name): file.name for file in files}
         self.defined = _defined(files)
+        self.notebooks = NotebookHandOut(assignment) if assignment.notebooks else None
 
     def name_of(self, file: SourceFile) -> str:
         """The hand-out's name for this file, if it has that name or nearly."""
@@ -76,6 +78,21 @@ class Recogniser:
 
     def sort(self, contents: Unpacked, expected: str) -> dict[str, Unpacked]:
         """Split a submission by assignment. The key "" means unclear."""
+        handouts = [h.notebooks for h in self.handouts.values() if h.notebooks]
+        claimed, rest = claim(contents, handouts, self.named, expected)
+        shares = self._sort_code(rest, "" if claimed else expected)
+        # Beside a notebook, a file counts for another assignment only if it is its work.
+        return claimed | {
+            name: share
+            for name, share in shares.items()
+            if not claimed
+            or (name and name not in claimed and self._is_for(name, share))
+        }
+
+    def _is_for(self, name: str, share: Unpacked) -> bool:
+        return any(map(self.handouts[name].might_be, share.files))
+
+    def _sort_code(self, contents: Unpacked, expected: str) -> dict[str, Unpacked]:
         contents = self._with_notebooks_opened(contents, expected)
         folders = defaultdict(list)
         for file in contents.files:

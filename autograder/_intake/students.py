@@ -154,6 +154,9 @@ class StudentFinder:
         return not (from_lms or others or (certain and people))
 
     def _is_work(self, entry: TreeEntry) -> bool:
+        handouts = self._course.handouts.values()
+        if entry.open and any(entry.name in h.assignment.notebooks for h in handouts):
+            return True
         is_code = entry.open and ".py" in entry.name.lower()
         return bool(is_code) and loose(entry.name) in self._course.file_names
 

@@ -11,6 +11,7 @@ from autograder._copies.groups import Match, find_groups
 from autograder._copies.side_by_side import Program, pair_page
 from autograder._copies.statements import read_blocks
 from autograder._course.assignment import Assignment
+from autograder._course.notebooks import cell_texts
 from autograder._course.starters import starter_files
 from autograder._course.work import listing
 from autograder._diagnosis.definitions import imported_from
@@ -95,10 +96,14 @@ class _Search:
 
     @cached_property
     def _starter(self) -> dict[str, str]:
+        if self._assignment.notebooks:
+            return cell_texts(self._assignment, solved=False)
         return starter_files(self._assignment)
 
     @cached_property
     def _solution(self) -> dict[str, str]:
+        if self._assignment.notebooks:
+            return cell_texts(self._assignment, solved=True)
         return self._assignment.read_solution(self._assignment.files)
 
     @cached_property

@@ -204,25 +204,41 @@ def _serve(
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows does not pass it down
     tempfile.tempdir = folder
     threading.Thread(target=_end_with_parent, args=(folder,), daemon=True).start()
-    # Imported here, so that a run with nothing to mark never loads pytest.
-    from autograder._pipeline.caching import CachingSandbox, CachingScorer
-    from autograder._scoring.collection import with_scorer
-    from autograder._scoring.scorer import Scorer
 
-    def mark_from(first: _Job, scorer: Scorer) -> _Job | None:
+    def mark_from(first: _Job, mark: Callable[[Submission], object]) -> _Job | None:
         """Return the first job that is for another assignment."""
-        caching = CachingScorer(scorer, programs + checks_digest(first[0], options))
         job: _Job | None = first
         while job and job[0] == first[0]:
-            pipe.send(task(job[0], scorer, job[1]) if task else caching.mark(job[1]))
+            pipe.send(mark(job[1]))
             job = pipe.recv()
         return job
+
+    # Each imports what it needs, so that a run with nothing to mark never loads pytest.
+    def mark_code(first: _Job) -> _Job | None:
+        from autograder._pipeline.caching import CachingSandbox, CachingScorer
+        from autograder._scoring.collection import with_scorer
+        from autograder._scoring.scorer import Scorer
+
+        def use(scorer: Scorer) -> _Job | None:
+            if task:
+                return mark_from(first, partial(task, first[0], scorer))
+            key = programs + checks_digest(first[0], options)
+            return mark_from(first, CachingScorer(scorer, key).mark)
+
+        make_sandbox = partial(CachingSandbox, programs=programs)
+        return with_scorer(first[0], options, use, make_sandbox)
+
+    def mark_notebooks(first: _Job) -> _Job | None:
+        from autograder._cell_marking.scorer import notebook_scorer
+
+        with notebook_scorer(first[0], options) as scorer:
+            scorer.require_ready()
+            return mark_from(first, scorer.mark)
 
     try:
         job = pipe.recv()
         while job:
-            make_sandbox = partial(CachingSandbox, programs=programs)
-            job = with_scorer(job[0], options, partial(mark_from, job), make_sandbox)
+            job = mark_notebooks(job) if job[0].notebooks else mark_code(job)
     except Exception as error:
         if isinstance(error, OSError) and error.errno in _EXHAUSTED:
             error = machine_fault(error)

@@ -1,7 +1,7 @@
 """One student: their work beside its diagnosis, and everything decided about it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -21,10 +21,12 @@ from autograder._gradebook.hand_marks import item_keys
 from autograder._gradebook.journal import Edit, Topic
 from autograder._pipeline.store import Store
 from autograder._pipeline.student_files import reader_of
+from autograder._records import Result
 from autograder._review.actions import edits_for, free_rows, lapsed
 from autograder._review.edit_text import in_words
 from autograder._review.handed_in import file_response
 from autograder._review.highlighting import MOST_LINES, coloured_lines
+from autograder._review.notebook_view import cell_views
 from autograder._review.queue_pages import Selection, mask_for
 from autograder._review.session import Conflict, Record, Session
 from autograder._review.student_history import history_of
@@ -57,9 +59,7 @@ def student(id: str) -> Response:
     ]
     verdict = session.policy.verdict(record.at)
     has_own_work = not record.entry.missing
-    listings = (
-        list(_listings(result.submission.files, found, standing)) if result else []
-    )
+    listings = list(_listings(result, found, standing)) if result else []
     rubric = (
         session.policy.rubric(record.entry.assignment)
         if record.entry.raw is not None
@@ -79,6 +79,7 @@ def student(id: str) -> Response:
         causes=found,
         finding_html=finding_html,
         listings=listings,
+        cells=list(cell_views(result)) if result else [],
         placed={edit.id for each in listings for edit in each.comments},
         documents=sorted(stored.data or {}) if stored else [],
         rubric=rubric,
@@ -178,7 +179,7 @@ def _group(session: Session, record: Record) -> set[int]:
 
 
 def _listings(
-    files: Mapping[str, str], found: Sequence[Cause], standing: Sequence[Edit]
+    result: Result, found: Sequence[Cause], standing: Sequence[Edit]
 ) -> Iterator[_Listing]:
     """Each file as runs of lines, with the problems and comments of a run's last line."""
     problems, remarks = defaultdict(list), defaultdict(list)
@@ -188,7 +189,8 @@ def _listings(
     for edit in standing:
         if edit.topic is Topic.LINE:
             remarks[edit.value["file"], edit.value["line"]].append(edit)
-    for index, (name, source) in enumerate(islice(files.items(), _MOST_FILES)):
+    files = islice(result.submission.files.items(), _MOST_FILES + len(result.cells))
+    for index, (name, source) in enumerate(files):
         # A loop in the template would take longer than all the rest of the page.
         lines, runs, run = coloured_lines(source), [], ""
         for at, line in enumerate(lines, 1):

@@ -45,8 +45,9 @@ class ChildSpec:
     folder: Path
     log: IO[bytes]
     packages: list[str]  # the paths of those that student code may import
-    runner: str = ""  # these two are explained in messages.Setup
+    runner: str = ""  # these three are explained in messages.Setup
     suite_seconds: float = 0
+    preload: tuple[str, ...] = ()
 
 
 class Python(NamedTuple):
@@ -77,7 +78,14 @@ def find_python(wanted: str) -> Python:
 def _start(spec: ChildSpec, **streams: Any) -> "subprocess.Popen[bytes]":
     libraries = [path for path in sys.path if path and Path(path) != Path.cwd()]
     limits = asdict(spec.limits) | {"suite_seconds": spec.suite_seconds}
-    arguments = spec.role, libraries, limits, spec.packages, spec.runner
+    arguments = (
+        spec.role,
+        libraries,
+        limits,
+        spec.packages,
+        spec.runner,
+        [*spec.preload],
+    )
     program = (
         f"import sys; sys.path.insert(0, {str(Path(__file__).parent)!a}); "
         f"from child.server import main; main{arguments!a}"

@@ -71,6 +71,7 @@ class TestResult:
     score: float | None = None  # from gradescope-utils
     refusal: Refusal | None = None
     facts: TestFacts | None = None  # from a survey, which runs only the solution
+    cell: object = None  # a CellReport, whose shape its reader checks
 
 
 class Forgery(NamedTuple):
@@ -91,6 +92,7 @@ def read_test(report: Any) -> TestResult:
             score=score,
             refusal=_refusal(*report["refusal"]) if "refusal" in report else None,
             facts=report.get("facts"),
+            cell=report.get("cell"),
         )
 
 

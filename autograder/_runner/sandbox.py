@@ -26,6 +26,7 @@ class Sandbox(OneChildRunner):
         self._forks = CAN_FORK and not options.portable
         # The packages, the suite's runner and its time: all fixed when a child starts.
         self._needs: tuple[tuple[str, ...], str, float] = (), "", 0
+        self._preload: tuple[str, ...] = ()
         self._code = self._code_supervisor()
         # Only their Python reads their syntax, and only ours has black installed.
         self._our_parser = Supervisor("parse", ours.program, self.limits, [])
@@ -43,7 +44,13 @@ class Sandbox(OneChildRunner):
             limits = replace(limits, memory_mb=limits.memory_mb + _MB_FOR_PACKAGES)
         role: Literal["fork", "spawn"] = "fork" if self._forks else "spawn"
         return Supervisor(
-            role, self._theirs.program, limits, paths, runner, suite_seconds
+            role,
+            self._theirs.program,
+            limits,
+            paths,
+            runner,
+            suite_seconds,
+            self._preload,
         )
 
     def __enter__(self) -> Self:
@@ -73,6 +80,7 @@ class Sandbox(OneChildRunner):
             packages += (runner,)
         if (needs := (packages, runner, setup.get("suite_seconds", 0))) != self._needs:
             self._needs, before = needs, self._code
+            self._preload = tuple(setup.get("preload", ()))
             self._code = self._code_supervisor()
             before.close()
 

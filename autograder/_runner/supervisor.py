@@ -37,6 +37,7 @@ class Supervisor:
         packages: list[str],
         runner: str = "",
         suite_seconds: float = 0,
+        preload: tuple[str, ...] = (),
     ) -> None:
         self._root = Path(tempfile.mkdtemp(prefix="cardlab-")).resolve()
         self.folder = PrivateFolder(self._root / FOLDER)
@@ -50,6 +51,7 @@ class Supervisor:
             packages,
             runner,
             suite_seconds,
+            preload,
         )
         self._limits = limits
         self._most_memory = min(limits.memory_mb * _MB, memory_to_spare())

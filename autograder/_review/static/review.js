@@ -163,7 +163,7 @@ document.addEventListener("keydown", (event) => {
 
 document.addEventListener("click", (event) => {
   const { target } = event;
-  if (target.matches(".source > li")) moveNote(target)?.elements.text.focus();
+  if (target.matches(".source[data-file] > li")) moveNote(target)?.elements.text.focus();
   if (target.matches("[data-reuse]")) {
     const { text } = target.form.elements;
     const wasEmpty = !text.value;

@@ -2,10 +2,13 @@
 
 import contextlib
 import importlib
+import re
 import sys
+from collections.abc import Iterator
 from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_file_location
 from pathlib import Path
+from typing import Any
 
 
 class AllowedPackages:
@@ -22,8 +25,25 @@ class AllowedPackages:
     def find_spec(
         self, name: str, path: object = None, target: object = None
     ) -> ModuleSpec | None:
-        file = self.files.get(name)
-        return spec_from_file_location(name, file) if file else None
+        if file := self.files.get(name):
+            return spec_from_file_location(name, file)
+        # A package with no __init__.py, such as matplotlib's mpl_toolkits.
+        folders = [each for each in self.paths if Path(each).name == name]
+        if not folders:
+            return None
+        spec = ModuleSpec(name, None, is_package=True)
+        spec.submodule_search_locations = folders
+        return spec
+
+    def find_distributions(self, context: Any) -> Iterator[Any]:
+        """importlib.metadata asks this, as when matplotlib looks for a backend."""
+        from importlib.metadata import PathDistribution
+
+        wanted = re.sub(r"[-.]", "_", context.name or "").lower()
+        for path in map(Path, self.paths):
+            name = path.name.partition("-")[0].lower()
+            if path.suffix == ".dist-info" and wanted in ("", name):
+                yield PathDistribution(path)
 
     def preload(self) -> None:
         """Import them before any limit applies, so that no submission pays for it."""

@@ -21,7 +21,28 @@ class Setup(TypedDict, total=False):
     lent: Mapping[str, str]  # the student's version of files that the solution replaced
     packages: Sequence[str]  # installed ones that may be imported
     runner: str  # of a suite, to be imported before any limit applies
+    preload: Sequence[str]  # for that runner to import, in place of every package
     suite_seconds: float  # the most that one run of that suite may take
+
+
+class CellToRun(TypedDict):
+    file: str  # its name in a frame
+    text: str
+    is_test: bool
+    seconds: float  # after which it is interrupted
+
+
+class CellOutput(TypedDict):
+    kind: str  # "stdout", "stderr", "display", "result" or "error"
+    text: str
+    media: str  # one of names.RICH_MEDIA, or empty
+    data: str  # in that format, as a notebook would keep it
+
+
+class CellReport(TypedDict):
+    outputs: list[CellOutput]
+    is_late: bool
+    line: int  # of the statement that raised an exception, or 0
 
 
 class Suite(TypedDict, total=False):
@@ -40,6 +61,7 @@ class Suite(TypedDict, total=False):
     gradescope: bool  # unittest: whether gradescope-utils gives the scores
     options: Sequence[str]  # pytest: words for its command line
     docstrings: Mapping[str, Mapping[str, str]]  # doctests, by file and by name
+    cells: Mapping[str, CellToRun]  # a notebook's, by their names as tests
     survey: bool  # whether to describe each test, and list the files that are read
 
 
@@ -131,6 +153,7 @@ class TestReport(TypedDict, total=False):
     score: float  # from gradescope-utils
     refusal: Refused
     facts: TestFacts  # in a survey
+    cell: CellReport
 
 
 class Event(TypedDict, total=False):

@@ -7,3 +7,8 @@ LAST_EXCEPTION = "_raised"  # the variable in which a check can look at it
 # The folder's files are given this date, so that even an immediate write changes it.
 LONG_AGO = 10**9
 GRACE = 0.3  # seconds past a test's limit, so that an alarm of its own rings first
+# The formats of a cell's output that the marking app can show, the best first.
+RICH_MEDIA = (
+    *("image/png", "image/jpeg", "image/gif", "image/svg+xml"),
+    *("text/markdown", "text/latex", "text/html"),
+)

@@ -28,6 +28,7 @@ def main(
     limits: dict[str, float],
     packages: list[str],
     runner: str,
+    modules: list[str],
 ) -> None:
     standard = sys.path[1:]
     sys.path += libraries
@@ -45,8 +46,9 @@ def main(
     sys.dont_write_bytecode = True
     allowed = AllowedPackages(packages)
     if runner:
-        suites.warm_up(runner)
-    allowed.preload()
+        suites.warm_up(runner, modules)
+    if not modules:
+        allowed.preload()
     if role == "fork":
         preload("resource")
         gc.freeze()

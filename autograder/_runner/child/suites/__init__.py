@@ -11,18 +11,22 @@ from . import alarms, forgeries
 from .progress import Progress
 
 # Each module has run(progress), warm_up(), and GUARDED for forgeries.py.
-RUNNERS = {"unittest": ".by_unittest", "pytest": ".by_pytest"}
+RUNNERS = {
+    "unittest": ".by_unittest",
+    "pytest": ".by_pytest",
+    "notebook": "..notebook.runner",
+}
 _loaded: dict[str, ModuleType] = {}
 # What pytest has imported before it reads a test, so no file in the folder can hide it.
 RUNNERS_MODULES: set[str] = set()
 
 
-def warm_up(name: str) -> None:
+def warm_up(name: str, preload: list[str]) -> None:
     """Do once, before a child is copied or confined, what every run would pay for."""
     if name == "pytest":
         import_module("pytest")
         RUNNERS_MODULES.update(sys.modules)
-    _runner(name).warm_up()
+    _runner(name).warm_up(*preload)
 
 
 def _runner(name: str) -> ModuleType:

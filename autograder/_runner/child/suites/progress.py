@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 from ..console import Console
 from ..exceptions import describe_exception, is_out_of_memory, places
 from ..guard import Guard
-from ..messages import Assertion, Event, Suite, TestFacts, TestReport
+from ..messages import Assertion, CellReport, Event, Suite, TestFacts, TestReport
 from ..names import GRACE
 from .assertions import describe_assertion, is_assertion
 
@@ -119,6 +119,10 @@ class Progress:
         if self._is_new("forgery", kind):
             self._tell({"forgery": (kind, file, line)}, self._allowed())
 
+    def note_need(self, need: str, name: str) -> None:
+        """The code has asked the runner for something that the grader refuses."""
+        self._guard.note(need, name)
+
     def note_timeout(self, seconds: float) -> None:
         """The test has set itself this limit."""
         self._timeout = max(self._timeout, seconds)
@@ -129,11 +133,14 @@ class Progress:
         verdict: str,
         facts: Callable[[], TestFacts],
         score: float | None = None,
+        cell: CellReport | None = None,
     ) -> bool:
         """Return whether the run should go on."""
         report = self._report(name, verdict)
         if score is not None:
             report["score"] = score
+        if cell:
+            report["cell"] = cell
         if self.suite.get("survey"):
             report["facts"] = {"seconds": self._clock() - self._started} | facts()
             if self._timeout:
