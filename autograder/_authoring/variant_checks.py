@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 
 from autograder._authoring.from_nbgrader.building import require_ready
+from autograder._checks.api.check_plugin import CHECK
 from autograder._checks.goldens import FOLDER as GOLDENS
 from autograder._course.assignment import Assignment
 from autograder._course.constants import literal
@@ -14,8 +15,9 @@ from autograder._course.starters import starter_files
 from autograder._errors import UserError
 from autograder._files import write_file
 from autograder._limits import Options
-from autograder._records import Code, Kind, Submission
+from autograder._records import Code, Finding, Kind, Submission
 from autograder._scoring.collection import with_scorer
+from autograder._scoring.driver import Driver
 from autograder._scoring.scorer import Scorer
 from autograder._text import number
 from autograder._variants.copies import (
@@ -66,7 +68,7 @@ def fit_copies(
     if any(variant.number for variant in variants):
         require_sound_parameters(assignment)
     with ExitStack() as stack:
-        copies = {}
+        copies: dict[int, Assignment] = {}
         for variant in variants:
             progress(len(copies), len(variants))
             copy = stack.enter_context(variant_copy(assignment, variant))
@@ -98,13 +100,28 @@ def _problems(published: Assignment, copy: Assignment, scorer: Scorer) -> list[s
     if score := scorer.mark(starter).score:
         problems.append(f"The starter gets {number(score)}.")
     for name, files, parts in _wrong_programs(published, copy):
-        findings = scorer.findings(Submission("wrong", copy.name, files), parts)
-        first = next((each for each in findings if each.code is not Code.BLACK), None)
+        first = _first_finding(
+            scorer.driver, Submission("wrong", copy.name, files), parts
+        )
         if first is None:
             problems.append(f"{name} is not noticed.")
         elif first.kind is Kind.OURS:
             problems.append(f"{name} breaks a check. {first.summary}")
     return problems
+
+
+def _first_finding(
+    driver: Driver, wrong: Submission, parts: list[str]
+) -> Finding | None:
+    """Stopping there is several times quicker than marking. Black's opinion is no proof."""
+    work = driver.load(wrong)
+    for part in parts:
+        for name, item in driver.items.items():
+            if item.stash[CHECK].part == part:
+                finding = driver.run(name, work).outcome.finding
+                if finding and finding.code is not Code.BLACK:
+                    return finding
+    return None
 
 
 def _wrong_programs(published: Assignment, copy: Assignment) -> Iterator[_Wrong]:

@@ -96,7 +96,7 @@ def _write_solutions(dealer: "Dealer", out: Path) -> None:
     from autograder._variants.brief import brief_bytes
     from autograder._variants.copies import variant_copy
 
-    files = {}
+    files: dict[str, bytes] = {}
     for variant in dealer.in_use:
         with variant_copy(dealer.assignment, variant) as copy:
             files |= read_folder(copy.solution, f"{variant.folder}/")

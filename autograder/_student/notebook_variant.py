@@ -39,7 +39,7 @@ def start(folder: Path, file: str) -> None:
     """Replace the cell that calls this by the starter of that file."""
     from IPython.core.getipython import get_ipython
 
-    if has_chosen(folder) and (shell := get_ipython()):  # type: ignore[no-untyped-call]
+    if has_chosen(folder) and (shell := get_ipython()):
         starter = (folder / STARTERS / file).read_text("utf-8")
         shell.set_next_input(f"%%writefile {file}\n{starter}", replace=True)
 

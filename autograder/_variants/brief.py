@@ -13,6 +13,7 @@ from autograder._decoding import decode
 from autograder._errors import UserError
 from autograder._limits import Options
 from autograder._records import Submission
+from autograder._runner.child.messages import Step
 from autograder._runner.sandbox import Sandbox
 from autograder._variants.templates import filled_in
 
@@ -49,7 +50,7 @@ def brief_bytes(assignment: Assignment) -> bytes:
 
 def _transcript(solution: LoadedWork, command: str, answers: list[str]) -> str:
     """What a terminal shows when the solution runs, less the last line break."""
-    step: dict[str, object] = {"answers": answers, "fresh": True}
+    step: Step = {"answers": answers, "fresh": True}
     match shlex.split(command):
         case ["python", "-c", code]:
             step["code"] = code

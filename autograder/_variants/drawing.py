@@ -64,13 +64,15 @@ def draw(assignment: Assignment, secret: str, wanted: int) -> list[Variant]:
         )
     taken = [assignment.values]
 
-    def distance(values: Values) -> int:
-        """In how many parameters they differ from the nearest that is taken."""
-        return min(sum(values[n] != other[n] for n in values) for other in taken)
+    def distances(values: Values) -> tuple[int, int]:
+        """In how many values they differ from the nearest, and from the published one."""
+        each = [sum(values[n] != other[n] for n in values) for other in taken]
+        return min(each), each[0]
 
     supply = (_pick(parameters, f"{secret}/{assignment.name}/{n}") for n in count())
     while len(taken) <= wanted:
-        if distance(best := max(islice(supply, _CANDIDATES), key=distance)):
+        best = max(islice(supply, _CANDIDATES), key=distances)
+        if best not in taken:
             taken.append(best)
     return [Variant(number, values) for number, values in enumerate(taken)][1:]
 

@@ -11,9 +11,10 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
-from autograder._checks.api.check_plugin import CheckRecord
+from autograder._checks.api.check_plugin import CHECK, CheckRecord
 from autograder._checks.goldens import Goldens
 from autograder._checks.proxy.loading import Loader
 from autograder._course.assignment import Assignment
@@ -21,6 +22,7 @@ from autograder._course.schema import load_parameters
 from autograder._course.starters import provided_bytes
 from autograder._limits import Options
 from autograder._records import Kind, Result, Submission
+from autograder._runner.child.messages import Request
 from autograder._runner.protocol import Runner, Stopped
 from autograder._scoring.collection import with_scorer
 from autograder._scoring.scorer import Scorer
@@ -49,25 +51,25 @@ class Resemblance:
             each.number: varied_solution(assignment, parameters, each.values)
             for each in variants
         }
-        checks = self._that_may_differ(with_scorer(assignment, options, _public_checks))
+        run = partial(_run_solution, assignment, self._varied_parts())
+        checks = with_scorer(assignment, options, run)
         self._expected = {
             number: self._answers(Submission("", "", files, is_solution=True), checks)
             for number, files in self._solutions.items()
         }
         self._checks = [check for check in checks if self._tells_apart(check)]
 
-    def _that_may_differ(self, checks: list[CheckRecord]) -> list[CheckRecord]:
-        """Those of the parts that have a varied file, or stand on one, or have none."""
+    def _varied_parts(self) -> set[str]:
+        """The parts that have a varied file, or stand on one, or have none."""
         first, *others = self._solutions.values()
         varied = {n for files in others for n in files if files[n] != first.get(n)}
         parts = self._assignment.parts
-        kept = {
+        return {
             name
             for name, part in parts.items()
             if not part.files
             or any(varied.intersection(parts[n].files) for n in (name, *part.needs))
         }
-        return [check for check in checks if check.outcome.part in kept]
 
     def _tells_apart(self, check: CheckRecord) -> bool:
         first, *others = (each[check.outcome.check] for each in self._expected.values())
@@ -127,7 +129,10 @@ class Resemblance:
             return {}
         self._loader.load(work, unrepaired=self._scripts)
         names = [check.outcome.check for check in checks]
-        request = {"checks": [(check.steps, True) for check in checks], "fresh": True}
+        request: Request = {
+            "checks": [(check.steps, True) for check in checks],
+            "fresh": True,
+        }
         with suppress(Stopped):
             seconds = 2 * self._runner.limits.cpu_seconds
             match self._runner.ask(request, seconds).message:
@@ -137,9 +142,18 @@ class Resemblance:
         return dict.fromkeys(names)
 
 
-def _public_checks(scorer: Scorer) -> list[CheckRecord]:
-    scorer.record(public=False)
-    return [each for each in scorer.recorded if each.steps and not each.outcome.hidden]
+def _run_solution(
+    assignment: Assignment, parts: set[str], scorer: Scorer
+) -> list[CheckRecord]:
+    """The record of each public check of these parts, with the steps that it sends."""
+    driver, files = scorer.driver, assignment.read_solution(assignment.files)
+    work = driver.load(Submission("", "", files, is_solution=True))
+    records = (
+        driver.run(name, work)
+        for name, item in driver.items.items()
+        if item.stash[CHECK].part in parts and not item.stash[CHECK].hidden
+    )
+    return [record for record in records if record.steps]
 
 
 def _words(answer: object) -> _Words:
