@@ -1,6 +1,6 @@
 """Time a class in twelve variants against the same class in one. Needs Linux or macOS.
 
-python benchmarks/variants.py [NAME] [--class-size 300] [--jobs 2]
+python benchmarks/variants.py [NAME] [--class-size 300] [--jobs 2] [--astray]
 """
 
 import csv
@@ -20,50 +20,50 @@ from autograder._course.assignment import Assignment
 from autograder._course.dealing import Deal
 from autograder._course.discovery import bundled_course, load_assignments
 from autograder._course.mistakes import read_mistakes
-from autograder._course.starters import provided_files
 from autograder._files import write_new_folder
 from autograder._variants.copies import variant_copy
 from autograder._variants.dealer import Dealer
 
 SECRET = "benchmark"
-COUNTS = (1, 12)
+MOST = 12
 
 
-def make_classes(assignment: Assignment, folder: Path, size: int) -> None:
-    """A class for each count, in which every third student has a mistake.
+def write_class(
+    assignment: Assignment, folder: Path, size: int, count: int, *, astray: bool
+) -> None:
+    """Every file differs from every other, and every third student has a mistake.
 
-    Each student has the same mistake in both, and every file differs from every other.
+    A student's mistake is the same whatever the count. If `astray`, everybody has one,
+    and has written for another variant, with no comment to say which.
     """
-    dealers = [Dealer(assignment, Deal(count), SECRET) for count in COUNTS]
+    dealer = Dealer(assignment, Deal(MOST), SECRET)
     with ExitStack() as stack:
-        copies = {
-            variant.number: stack.enter_context(variant_copy(assignment, variant))
-            for variant in dealers[-1].in_use
-        }
-        mistakes = {
-            number: {each.name: each for each in read_mistakes(copy)[0]}
-            for number, copy in copies.items()
-        }
-        shared = [n for n in mistakes[1] if all(n in own for own in mistakes.values())]
-        for dealer in dealers:
-            for index in range(size):
-                student = f"s{index:04}"
-                number = dealer.finder.number_for(student)
-                files = copies[number].read_solution(assignment.files)
-                if index % 3 == 0:
-                    mistake = mistakes[number][shared[index // 3 % len(shared)]]
-                    files[mistake.file] = mistake.source
-                signed = {n: f"# {student}\n{unmarked(t)}" for n, t in files.items()}
-                write_new_folder(
-                    folder / str(dealer.deal.count) / "class" / student,
-                    signed | provided_files(copies[number]),
-                )
-
-
-def grade(name: str, folder: Path, count: int, jobs: int) -> tuple[float, float]:
-    """The CPU seconds and the clock's seconds of a first run, with nothing cached."""
-    settings = f'secret = "{SECRET}"\n[variants]\n{name} = {count}\n'
+        copies = [
+            stack.enter_context(variant_copy(assignment, each))
+            for each in dealer.variants
+        ]
+        mistakes = [{m.name: m for m in read_mistakes(copy)[0]} for copy in copies]
+        shared = [name for name in mistakes[0] if all(name in own for own in mistakes)]
+        for index in range(size):
+            student = f"s{index:04}"
+            number = dealer.finder.number_for(student) if count == MOST else count
+            if astray:
+                number = 1 + (number + index % (MOST - 1)) % MOST
+            files = copies[number].read_solution(assignment.files)
+            if astray or index % 3 == 0:
+                turn = index * len(shared) // size if astray else index // 3
+                mistake = mistakes[number][shared[turn % len(shared)]]
+                files[mistake.file] = mistake.source
+            for name, text in files.items():
+                code = text.split("\n", 1)[1] if astray else text
+                files[name] = f"# {student}\n{unmarked(code)}"
+            write_new_folder(folder / "class" / student, files)
+    settings = f'secret = "{SECRET}"\n[variants]\n{assignment.name} = {count}\n'
     (folder / "grading.toml").write_text(settings, encoding="utf-8")
+
+
+def grade(folder: Path, jobs: int) -> tuple[float, float]:
+    """The CPU seconds and the clock's seconds of a first run, with nothing cached."""
     cpu, start = _cpu_seconds(), time.perf_counter()
     subprocess.run(
         [sys.executable, "-m", "autograder", "class", "--jobs", str(jobs)],
@@ -84,24 +84,29 @@ def _cpu_seconds() -> float:
 @click.argument("name", default="twenty_one")
 @click.option("--class-size", default=300)
 @click.option("--jobs", default=2)
-def main(name: str, class_size: int, jobs: int) -> None:
+@click.option("--astray", is_flag=True, help="Count how much of such work is noticed.")
+@click.option("--keep", type=Path, metavar="DIR", help="Leave the classes there.")
+def main(
+    name: str, class_size: int, jobs: int, astray: bool, keep: Path | None
+) -> None:
     (assignment,) = load_assignments(bundled_course(), name)
+    times = {}
     with tempfile.TemporaryDirectory() as temporary:
-        make_classes(assignment, Path(temporary), class_size)
-        times = []
-        for count in COUNTS:
-            folder = Path(temporary, str(count))
-            times.append(grade(name, folder, count, jobs))
+        for count in (MOST,) if astray else (1, MOST):
+            folder = Path(keep or temporary, str(count)).absolute()
+            write_class(assignment, folder, class_size, count, astray=astray)
+            cpu, clock = times[count] = grade(folder, jobs)
             with (folder / "results/grades.csv").open(encoding="utf-8") as file:
                 rows = list(csv.DictReader(file))
             full = sum(row["score"] == row["max_score"] for row in rows)
-            misfits = sum("better than its own" in str(row) for row in rows)
+            misfits = sum("better than its own" in row["reason"] for row in rows)
             click.echo(
-                f"In {count}: {times[-1][0]:.1f} CPU seconds, {times[-1][1]:.1f} by the "
-                f"clock. {full} have full marks, and {misfits} fit another variant."
+                f"In {count}: {cpu:.1f} CPU seconds, {clock:.1f} by the clock. "
+                f"{full} have full marks, and {misfits} fit another variant better."
             )
-    cpu, clock = (many / one for one, many in zip(*times, strict=True))
-    click.echo(f"The ratio is {cpu:.2f} in CPU time, and {clock:.2f} by the clock.")
+    if not astray:
+        cpu, clock = (b / a for a, b in zip(times[1], times[MOST], strict=True))
+        click.echo(f"The ratio is {cpu:.2f} in CPU time, and {clock:.2f} by the clock.")
 
 
 if __name__ == "__main__":
