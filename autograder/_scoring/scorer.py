@@ -49,7 +49,6 @@ class Scorer:
         self._items = self.driver.items
         self._solution = assignment.read_solution(assignment.files)
         self._quick_pass = QuickPass(runner)
-        self.recorded: list[CheckRecord] = []  # of the solution
 
     def record(self, *, public: bool) -> dict[str, str]:
         """Run the solution, to learn what the hidden (and public) checks expect.
@@ -74,7 +73,6 @@ class Scorer:
         # An untouched starter must fail, and a test's verdict comes from its suite.
         is_open = not self._assignment.stubs_digest
         self._quick_pass.learn(r for r in records if is_open and not r.tests)
-        self.recorded = records
         if self._assignment.student_tests:
             _ = self.student_tests  # so that a lack of faulty versions shows now
         return goldens.public
