@@ -58,7 +58,9 @@ def questions(results: Path, **choices: Any) -> None:
         if few:
             lines.append(f"  Fewer than {QUESTIONS} questions: {listing(few)}.")
         if none:
-            lines.append(f"  None, since too little of the work runs: {listing(none)}.")
+            lines.append(
+                f"  None, since too little runs or can be followed by hand: {listing(none)}."
+            )
         if failed:
             lines.append(f"  None, through a fault of cardlab: {listing(failed)}.")
         click.echo(printable("\n".join([*lines, *(f"Warning: {n}" for n in notes)])))

@@ -57,6 +57,7 @@ def pair_page(
             ],
         )
         for one, other in _paired(ours.blocks, theirs.blocks)
+        if not (ours.is_given(one) and theirs.is_given(other))
     ]
     return render(
         "copies_pair.html",
@@ -76,7 +77,7 @@ class _Listing:
         self._lines = {name: text.split("\n") for name, text in program.files.items()}
         self._starts: dict[tuple[str, Statement], int] = {}
         self.blocks, room = [], _MOST_STATEMENTS
-        for file, statements in program.blocks:
+        for file, statements in sorted(program.blocks):
             if room > 0:
                 self.blocks.append(Block(file, statements[:room]))
             room -= len(statements)
@@ -86,6 +87,11 @@ class _Listing:
         for file, each in sorted((f, s) for f, block in self.blocks for s in block):
             self._starts[file, each] = min(ends.get(file, 0) + 1, each.first)
             ends[file] = each.last
+
+    def is_given(self, block: Block) -> bool:
+        """Whether all of it is in the starter."""
+        firsts = (self._lines[block.file][s.first - 1] for s in block.statements)
+        return all(line.strip() in self._given for line in firsts)
 
     def lines(self, file: str, statement: Statement | None) -> list[Line]:
         if not statement:

@@ -98,6 +98,8 @@ def _series_question(series: Sequence[Call]) -> Question:
         ):
             raise Unfit  # another object, or something else changed it in between
     first, last = series[0].steps[0].before, series[-1].steps[-1].after
+    if _self(first) == _self(last):
+        raise Unfit  # the calls undo each other
     drawing = Drawing(links_in(m.state for c in series for m in c.watched.moments))
     own = first.values["self"]
     nodes = len(drawing.nodes(last, own))

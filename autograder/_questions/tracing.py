@@ -90,7 +90,7 @@ def _value_ideas(stretch: Stretch, when: str) -> Iterator[Idea]:
             continue
         if when.startswith("just") and changes[-1] is not last:
             continue
-        if thought := sum(_takes_thought(call, step.statement) for step in changes):
+        if thought := sum(_takes_thought(stretch, step.statement) for step in changes):
             weight = depth(stretch) + min(thought, 3) - 1
             if stretch.start:  # it tells the student more, and so asks less
                 weight *= 0.7
@@ -124,18 +124,21 @@ def _changes(call: Call, step: Step, name: str) -> bool:
     return contents(step.before) != contents(step.after)
 
 
-def _takes_thought(call: Call, statement: Statement) -> bool:
+def _takes_thought(stretch: Stretch, statement: Statement) -> bool:
     """Not so for a starting value, or for a count of every pass."""
-    if call.source.is_given(statement):
+    source, ran = stretch.call.source, [step.statement for step in stretch.steps]
+    if source.is_given(statement):
         return False
-    is_conditional = isinstance(next(call.source.around(statement)), ast.If)
+    block = next(source.around(statement))
+    is_conditional = isinstance(block, ast.If)
+    was_skipped = isinstance(block, ast.If) and ran.count(block) > ran.count(statement)
     match statement:
         case ast.AugAssign(value=ast.Constant()):
-            return is_conditional
+            return was_skipped
         case ast.Assign([ast.Name(a)], ast.BinOp(ast.Name(b), _, ast.Constant())) if (
             a == b
         ):
-            return is_conditional
+            return was_skipped
         case ast.Assign(value=value) | ast.AnnAssign(value=ast.expr() as value):
             names = {n.id for n in ast.walk(value) if isinstance(n, ast.Name)}
             return is_conditional or not (
@@ -165,7 +168,7 @@ def _value_question(
     if legend and not any(f"{answer}[" in f or f"{answer} =" in f for f in facts):
         raise Unfit  # a new node, whose letter the student cannot know
     values = [
-        f"`{shown(s.after)[0]}` (line {s.statement.lineno})" for s in changes[-5:]
+        f"`{shown(s.after)[0]}` (line {s.statement.lineno})" for s in changes[-4:]
     ]
     return Question(
         Topic.VALUE,
@@ -218,7 +221,7 @@ def _counts_in(stretch: Stretch, passes: Sequence[Pass]) -> Iterator[Idea]:
         elif (
             set(counts) == {1}
             and not is_told
-            and (ends_early or isinstance(loop, ast.While))
+            and (ends_early or (isinstance(loop, ast.While) and not call.links))
         ):
             yield Idea(Topic.COUNT, depth(stretch) - 1, write)
 
