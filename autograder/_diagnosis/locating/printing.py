@@ -2,12 +2,12 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from autograder._diagnosis.locating.failure import FailingRun
-from autograder._diagnosis.reading.facts import Statement
+from autograder._diagnosis.reading.facts import Line, Statement
 from autograder._records import SLIPS, Diff
 from autograder._text import differing_span
 
@@ -21,6 +21,7 @@ class _Step(NamedTuple):
     caller: int  # the index of the step that made that call, or -1
     ends: bool
     prints: bool
+    prints_within: bool  # through a call into a file that is not traced
 
 
 class WrongOutput:
@@ -35,35 +36,45 @@ class WrongOutput:
     @cached_property
     def _printed_at(self) -> int | None:
         """The index of the step that printed the wrong text."""
+        is_traced = not self._printer or self._printer.file in self._run.files
         found = (
             index
             for index, step in reversed(list(enumerate(self._steps)))
-            if step.statement is self._printer and not step.ends
+            if not step.ends
+            and (step.statement is self._printer if is_traced else step.prints_within)
         )
         return next(found, None) if self._actual else None
 
     @cached_property
     def _should_print(self) -> list[Statement]:
         """The statements whose own words fit the expected line best."""
-        printers = [
-            s for s in self._run.program.statements if s.file in self._run.files
-        ]
-        for fit in (_fit, _likeness):
-            fits = {each: fit(each, self._expected) for each in printers}
-            if best := max(fits.values(), default=0):
-                return [each for each in fits if fits[each] == best]
-        return []
+        fitting, alike = self._best(_fit), self._best(_likeness)
+        # A few short words fit many lines, and another print may have more of them.
+        return fitting if not alike or {*fitting} & {*alike} else []
+
+    def _best(self, fit: Callable[[Statement, str], int]) -> list[Statement]:
+        own = (s for s in self._run.program.statements if s.file in self._run.files)
+        fits = {each: fit(each, self._expected) for each in own if _gives_text(each)}
+        best = max(fits.values(), default=0)
+        return [each for each in fits if best and fits[each] == best]
 
     @property
     def _is_left_out(self) -> bool:
-        if not self._actual or self._actual == self._next_expected:
-            return bool(self._expected)
-        return False
+        return bool(self._expected) and self._actual in ("", self._next_expected)
+
+    @property
+    def is_hard_to_follow(self) -> bool:
+        """Whether its words are made in one place and printed in another."""
+        printers = [step.statement for step in self._steps if step.prints]
+        is_passed_on = not any(each.texts for each in printers)
+        return is_passed_on and len({step.statement.home for step in self._steps}) > 2
 
     def wrong_print(self) -> Statement | None:
         """The print, if its own words are wrong and no other has the right ones."""
         printer = self._printer
         if not printer or self._printed_at is None or self._is_left_out:
+            return None
+        if printer.file not in self._run.files:
             return None
         if self._should_print and printer not in self._should_print:
             is_extra = self._expected == self._next_actual
@@ -84,38 +95,59 @@ class WrongOutput:
 
     def sources(self) -> set[Statement]:
         """The statements that the wrong line, or the lack of the right one, depends on."""
-        index = self._printed_at
-        is_its_turn = self._printer in self._should_print
-        if self._printer and not self._should_print:
-            is_its_turn = not _fit(self._printer, self._actual)  # it has no words
-        if (
-            index is not None
-            and is_its_turn
-            and self._expected
-            and not self._is_left_out
-        ):
-            return self._slice(index, with_tests=False)
-        return self._choosers(len(self._steps) if index is None else index)
+        index, printer = self._printed_at, self._printer
+        if index is not None and printer and self._expected and not self._is_left_out:
+            has_no_words = not (self._should_print or _fit(printer, self._actual))
+            is_a_print = self._steps[index].prints
+            if printer in self._should_print or (has_no_words and is_a_print):
+                return self._slice(index, with_tests=False)
+        end = len(self._steps) if index is None else index
+        start = max((n for n in range(end) if self._steps[n].prints), default=0)
+        gap = range(start, min(end + 1, len(self._steps)))  # since the last right line
+        if self._should_print or not self._expected:
+            return self._choosers(gap)
+        homes = self._lacking_a_print(gap)
+        return {s.statement for s in self._steps if s.statement.home in homes}
 
-    def _choosers(self, end: int) -> set[Statement]:
-        """Those that decided what to print, since the last line that was right."""
+    def _choosers(self, gap: range) -> set[Statement]:
+        """Those that decided what to print."""
         steps = self._steps
-        start = max((n for n in range(end) if steps[n].prints), default=0)
-        gap = range(start, min(end + 1, len(steps)))
         homes = {each.home for each in self._should_print}
         names = {each.function for each in self._should_print}
         callers = {s.home for s in self._run.program.statements if names & {*s.calls}}
-        for wanted in (homes, callers):
-            if near := [n for n in gap if steps[n].statement.home in wanted]:
-                gap = range(near[0], near[-1] + 1)
-                break
-        else:
-            near = list(gap)
+        near = [n for n in gap if steps[n].statement.home in homes]
+        near = near or [n for n in gap if steps[n].statement.home in callers] or [*gap]
         found = {steps[n].statement for n in near}
         for index in near:
             if _is_a_test(steps[index].statement):
                 found |= self._slice(index, with_tests=True)
         return found
+
+    def _lacking_a_print(self, gap: range) -> set[Line]:
+        """The functions where the expected line belongs, if none of them has its words."""
+        program, printer = self._run.program, self._printer
+        steps = [self._steps[n] for n in gap]
+        ran = {step.statement.home for step in steps}
+        if alike := {each.home for each in self._best(_likeness)} & ran:
+            return alike
+        if printer and not self._is_left_out:
+            if printer.texts and self._actual.startswith(printer.texts[0].strip()):
+                return {printer.home}  # it printed this in place of the right line
+            return {
+                step.statement.home for step in steps[1:] if step.prints_within
+            } or ran
+        guards = {(s.file, s.test) for s in program.statements if _gives_text(s)}
+        choosing = {
+            step.statement.home
+            for step in steps
+            if step.statement.at in guards and not _is_a_loop(step.statement)
+        }
+        spoke = {step.statement.home for step in steps if step.prints}
+        silent = {s.statement.home for s in steps if s.ends and s.call > steps[0].call}
+        silent = {
+            home for home in silent - spoke if any(map(_gives_text, program.body(home)))
+        }
+        return choosing or silent or ran - spoke or ran
 
     def _slice(self, index: int, *, with_tests: bool) -> set[Statement]:
         """The statements that made the values used at this step.
@@ -180,8 +212,11 @@ def _steps(run: FailingRun) -> Iterator[_Step]:
             call = calls.setdefault(
                 event.depth, (number, latest.get(event.depth - 1, -1))
             )
-            prints = number in run.trace.prints and bool(_PRINTERS & {*statement.calls})
-            yield _Step(statement, *call, bool(event.returned), prints)
+            printed = number in run.trace.prints
+            prints = printed and bool(_PRINTERS & {*statement.calls})
+            yield _Step(
+                statement, *call, bool(event.returned), prints, printed and not prints
+            )
             latest[event.depth] = index
             index += 1
         if event.returned:
@@ -203,7 +238,7 @@ def _fit(statement: Statement, line: str) -> int:
     texts = [" ".join(text.split()) for text in statement.texts if text.strip()]
     line = " ".join(line.split())
     fit = sum(map(len, texts)) if all(text in line for text in texts) else 0
-    return fit if fit > 1 and _PRINTERS & {*statement.calls} else 0
+    return fit if fit > 1 else 0
 
 
 def _wrong_values(statement: Statement, expected: str, actual: str) -> set[str]:
@@ -241,7 +276,12 @@ def _likeness(statement: Statement, line: str) -> int:
     """How many of the line's words it prints, if that is at least half of them."""
     wanted = set(re.findall(r"[^\W\d]+", line))
     shared = len(wanted & _words(" ".join(statement.texts)))
-    return shared if 2 * shared >= len(wanted) and _PRINTERS & {*statement.calls} else 0
+    return shared if 2 * shared >= len(wanted) else 0
+
+
+def _gives_text(statement: Statement) -> bool:
+    is_yield = isinstance(getattr(statement.node, "value", None), ast.Yield)
+    return is_yield or bool(_PRINTERS & {*statement.calls})
 
 
 def _is_a_test(statement: Statement) -> bool:

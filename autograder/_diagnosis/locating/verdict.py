@@ -14,6 +14,7 @@ from autograder._records import Diagnosis, Evidence, Kind, Place, Sign
 from autograder._text import clip, differing_span, listed
 
 _ENOUGH_TO_NAME = 0.6  # of the suspicion, for a function
+_NEARLY_ALL = 0.9
 _ENOUGH_WITH_AN_EDIT = 0.08
 _TOO_LITTLE_TO_EDIT = 0.02  # below this, only the commonest slips are tried there
 _COMMON = 2  # odds of a slip
@@ -256,7 +257,13 @@ class Verdict:
 
     def _of_likeliest_function(self) -> Diagnosis:
         shares, likeliest = self._suspects.functions, self.likeliest
-        if likeliest and shares[likeliest] >= _ENOUGH_TO_NAME:
+        output = self._suspects.output
+        is_unclear = (
+            output and output.is_hard_to_follow and not self._suspects.odd_calls
+        )
+        if likeliest and shares[likeliest] >= (
+            _NEARLY_ALL if is_unclear else _ENOUGH_TO_NAME
+        ):
             return self._of_function(
                 likeliest, self._suspects.evidence_against(likeliest)
             )
