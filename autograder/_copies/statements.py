@@ -55,7 +55,7 @@ def _chosen_names(tree: ast.Module) -> Iterator[str]:
                 yield name
             case ast.arg(name) | ast.alias(asname=str(name)):
                 yield name
-            case ast.AST(name=str(name)):  # a def, class, import, except or pattern
+            case _ if name := getattr(node, "name", ""):  # as of a def or an import
                 yield name
 
 
