@@ -2,7 +2,7 @@
 
 import pytest
 from adopted_course import CLASS, FILES, SOLUTION, UNITTEST, adopted_course
-from kit import ASSIGNMENTS, grade, rows
+from kit import ASSIGNMENTS, grade, rows, write
 from web_kit import (
     Student,
     by_pytest,
@@ -218,3 +218,45 @@ def test_an_adopted_assignment_on_a_site_that_needs_no_cdn(
     assert "Amount? 30\nTip: 3.0" in student.text_of("screen")
     assert [url for url in asked if "pyodide.asm.wasm" in url]
     assert not [url for url in asked if url.startswith(cdn)]
+
+
+REPEAT = """import sys
+
+
+def repeated(word, times):
+    return " ".join([word] * times)
+
+
+if __name__ == "__main__":
+    print(repeated(input("Word? "), int(sys.argv[1])))
+"""
+
+
+@pytest.mark.exhaustive
+def test_a_case_with_arguments_and_the_students_own_tests(context, publish, tmp_path):
+    files = {
+        "solved/tips.py": REPEAT,
+        "begun/tips.py": "# Write repeated(word, times) here.\n",
+        "cases/first.in": "ho\n",
+        "cases/first.args": "3\n",
+    }
+    course, _ = adopted_course(tmp_path, "cases", files=files)
+    write(course, {"grading.toml": "[assignment.tips]\nstudent_tests = 10\n"})
+    student = Student(context, publish("tips", cwd=course))
+    student.write({"tips.py": REPEAT})
+    student.press("Run")
+    student.page.keyboard.type("hi\n")
+    assert student.settled() == "Your program has ended."
+    assert "hi hi hi" in student.text_of("screen")
+
+    assert student.press("Try my tests") == "You have no tests yet."
+    tests = "import tips\ndef test_it():\n    assert tips.repeated('a', 1) == 'a'\n"
+    student.write({"test_mine.py": tests})
+    assert "Your tests catch 2 of 3 small faults" in student.press("Try my tests")
+    assert '"mutant".join' in student.text_of("feedback")
+
+    student.write({"tips.py": REPEAT.replace("* times", "* 2")})
+    student.check()
+    assert student.press("Run this here") == "Your program has ended."
+    assert "Word? ho\nho ho\n" in student.text_of("screen")
+    assert not student.errors

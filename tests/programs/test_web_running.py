@@ -132,3 +132,13 @@ def test_the_steppers_buttons_and_drawing_fit_on_the_screen_together(student, si
     ):
         box = part.bounding_box()
         assert top <= box["y"] and box["y"] + box["height"] <= bottom + 1
+
+
+@pytest.mark.exhaustive
+def test_a_second_hint_comes_at_the_third_check(student):
+    student.check()
+    student.write(solved("twenty_one", "twenty_one.py", ACE, "return 1"))
+    for is_shown in False, False, True:
+        student.check()
+        assert ("A second hint" in student.text_of("feedback")) == is_shown
+    assert "get_face()   adds" in student.text_of("feedback")

@@ -11,7 +11,7 @@ _TEST_FILE = re.compile(r"test\w*\.py|\w+_tests?\.py", re.IGNORECASE | re.ASCII)
 # The source is never there to be read, but a running program cannot hide its bytecode.
 _PEEKING = re.compile(
     r"^[^#\n]*?(\b(__code__|[fg]i?_code|co_(code|consts|names)|_cardlab\w*)\b"
-    r"|\b(import|from)\s+(dis|marshal)\b)",
+    r"|\b(import\s+([\w.]+\s*,\s*)*|from\s+)(dis|marshal)\b)",
     re.MULTILINE,
 )
 

@@ -19,12 +19,13 @@ from autograder._course.assignment import BRIEF
 from autograder._course.suites import read_tests
 from autograder._course.work import listing
 from autograder._diagnosis.causes import causes
+from autograder._diagnosis.placing import marked_lines
 from autograder._errors import UserError
 from autograder._feedback.blocks.findings import progress_block
 from autograder._feedback.blocks.kinds import Heading
 from autograder._feedback.blocks.markup import editor_html
 from autograder._files import write_file
-from autograder._records import Submission
+from autograder._records import Finding, Submission
 from autograder._runner.browser import BrowserRunner
 from autograder._student.folder import open_assignment, read_work
 from autograder._student.last_run import since_last_run
@@ -118,7 +119,7 @@ class Page:
         return {
             "says": f"{score_line(run.work, result, ran_all=True)}.",
             "html": editor_html(blocks, files),
-            "place": first and first.place and (first.place.file, first.place.line),
+            "place": first and _lines_to_mark(first, files),
             "warnings": notes,
             "record": json.dumps(record),
         }
@@ -199,3 +200,11 @@ class Page:
         for name, text in files.items():
             write_file(self._folder / name, text)
         return read_work(self._folder, self._assignment)
+
+
+def _lines_to_mark(finding: Finding, files: Files) -> tuple[str, int, int] | None:
+    """Return a file, and the first and the last line. Line 0 marks nothing."""
+    if not finding.place:
+        return None
+    lines = marked_lines(finding, files) or range(1)
+    return finding.place.file, lines[0], lines[-1]

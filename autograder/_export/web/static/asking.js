@@ -33,14 +33,14 @@ function showPanel(panel, html, isCurrent) {
   $(panel).scrollTop = panel === "terminal" ? $(panel).scrollHeight : 0;
   if (!editor().view.hasFocus) $("help").scrollIntoView({ block: "nearest" }); // on a phone, it is below the editor
   $(panel).classList.toggle("stale", !isCurrent);
-  for (const tab of tabs.values()) tab.editor.markLine(0);
+  for (const tab of tabs.values()) tab.editor.markLines(0);
 }
 
-export function point(name, line) {
+export function point(name, line, last = line) {
   if (!tabs.has(name)) return;
   const wasTyping = editor().view.hasFocus;
   show(name);
-  editor().markLine(line);
+  editor().markLines(line, last);
   editor().goTo(line);
   if (wasTyping) editor().view.focus();
 }

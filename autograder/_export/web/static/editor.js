@@ -1,4 +1,4 @@
-// A CodeMirror for one file, in which one line can be marked.
+// A CodeMirror for one file, in which some lines can be marked.
 import { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory, undo } from "@codemirror/commands";
 import { python } from "@codemirror/lang-python";
 import {
@@ -78,8 +78,10 @@ export class Editor {
   }
 
   // Line 0 clears the mark.
-  markLine(number) {
-    const marks = number ? Decoration.line({ class: "to-fix" }).range(this.#line(number).from) : [];
+  markLines(first, last = first) {
+    const marks = [];
+    for (let number = first; first && number <= last; number++)
+      marks.push(Decoration.line({ class: "to-fix" }).range(this.#line(number).from));
     this.view.dispatch({ effects: setMark.of(Decoration.set(marks)) });
   }
 
