@@ -130,7 +130,7 @@ class Resemblance:
         self._loader.load(work, unrepaired=self._scripts)
         names = [check.outcome.check for check in checks]
         request: Request = {
-            "checks": [(check.steps, True) for check in checks],
+            "checks": [(check.steps, True, check.asked_about) for check in checks],
             "fresh": True,
         }
         with suppress(Stopped):

@@ -16,8 +16,12 @@ from autograder._cli import commands
 from autograder._course.dealing import Deal
 from autograder._errors import UserError
 from autograder._export.variant_handouts import finder_page
+from autograder._limits import Options
+from autograder._records import Result, Submission
+from autograder._runner.sandbox import Sandbox
 from autograder._variants.brief import brief_bytes
 from autograder._variants.dealer import Dealer
+from autograder._variants.resemblance import Resemblance
 
 
 @pytest.fixture(scope="module")
@@ -98,6 +102,23 @@ def test_staff_can_see_who_has_which(dealer, course):
     ]
     assert own(dealer, "ada").rules in run("variants", "fare", "Ada")
     assert len(run("variants", "fare").splitlines()) == 4
+
+
+def test_only_the_variants_that_work_behaves_like_are_worth_marking(dealer):
+    with Sandbox(Options()) as sandbox:
+        resemblance = Resemblance(
+            dealer.assignment, dealer.variants, Options(), sandbox
+        )
+
+        def rivals(written_for):
+            text = program(dealer.variants[written_for].values).replace(
+                "Fare", "To pay"
+            )
+            work = Submission("ada", "fare", {"fare.py": text}, variant=1)
+            return resemblance.rivals(Result(work))
+
+        assert rivals(1) == set()
+        assert 2 in rivals(2) and 3 in rivals(3)
 
 
 def test_work_for_other_rules_needs_review(dealer, course):
