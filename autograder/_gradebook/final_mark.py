@@ -114,25 +114,30 @@ def member_mark(member: RawMark, own: StaffVerdict, group: Mark) -> Mark:
 def _changed(mark: Mark, changes: tuple[Award, ...]) -> Mark:
     """Return the mark with staff's changes added, and kept within its bounds."""
     total = sum(change.points for change in changes)
-    earlier = mark.changes
-    if mark.adjustment and not earlier:
-        earlier = (Award(mark.adjustment, ADJUSTMENT),)
-    each = (*earlier, *changes)
-    is_only_a_total = [change.text for change in each] == [ADJUSTMENT]
-    mark = replace(
-        mark,
-        adjustment=round(mark.adjustment + total, 2),
-        changes=() if is_only_a_total else each,
-    )
+    if changes:
+        mark = replace(
+            mark,
+            adjustment=round(mark.adjustment + total, 2),
+            changes=_listed_changes(mark, changes),
+        )
     if mark.score is None:
         return mark
     score, most = round(mark.score + total, 2), mark.max_score + mark.extra
     kept = round(min(max(score, 0), most), 2)
     if kept == score:
-        return replace(mark, score=score)
+        return mark if score == mark.score else replace(mark, score=score)
     bound = "below 0" if score < 0 else f"above {number(most)}"
     award = Award(round(kept - score, 2), f"A mark cannot go {bound}")
     return replace(mark, score=kept, bounds=(*mark.bounds, award))
+
+
+def _listed_changes(mark: Mark, more: tuple[Award, ...]) -> tuple[Award, ...]:
+    """Return every change, except a lone adjustment, which is just the total again."""
+    earlier = mark.changes
+    if mark.adjustment and not earlier:
+        earlier = (Award(mark.adjustment, ADJUSTMENT),)
+    changes = (*earlier, *more)
+    return () if [change.text for change in changes] == [ADJUSTMENT] else changes
 
 
 def _gone_items(verdict: StaffVerdict, rubric: Rubric) -> list[str]:

@@ -15,7 +15,12 @@ from autograder._gradebook.people import words
 from autograder._pipeline.gradebooks import Gradebooks
 from autograder._pipeline.journal_file import JournalFile, login_name
 from autograder._pipeline.ledger import Ledger, unfinished
-from autograder._pipeline.opening import last_plan, open_history, open_store
+from autograder._pipeline.opening import (
+    last_plan,
+    open_history,
+    open_store,
+    upgrade_history,
+)
 from autograder._pipeline.plan import Plan, SettingsFiles, settings_of
 from autograder._pipeline.publish import Published, Scope, publish
 from autograder._pipeline.store import UNKNOWN, Store
@@ -104,7 +109,7 @@ def confirm(folder: Path, students: Sequence[str], assignment: str | None) -> Pu
 def remove(folder: Path, students: Sequence[str], assignment: str | None) -> Published:
     """Take students' rows and pages away. Their stored results move to kept/."""
     with _opened(folder) as (store, plan):
-        open_history(store, plan)
+        upgrade_history(store, plan)
         paths = {work_key(path.parent.name, path.stem): path for path in store.paths()}
         keys = _find(set(paths), students, assignment, "result")
         settings_of(plan)  # a mistake in them must show before anything is moved

@@ -169,18 +169,23 @@ def _old_folder(old: _OldPlan, folder: Path) -> str:
 
 
 def open_history(store: Store, plan: Plan) -> History:
-    """Return what was last published. Call this before any result is replaced.
+    """Return what was last published."""
+    upgrade_history(store, plan)
+    return store.read_record(HISTORY, History) or History()
 
-    A folder from an earlier release gains the record here, so hold its lock.
+
+def upgrade_history(store: Store, plan: Plan) -> None:
+    """Give an earlier release's folder the record, under its lock.
+
+    Call this before any result is replaced.
     """
-    if history := store.read_record(HISTORY, History):
-        return history
+    if store.record_path(HISTORY).exists():
+        return
     old = store.read_record(_OLD_HISTORY, _OldHistory) or _first_release(store, plan)
     ties = {key: tie.work for key, tie in old.rulings.items()}
     history = History(marks=dict(_old_marks(store)), shown=old.shown, old_ties=ties)
     store.save_record(HISTORY, history)
     store.record_path(_OLD_HISTORY).unlink(missing_ok=True)
-    return history
 
 
 def _first_release(store: Store, plan: Plan) -> _OldHistory:

@@ -141,7 +141,12 @@ def _marks(
         has_joined = entry.assignment in before and mark.status is Status.MISSING
         if past and not is_renewed and not has_other_free_days(past.mark, mark):
             # A fresh export may have put the student in another row.
-            marks[at] = replace(past, mark=replace(past.mark, ids=mark.ids))
+            is_same_row = past.mark.ids == mark.ids
+            marks[at] = (
+                past
+                if is_same_row
+                else replace(past, mark=replace(past.mark, ids=mark.ids))
+            )
         elif past or is_renewed or has_joined:
             move, log = move_of(policy, at), past.moves if past else ()
             if move:

@@ -24,7 +24,7 @@ from autograder._pipeline.gradebooks import Gradebooks
 from autograder._pipeline.journal_file import JournalFile
 from autograder._pipeline.ledger import ADJUSTMENTS
 from autograder._pipeline.marking import MarkingJob, MarkingTally, mark_download
-from autograder._pipeline.opening import open_history, stored_plan
+from autograder._pipeline.opening import stored_plan, upgrade_history
 from autograder._pipeline.plan import (
     RECORD,
     Plan,
@@ -133,7 +133,7 @@ def grade(
             stack.enter_context(store.locked())
         if not (request.dry_run or (store.folder / ADJUSTMENTS).exists()):
             store.write(ADJUSTMENTS, ADJUSTMENTS_TEMPLATE)
-        open_history(store, plan)
+        upgrade_history(store, plan)
         for name, job in jobs.items():
             plan = plan.changed(
                 name, checks=job.checks, skipped=tuple(arrivals.warnings)

@@ -217,7 +217,7 @@ class Store:
         """Return one of the files about the whole folder, or None if it is absent."""
         path = self.record_path(name)
         try:
-            return msgspec.convert(_parsed(path, newest), kind)
+            return msgspec.convert(_parsed(path, newest), kind, str_keys=True)
         except FileNotFoundError:
             return None
         except (ValueError, KeyError, TypeError, msgspec.MsgspecError):
