@@ -1,14 +1,11 @@
 """One check running on one submission, and the finding that it ends with."""
 
 import traceback
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from autograder._checks.check import Check
 from autograder._checks.goldens import Goldens
-from autograder._checks.output import transcript
-from autograder._checks.output.leniency import with_expected_prompts, with_near_numbers
 from autograder._checks.proxy.failure import Failure
 from autograder._checks.proxy.loading import LoadedWork
 from autograder._checks.proxy.session import PromptSession
@@ -16,8 +13,9 @@ from autograder._diagnosis.assertions import failed_assertion, wrong_type
 from autograder._diagnosis.placing import PartSources
 from autograder._errors import UserError
 from autograder._records import SLIPS, Finding, Kind, Place
-from autograder._runner.replies import Piece
 from autograder._text import clip
+
+_BY_SERIOUSNESS = (Kind.WRONG, Kind.WORDING, Kind.LAYOUT)
 
 
 class CheckRun:
@@ -30,7 +28,7 @@ class CheckRun:
         self.reads_source = bool(work.assignment.forbidden)
         self.score = 0.0  # if an adopted test gives other than all its points or none
         self.reads_output = False  # in a way that spaces and blank lines could sway
-        self.slip: Finding | None = None
+        self.slip: Finding | None = None  # the most serious that did not end the check
         self.compared: tuple[object, object] | None = None  # by a failing assert
         self.goldens = goldens
         self._goldens_used = 0
@@ -54,75 +52,22 @@ class CheckRun:
                 raise Failure(Finding(Kind.WRONG, summary, "Do without it.", place))
 
     def report(self, finding: Finding) -> None:
-        """A fault ends the check. A slip is noted, and the check goes on."""
-        if finding.kind not in SLIPS:
+        """A fault ends the check. Anything that may yet be right is noted, and it goes on."""
+        if finding.kind not in SLIPS and not finding.is_undecided:
             raise Failure(finding)
-        if self.slip is None or (self.slip.kind, finding.kind) == SLIPS:
-            self.slip = self._complete(finding)
+        noted = [*filter(None, [self.slip]), self._complete(finding)]
+        noted.sort(key=lambda each: _BY_SERIOUSNESS.index(each.kind))
+        differences = dict.fromkeys(d for each in noted for d in each.differences)
+        self.slip = replace(noted[0], differences=tuple(differences))
 
-    def golden(self, actual: str) -> str:
+    def next_golden(self) -> str:
+        """The name of the next golden that this check uses."""
         self._goldens_used += 1
         suffix = f".{self._goldens_used}" if self._goldens_used > 1 else ""
-        name = self.check.name + suffix
-        return self.goldens.get(name, actual, hidden=self.check.hidden)
+        return self.check.name + suffix
 
-    def require_text(
-        self,
-        expected: str,
-        pieces: Sequence[Piece],
-        judge: transcript.Judge | None,
-        *,
-        topic: str = "",
-        crash: Finding | None = None,
-        replay: str = "",
-        tolerance: float = 0,
-        strict: bool = False,
-    ) -> None:
-        """Report how the text differs, or the `crash` that cut it short."""
-        pieces = (
-            [
-                p._replace(text=with_near_numbers(p.text, expected, tolerance))
-                for p in pieces
-            ]
-            if tolerance
-            else pieces
-        )
-
-        def compare(
-            pieces: Sequence[Piece],
-        ) -> tuple[Finding | None, list[transcript.Fault]]:
-            if strict:
-                return transcript.compare_strictly(expected, pieces), []
-            answers = self.goldens
-            return transcript.compare(
-                expected, pieces, lambda: answers.answers, judge, topic
-            )
-
-        finding, faults = compare(pieces)
-        if finding and finding.kind is Kind.WRONG and any(p.typed for p in pieces):
-            mended, its_faults = compare(with_expected_prompts(pieces, expected))
-            if mended and mended.kind is Kind.WRONG:
-                finding, faults = (finding, faults) if judge else (mended, its_faults)
-            else:
-                summary, rule = (
-                    "A prompt is in your own words.",
-                    "Use the brief's words.",
-                )
-                finding = replace(
-                    finding, kind=Kind.WORDING, summary=summary, rule=rule
-                )
-                faults = []
-        if finding and faults and faults[0].at:
-            finding = replace(finding, place=self.sources.find(faults[0].at))
-        if crash and (
-            self.goldens.recording or not _is_harmless(crash, finding, topic)
-        ):
-            diff = finding.diff if finding and finding.kind is Kind.WRONG else None
-            if not (diff and diff.actual_at + 1 < len(diff.actual)):
-                finding = crash  # unless the output had gone wrong before it
-        is_off_topic = topic and faults and all(f.topic != topic for f in faults)
-        if finding and not is_off_topic:
-            self.report(replace(finding, replay=replay))
+    def golden(self, actual: str) -> str:
+        return self.goldens.get(self.next_golden(), actual, hidden=self.check.hidden)
 
     def explain(self, error: BaseException, is_assertion: bool) -> Finding:
         finding: Finding | None
@@ -151,17 +96,6 @@ class CheckRun:
         )
         called, calls = self.session.last_called, self.session.calls
         return self.sources.placed(finding, self.check.at, called, calls)
-
-
-def _is_harmless(crash: Finding, finding: Finding | None, topic: str) -> bool:
-    """After the last line, exit() or a "press Enter" does no harm.
-
-    Nor is a crash there the business of a check about one topic.
-    """
-    is_complete = finding is None or finding.kind is not Kind.WRONG
-    return is_complete and (
-        bool(topic) or crash.exception in ("SystemExit", "EOFError")
-    )
 
 
 def our_fault(error: BaseException, checks: Path) -> Finding:

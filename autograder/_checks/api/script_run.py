@@ -6,16 +6,25 @@ from dataclasses import replace
 from itertools import zip_longest
 from typing import NoReturn, Self
 
+from autograder._checks.api.printed import OutputCheck, Printed
 from autograder._checks.check_run import CheckRun
-from autograder._checks.output.layout import ESCAPE_CODE, tidy
-from autograder._checks.output.leniency import ends_in_a_pause, with_near_numbers
-from autograder._checks.output.transcript import Judge
+from autograder._checks.output.chance import (
+    allowing_for_chance,
+    command_with_seed,
+    uses_chance,
+)
+from autograder._checks.output.compare import Rules, Strictness
+from autograder._checks.output.judges import Judge
+from autograder._checks.output.lines import ends_in_a_pause
+from autograder._checks.output.numbers import same_text, with_near_numbers
+from autograder._checks.output.tokens import ESCAPE_CODE, tidy
 from autograder._checks.proxy.failure import Failure
-from autograder._checks.proxy.session import with_answers
 from autograder._diagnosis.raised import missing_file
-from autograder._records import Finding, Kind, Place
+from autograder._records import Change, Finding, Kind, Place
 from autograder._runner.child.messages import Step
 from autograder._text import clip
+
+_IMPORTS_RANDOM = re.compile(r"(?m)^\s*(from random\b|import .*\brandom\b)")
 
 
 class ScriptRun:
@@ -31,15 +40,23 @@ class ScriptRun:
         answers: list[str],
         files: Mapping[str, str | bytes],
         seconds: float,
+        seed: int,
     ) -> None:
-        self._run, self._script = run, argv[0]
+        self._run, self._script, self._answers, self._seed = run, argv[0], answers, seed
+        self._source = "\n".join(run.work.sources.values())
         words = [w if re.fullmatch(r"[\w./=:,+-]+", w) else f'"{w}"' for w in argv]
-        self._replay = with_answers(" ".join(["python", *words]), answers)
+        self._replay = " ".join(["python", *words])
+        if _IMPORTS_RANDOM.search(self._source):
+            self._replay = command_with_seed([argv[0], *words[1:]], seed)
         for name, content in files.items():
             self._replay += f"\nwith a file {name} that holds: {clip(repr(content))}"
+        texts = [text for text in files.values() if isinstance(text, str)]
+        self._other_input = "\n".join([*argv[1:], *texts])
         if self._script in set(run.work.assignment.files) - set(run.work.sources):
             raise Failure(missing_file(self._script, run.work.sources))
         step: Step = {"script": argv, "limit": seconds, "hidden": run.check.hidden}
+        if seed:
+            step["seed"] = seed
         if files:
             step["files"] = {
                 name: (data.encode() if isinstance(data, str) else data).hex()
@@ -54,7 +71,7 @@ class ScriptRun:
                     self.status, self.errors = status, errors
                     self._wanted_more = wanted is True
         except Failure as failure:
-            self._crash = replace(failure.finding, replay=self._replay)
+            self._crash = self._with_replay(failure.finding)
             if self._crash.exception != "EOFError":
                 raise Failure(self._crash) from None
         self._pieces = run.session.printed
@@ -62,6 +79,7 @@ class ScriptRun:
         if self._crash and ends_in_a_pause(self._pieces):  # so it has done its work
             self._crash, self.status, self._transcript = None, 0, self._pieces[:-1]
         self._read_up_to = 0
+        self._is_undecided = False  # chance may explain whatever else differs too
 
     @property
     def output(self) -> str:
@@ -82,7 +100,7 @@ class ScriptRun:
         """Require the solution's text in this file. Blank lines and spacing are free."""
         text = self.file(name).removeprefix("\ufeff")
         for wanted, line in zip_longest(tidy(self._run.golden(text)), tidy(text)):
-            if line != wanted:
+            if not (self._is_undecided or same_text(wanted or "", line or "")):
                 summary = f"The program wrote a wrong line in {name}, or left one out."
                 self._fail(summary, wanted or "(no more lines)", line or "")
         return self
@@ -132,23 +150,45 @@ class ScriptRun:
         judge: Judge | None = None,
         tolerance: float = 0,
         strict: bool = False,
+        exact: bool = False,
     ) -> Self:
-        """Require this whole transcript, or else the reference's.
+        """Require this whole transcript, or else the solution's.
 
         If `strict`, capitals, punctuation and indentation are part of the answer.
+        If `exact`, so is everything else but the spaces at the end of a line.
         """
-        self._run.reads_output |= strict
-        transcript = "".join(piece.text for piece in self._transcript)
-        self._run.require_text(
-            self._run.golden(transcript) if expected is None else expected,
+        strictness = Strictness.STRICT if strict else Strictness.FAIR
+        rules = Rules(Strictness.EXACT if exact else strictness, judge)
+        draws = self._draws()
+        printed = Printed(
             self._transcript,
-            judge,
-            crash=self._crash,
-            replay=self._replay,
-            tolerance=tolerance,
-            strict=strict,
+            self._script,
+            self._answers,
+            self._other_input,
+            draws,
+            self._crash,
         )
+        check = OutputCheck(self._run, printed, expected, rules)
+        if not (finding := check.finding(tolerance)):
+            return self
+        if check.case and check.case.draws and not self._run.work.is_reference:
+            both = check.case.draws, draws
+            finding = allowing_for_chance(
+                finding, both, check.expected.text, self._source, self._seed
+            )
+            self._is_undecided = any(
+                d.change is Change.CHANCE for d in finding.differences
+            )
+        self._run.report(self._with_replay(finding))
         return self
+
+    def _draws(self) -> list[str]:
+        """What `random` gave the script."""
+        if not uses_chance(self._source):
+            return []
+        with self._run.session.unnoted():
+            draws = self._run.session.send({"job": "draws", "arguments": []}, "")
+        return [str(draw) for draw in draws] if type(draws) is list else []
 
     def _fail(self, summary: str, expected: str = "", actual: str = "") -> NoReturn:
         finding = Finding(
@@ -156,15 +196,22 @@ class ScriptRun:
             summary,
             place=Place(self._script),
             expected=clip(expected.strip(), 400),
-            actual=clip(" ".join(actual.split()), 400) or "(nothing)" * bool(expected),
-            replay=self._replay,
+            actual=clip(" ".join(actual.split()), 400)
+            or ("(nothing)" if expected else ""),
         )
-        raise Failure(self._crash or finding)
+        raise Failure(self._crash or self._with_replay(finding))
+
+    def _with_replay(self, finding: Finding) -> Finding:
+        return replace(finding, replay=self._replay, typed=tuple(self._answers))
 
 
 def _pattern_for(text: str) -> str:
-    body = r"\s+".join(map(re.escape, text.split()))
-    start = r"(?<!\w)" * text.strip()[:1].isalnum()
-    if text.strip()[:1].isdigit():
-        start += r"(?<!\d[.,])(?<!(?<!\w)-)"
-    return start + body + r"(?!\w|[.,]\d)" * text.strip()[-1:].isalnum()
+    """It does not match inside a longer word or number, nor after a minus sign."""
+    text = text.strip()
+    start = r"(?<!\w)" if text[:1].isalnum() else ""
+    if text[:1].isdigit():
+        start += r"(?<!\d[.,])(?<!(?<!\w)-)(?<!(?<!\w)-[$€£])"
+    elif re.match(r"[$€£]\d", text):
+        start = r"(?<!(?<!\w)-)"
+    end = r"(?!\w|[.,]\d)" if text[-1:].isalnum() else ""
+    return start + r"\s+".join(map(re.escape, text.split())) + end

@@ -3,10 +3,12 @@
 import random
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NoReturn
 
 from autograder._checks.api.adopted import run_adopted_test
+from autograder._checks.api.printed import OutputCheck, Printed
 from autograder._checks.api.script_run import ScriptRun
 from autograder._checks.api.style import Style
 from autograder._checks.check_run import CheckRun
@@ -14,7 +16,8 @@ from autograder._checks.models.answers import ComparisonSpec
 from autograder._checks.models.comparison import Comparison
 from autograder._checks.models.links import Links, as_links
 from autograder._checks.models.operations import Operations, arguments_of
-from autograder._checks.output.transcript import Judge
+from autograder._checks.output.compare import Rules, Strictness
+from autograder._checks.output.judges import Judge
 from autograder._checks.proxy.failure import Failure
 from autograder._checks.proxy.session import PromptSession
 from autograder._diagnosis.assertions import mismatch
@@ -99,7 +102,10 @@ class Student:
             raise Failure(mismatch(self._run.session.last_call, actual, expected))
         is_printed = actual == self._run.session.printed_text
         pieces = self._run.session.printed if is_printed else [Piece("", 0, actual)]
-        self._run.require_text(expected, pieces, judge, tolerance=tolerance)
+        rules = Rules(Strictness.WORDS, judge)
+        check = OutputCheck(self._run, Printed(pieces), expected, rules)
+        if finding := check.finding(tolerance):
+            self._run.report(finding)
 
     def replay(
         self,
@@ -120,15 +126,16 @@ class Student:
             function(*args)
         except Failure as failure:
             crash = failure.finding
-        self._run.require_text(
-            self.golden(session.printed_text),
-            session.printed,
-            judge,
-            topic=topic,
-            crash=crash,
-            tolerance=tolerance,
-            replay=session.command(answers),
+        # The functions of one part are taken for one program.
+        given = " ".join(str(each) for each in args if type(each) in (str, int, float))
+        printed = Printed(
+            session.printed, self._run.part.name, answers, given, crash=crash
         )
+        check = OutputCheck(self._run, printed, None, Rules(judge=judge, topic=topic))
+        if finding := check.finding(tolerance):
+            replay = session.command(())
+            typed = tuple(answers) if replay else ()
+            self._run.report(replace(finding, replay=replay, typed=typed))
 
     def script(
         self,
@@ -137,12 +144,14 @@ class Student:
         answers: Sequence[object] = (),
         files: Mapping[str, str | bytes] | None = None,
         seconds: float = 0,
+        seed: int = 0,
     ) -> ScriptRun:
-        """Write the files, run `python FILE ARGUMENTS`, and type the answers."""
-        argv = [file, *map(str, arguments)]
-        return ScriptRun(
-            self._run, argv, [str(answer) for answer in answers], files or {}, seconds
-        )
+        """Write the files, run `python FILE ARGUMENTS`, and type the answers.
+
+        `random` starts from the seed.
+        """
+        argv, typed = [file, *map(str, arguments)], [str(each) for each in answers]
+        return ScriptRun(self._run, argv, typed, files or {}, seconds, seed)
 
     def run_test(self, name: str, *, seconds: float = 0) -> None:
         """Run one adopted test, such as "test_cards.py::Cards::test_ace"."""

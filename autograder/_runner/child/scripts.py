@@ -3,16 +3,23 @@
 import atexit
 import builtins
 import contextlib
+import functools
+import random
 import sys
+from collections.abc import Callable
 from importlib.machinery import SourceFileLoader
 from importlib.util import decode_source
 from pathlib import Path
 from types import CodeType, ModuleType
 
 from .names import LONG_AGO
+from .observing import plain
 
 _HOME = Path.cwd()
 _LONGEST_FILE, _MOST_FILES = 50_000, 10
+_DRAWING = "random randint randrange choice choices sample shuffle uniform gauss"
+_MOST_DRAWS = 50
+_draws: list[str] = []
 
 
 def run_script(code: CodeType, path: Path, argv: list[str]) -> int:
@@ -22,6 +29,7 @@ def run_script(code: CodeType, path: Path, argv: list[str]) -> int:
     vars(main).update(__file__=str(path), __loader__=loader, __builtins__=builtins)
     ours, sys.modules["__main__"] = sys.modules["__main__"], main
     sys.argv, sys.path[0] = argv, str(path.parent)
+    _note_draws()
     status: object = 0
     try:
         exec(code, vars(main))
@@ -39,6 +47,31 @@ def run_script(code: CodeType, path: Path, argv: list[str]) -> int:
         status = 1
     vars(main).clear()  # which closes the files that it left open
     return status % 256
+
+
+def _note_draws() -> None:
+    """`random` is put back before the next script or check."""
+
+    def noting(draw: Callable[..., object]) -> Callable[..., object]:
+        @functools.wraps(draw)
+        def noted(*arguments: object, **options: object) -> object:
+            value = draw(*arguments, **options)
+            if len(_draws) < _MOST_DRAWS:
+                is_shuffle = value is None and arguments
+                _draws.append(plain(arguments[0] if is_shuffle else value))
+            return value
+
+        return noted
+
+    _draws.clear()
+    vars(random).update(
+        {name: noting(getattr(random, name)) for name in _DRAWING.split()}
+    )
+
+
+def draws() -> list[str]:
+    """The first values that `random` gave the last script."""
+    return list(_draws)
 
 
 def written_files() -> dict[str, str | None]:

@@ -1,0 +1,293 @@
+"""Say how a printed line differs from the expected line that it stands for."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from autograder._checks.output import english
+from autograder._checks.output.context import Context
+from autograder._checks.output.lines import Line
+from autograder._checks.output.numbers import (
+    are_equal,
+    change_in,
+    leading_zeros,
+    same_text,
+    value,
+)
+from autograder._checks.output.tokens import ANY_NUMBER, Token
+from autograder._records import Change, Weight
+
+Verdict = tuple[Change, Weight]
+_REWORDED = Change.WORDING, Weight.COSMETIC  # it costs more than any layout
+_UNITS = re.compile("[$€£%]")
+_SIGNED_DIGITS = re.compile(r"-?\d+")
+
+
+class ChangedLine:
+    def __init__(self, ours: Line, theirs: Line, context: Context) -> None:
+        self._ours, self._theirs, self._context = ours, theirs, context
+        self._cases = context.cases
+
+    def verdict(self) -> Verdict | None:
+        """The most serious way in which they differ. None if they do not."""
+        ours, theirs = self._ours, self._theirs
+        if same_text(ours.tidy, theirs.tidy, self._context.tolerance):
+            return None
+        found = [*self._numbers(), *self._symbols(), *self._data(), *self._words()]
+        found.append((layout_change(ours, theirs), Weight.COSMETIC))
+        return max(found, key=lambda v: (list(Weight).index(v[1]), v == _REWORDED))
+
+    @cached_property
+    def _are_both_refusals(self) -> bool:
+        """Any complaint will do, if the solution has only one way to refuse input."""
+        ours, theirs = self._ours, self._theirs
+        if not (english.is_refusal(ours.text) and english.is_complaint(theirs.text)):
+            return False
+        others = (
+            s for s in self._cases.examples.values() if s.meanings != ours.meanings
+        )
+        return self._cases.are_varied and not any(
+            english.is_refusal(other.text) for other in others
+        )
+
+    def _numbers(self) -> Iterator[Verdict]:
+        ours, theirs = self._ours.tokens.numbers, self._theirs.tokens.numbers
+        if (
+            self._are_both_refusals
+            and self._ours.tokens.shape != self._theirs.tokens.shape
+        ):
+            return
+        digits = [_SIGNED_DIGITS.findall(" ".join(each)) for each in (ours, theirs)]
+        if len(ours) == len(theirs):
+            is_reordered = ours != theirs and sorted(ours) == sorted(theirs)
+            if is_reordered:
+                yield Change.ORDER, Weight.WRONG
+            for pair in zip(ours, theirs, strict=True):
+                yield from self._one_number(*pair)
+        elif digits[0] == digits[1]:  # a comma may be a decimal point, or part a list
+            yield Change.NUMBER, Weight.UNSURE
+        elif len(ours) < len(theirs):
+            yield self._added_numbers()
+        else:
+            yield self._dropped_numbers()
+
+    def _one_number(self, ours: str, theirs: str) -> Iterator[Verdict]:
+        if are_equal(ours, theirs, self._context.tolerance):
+            return
+        change = change_in(ours, theirs)
+        if change is Change.NUMBER:
+            yield change, Weight.WRONG
+        elif change is Change.ROUNDING or leading_zeros(ours) != leading_zeros(theirs):
+            yield change, Weight.UNSURE
+        elif _UNITS.sub("", ours) != _UNITS.sub("", theirs):
+            yield change, Weight.COSMETIC
+
+    def _added_numbers(self) -> Verdict:
+        ours, theirs, context = self._ours, self._theirs, self._context
+        added = self._surplus(theirs, ours)
+        if added is None or (
+            ours.tokens.words == theirs.tokens.words and _has_list(theirs)
+        ):
+            return Change.NUMBER, Weight.WRONG
+        # To repeat the input is harmless, unless the answer is to be picked from it.
+        is_picked = any(map(context.is_given, _number_tokens(ours)))
+        is_echo = all(map(context.is_given, added)) and not is_picked
+        is_title = self._cases.is_fixed(ours) and not ours.tokens.numbers
+        is_harmless = (is_echo and not _has_list(theirs)) or is_title
+        return Change.WORDING, Weight.COSMETIC if is_harmless else Weight.UNSURE
+
+    def _dropped_numbers(self) -> Verdict:
+        ours, theirs, context = self._ours, self._theirs, self._context
+        dropped = self._surplus(ours, theirs)
+        if self._cases.is_fixed(ours) and not (
+            ours.answers_before or theirs.tokens.numbers
+        ):
+            return Change.WORDING, Weight.COSMETIC
+        if dropped is None or not all(map(context.is_given, dropped)):
+            return Change.NUMBER, Weight.WRONG
+        has_result = bool(self._answer_words - {"none"}) and bool(self._rivals)
+        has_result |= not all(map(context.is_given, _number_tokens(theirs)))
+        if has_result and not _has_list(ours):
+            return Change.WORDING, Weight.COSMETIC
+        if (
+            has_result
+            and ours.tokens.words != theirs.tokens.words
+            or ours.tokens.symbols
+        ):
+            return Change.WORDING, Weight.UNSURE
+        return Change.NUMBER, Weight.WRONG
+
+    def _surplus(self, longer: Line, shorter: Line) -> list[Token] | None:
+        """The numbers that only the longer has. None unless it has all the other's, in order."""
+        wanted, surplus = list(shorter.tokens.numbers), []
+        for token in _number_tokens(longer):
+            if wanted and (
+                value(wanted[0]) == value(token.text)
+                or are_equal(wanted[0], token.text, self._context.tolerance)
+            ):
+                del wanted[0]
+            else:
+                surplus.append(token)
+        return None if wanted else surplus
+
+    def _symbols(self) -> Iterator[Verdict]:
+        ours, theirs = self._ours.tokens, self._theirs.tokens
+        if self._cases.is_fixed(self._ours) or self._are_both_refusals:
+            return
+        units = [set(_UNITS.findall(line.text)) for line in (self._ours, self._theirs)]
+        if all(units) and units[0].isdisjoint(units[1]):
+            yield Change.PUNCTUATION, Weight.UNSURE
+        if ours.symbols == theirs.symbols:
+            return
+        is_swapped = ours.words == theirs.words and len(ours.symbols) == len(
+            theirs.symbols
+        )
+        if is_swapped or theirs.shape in self._cases.examples:
+            yield Change.ANSWER, Weight.WRONG
+        elif ours.words == theirs.words:
+            yield Change.PUNCTUATION, Weight.UNSURE
+        elif ours.symbols or {"+", "-"} & {*theirs.symbols}:
+            yield Change.WORDING, Weight.UNSURE
+
+    @cached_property
+    def _data_texts(self) -> tuple[list[str], list[str]]:
+        context, printed = self._context, self._theirs
+        ours = [self._ours.text[a:b] for a, b in context.data_in(self._ours, printed)]
+        spans, start = context.data_in(printed, printed), context.label_end(printed)
+        # A word of the student's own label may be in the input by chance.
+        unlabelled = [printed.text[a:b] for a, b in spans if a >= start]
+        return ours, (
+            ours if unlabelled == ours else [printed.text[a:b] for a, b in spans]
+        )
+
+    def _data(self) -> Iterator[Verdict]:
+        """Where the task is to change a text, its capitals and punctuation are the answer."""
+        ours, theirs = self._data_texts
+        context = self._context
+        if self._are_both_refusals or (
+            len(ours) == len(theirs)
+            and all(
+                a == b or (a.casefold() == b.casefold() and context.is_spelt_out(b))
+                for a, b in zip(ours, theirs, strict=True)
+            )
+        ):
+            return
+        unexpected = set(self._theirs.tokens.words) - set(self._ours.tokens.words)
+        is_made_up = any(
+            token.plain in unexpected
+            and context.is_worked_out(token.plain)
+            and not context.is_given(token)
+            for token in self._theirs.tokens.all
+        )
+        lacks_a_word = not self._answer_words <= self._theirs.meanings
+        if not theirs or _is_within(ours, theirs) and not lacks_a_word:
+            if ours or is_made_up:
+                yield Change.ANSWER, Weight.UNSURE
+        elif ours or lacks_a_word:
+            is_written = all(map(context.is_spelt_out, theirs))
+            yield Change.ANSWER, Weight.UNSURE if is_written else Weight.WRONG
+
+    @cached_property
+    def _rivals(self) -> list[Line]:
+        """Those that differ from our line by their words alone."""
+        count = len(self._ours.tokens.numbers)
+        rivals = self._cases.rivals(self._ours)
+        return [
+            other
+            for other in rivals
+            if other.meanings != self._ours.meanings
+            and (len(other.tokens.numbers) == count or not count)
+        ]
+
+    @cached_property
+    def _answer_words(self) -> frozenset[str]:
+        """The words of our line that are its result, so that no rewording can lose them."""
+        ours = self._ours
+        if self._cases.is_fixed(ours):
+            return frozenset()
+        if not self._cases.are_varied or ours.is_prompt:
+            return ours.meanings - self._cases.fixed_words
+        telling = frozenset().union(*(ours.meanings - r.meanings for r in self._rivals))
+        numbers = ours.tokens.values
+        if numbers and numbers != self._context.given_numbers:
+            return telling  # any other word is only the number's label
+        return telling or ours.meanings
+
+    def _words(self) -> Iterator[Verdict]:
+        ours, theirs = self._ours, self._theirs
+        if "".join(ours.tokens.words) == "".join(theirs.tokens.words):
+            return
+        other = self._cases.examples.get(theirs.tokens.shape)
+        if other and other.meanings != ours.meanings and other.tokens.words:
+            yield Change.ANSWER, Weight.WRONG
+        if self._are_both_refusals:
+            is_hedged = any(
+                r.meanings <= theirs.meanings for r in self._rivals if r.meanings
+            )
+            if is_hedged and "not" not in theirs.meanings:
+                yield Change.WORDING, Weight.UNSURE
+        elif ours.meanings ^ theirs.meanings == {"not"}:
+            yield Change.ANSWER, Weight.WRONG
+        else:
+            yield from self._borrowed_words()
+            if self._may_mean_otherwise():
+                yield Change.WORDING, Weight.UNSURE
+        yield Change.WORDING, Weight.COSMETIC
+
+    def _borrowed_words(self) -> Iterator[Verdict]:
+        """Look for the words of another of the solution's lines."""
+        ours, said = self._ours.meanings, self._theirs.meanings
+        if self._data_texts[0]:
+            return  # the other lines are made of other input
+        count = len(self._ours.tokens.numbers)
+        labels = (
+            s for s in self._cases.examples.values() if len(s.tokens.numbers) == count
+        )
+        for other in self._rivals + (list(labels) if count else []):
+            foreign, own = other.meanings - ours, ours - other.meanings
+            is_rival, is_whole = other in self._rivals, foreign <= said
+            if foreign & said and not own & said:
+                is_plain = is_whole and is_rival and "not" not in said - other.meanings
+                yield Change.ANSWER, Weight.WRONG if is_plain else Weight.UNSURE
+            elif foreign and is_whole and is_rival:
+                yield Change.ANSWER, Weight.WRONG  # it gives both answers
+
+    def _may_mean_otherwise(self) -> bool:
+        ours, theirs = self._ours.meanings, self._theirs.meanings
+        if not self._answer_words <= theirs or english.contradicts(ours, theirs):
+            return True
+        if self._cases.is_fixed(self._ours) and not self._ours.answers_before:
+            return False
+        if not (self._cases.are_varied or self._ours.tokens.numbers or theirs <= ours):
+            return True  # one case does not show which words would be another answer
+        # "Not found" is an answer, but "No. of months" is a label.
+        is_negated = ["not" in each for each in (ours, theirs)]
+        is_short_for_number = re.search(r"(?i)\bno(\.| of)", self._theirs.text)
+        return is_negated[0] != is_negated[1] and not is_short_for_number
+
+
+def layout_change(ours: Line, theirs: Line) -> Change:
+    """What differs between two lines that say the same."""
+    squeezed = ["".join(line.text.split()) for line in (ours, theirs)]
+    if squeezed[0] == squeezed[1]:
+        return Change.SPACING
+    if squeezed[0].casefold() == squeezed[1].casefold():
+        return Change.CAPITALS
+    if "".join(ours.tokens.words) == "".join(theirs.tokens.words):
+        return Change.PUNCTUATION
+    return Change.WORDING
+
+
+def _number_tokens(line: Line) -> list[Token]:
+    return [token for token in line.tokens.all if token.kind == "number"]
+
+
+def _has_list(line: Line) -> bool:
+    """Whether two numbers stand side by side, so that one more or less changes the result."""
+    shape = line.tokens.shape
+    return (ANY_NUMBER, ANY_NUMBER) in zip(shape, shape[1:], strict=False)
+
+
+def _is_within(part: Sequence[str], whole: Sequence[str]) -> bool:
+    remaining = iter(whole)
+    return all(item in remaining for item in part)

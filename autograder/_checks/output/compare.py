@@ -1,0 +1,255 @@
+"""Compare what a program printed with what it should have, as a fair teacher would."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum
+from itertools import zip_longest
+
+from autograder._checks.output.context import Context
+from autograder._checks.output.describing import advice_for, kind_of, summary_of
+from autograder._checks.output.differences import Found, find_differences
+from autograder._checks.output.drawings import has_drawing
+from autograder._checks.output.excerpts import diff_at, first_unequal_rows, printed_by
+from autograder._checks.output.judges import Fault, Judge, up_to_topic
+from autograder._checks.output.lines import Transcript
+from autograder._checks.output.numbers import same_text, with_near_numbers
+from autograder._checks.output.stray_prints import stray_prints
+from autograder._checks.output.tokens import as_seen, tidy, tokens
+from autograder._records import Change, Difference, Finding, Kind, Weight
+from autograder._runner.replies import Piece
+
+_MOST_EXTRA_LINES = 5000  # more is a runaway loop, and slow to look through
+_MOST_DIFFERENCES = 20  # of one weight, for staff to decide one by one
+
+
+class Strictness(Enum):
+    FAIR = "only the facts must be right"
+    WORDS = "so must the words, for a text that nothing shows the facts of"
+    STRICT = "so must capitals, punctuation and indentation, except in prompts"
+    EXACT = "so must everything that a pipe gets, except spaces at the end of a line"
+
+
+@dataclass(frozen=True)
+class Rules:
+    strictness: Strictness = Strictness.FAIR
+    judge: Judge | None = None
+    topic: str = ""
+
+
+class OutputComparison:
+    """After `finding()`, `faults` has the judge's, up to the first on the topic."""
+
+    def __init__(
+        self,
+        expected: Transcript,
+        pieces: Sequence[Piece],
+        context: Context,
+        rules: Rules,
+        *,
+        is_waiting: bool = False,
+    ) -> None:
+        self._expected, self._context, self._rules = expected, context, rules
+        self._pieces = [piece._replace(text=as_seen(piece.text)) for piece in pieces]
+        self._actual = Transcript.of(self._pieces, is_waiting=is_waiting)
+        self.faults: list[Fault] = []
+
+    def finding(self) -> Finding | None:
+        """The first difference that matters most, with all the others in `differences`."""
+        expected, actual, rules = self._expected, self._actual, self._rules
+        if actual.text == expected.text or self._is_same_when_piped():
+            return None
+        if len(actual.rows) > len(expected.rows) + _MOST_EXTRA_LINES:
+            is_flood = len(tidy(actual.text)) > len(expected.rows) + _MOST_EXTRA_LINES
+            if is_flood:
+                return self._plainly_wrong()
+        if rules.strictness is Strictness.EXACT:
+            return self._inexact()
+        if rules.judge and rules.strictness is not Strictness.STRICT:
+            return self._judged(rules.judge)
+        found: Iterable[Found] = find_differences(expected, actual, self._context)
+        if rules.strictness is Strictness.STRICT:
+            found = map(_strictly, found)
+        elif rules.strictness is Strictness.WORDS:
+            found = map(_with_words_as_facts, found)
+        return self._from(found)
+
+    def _is_same_when_piped(self) -> bool:
+        """Then it does not matter when the program reads its input."""
+        ours, theirs = (
+            self._as_compared(t.piped) for t in (self._expected, self._actual)
+        )
+        return same_text(ours, theirs, self._context.tolerance)
+
+    def _as_compared(self, text: str) -> str:
+        is_strict = self._rules.strictness in (Strictness.STRICT, Strictness.EXACT)
+        if is_strict or has_drawing(self._expected.lines):
+            return "\n".join(line.rstrip() for line in text.rstrip().split("\n"))
+        return "\n".join(tidy(text))
+
+    def _judged(self, judge: Judge) -> Finding | None:
+        """A judge knows the facts, so what it lets pass is cosmetic."""
+        expected, context = self._expected.text, self._context
+        strays = stray_prints(expected, self._pieces, context.answer_shapes())
+        if strays is None:
+            self.faults = self._faults_in(judge, self._actual.text)
+            if self.faults and self._actual.typed:
+                mended = self._actual.with_prompts_of(self._expected)
+                if mended != self._actual.text and not self._faults_in(judge, mended):
+                    self.faults = []
+            if self.faults:
+                return self._from_fault(self.faults[0])
+            # With the facts right, even a line that looks like an answer may be debugging.
+            strays = stray_prints(expected, self._pieces, None)
+        found = find_differences(self._expected, self._actual, context)
+        return self._from(_vouched_for(each, strays) for each in found)
+
+    def _faults_in(self, judge: Judge, text: str) -> list[Fault]:
+        expected = self._expected.text
+        if tolerance := self._context.tolerance:
+            text = with_near_numbers(text, expected, tolerance)
+        return up_to_topic(judge(expected, text), self._rules.topic)
+
+    def _from_fault(self, fault: Fault) -> Finding:
+        if fault.expected_line is None or fault.actual_line is None:
+            finding = self._plainly_wrong()
+        else:
+            rows = fault.expected_line, fault.actual_line
+            finding = self._plainly_wrong(rows, fault.by_line_end)
+        return replace(
+            finding, summary=fault.summary or finding.summary, rule=fault.rule
+        )
+
+    def _plainly_wrong(
+        self, rows: tuple[int, int] | None = None, by_line_end: bool = False
+    ) -> Finding:
+        """A finding that says where the output differs, and not how."""
+        expected, actual = self._expected.text, self._actual.text
+        rows = rows or first_unequal_rows(expected, actual, lambda s: tokens(s).key)
+        if not actual.strip():
+            summary = "There is no text at all."
+        elif rows[1] >= len(self._actual.rows):
+            summary = "Your output stops too soon."
+        elif rows[0] >= len(self._expected.rows):
+            summary = "Your output goes on after it should have ended."
+        elif "\n" not in expected:
+            summary = "The text differs."
+        else:
+            summary = f"Line {rows[1] + 1} of your output differs."
+        place = printed_by(self._pieces, expected, rows, by_line_end)
+        return Finding(
+            Kind.WRONG, summary, "", place, diff=diff_at(expected, actual, rows)
+        )
+
+    def _inexact(self) -> Finding:
+        """The first real difference is shown before a cosmetic one, though both fail."""
+        expected, actual = self._expected, self._actual
+        fair = self._from(find_differences(expected, actual, self._context))
+        rule = (
+            "The output must be exactly the brief's, with its prompts and blank lines."
+        )
+        if fair and fair.differences[0].weight is Weight.WRONG:
+            return fair
+        if fair:
+            first = replace(fair.differences[0], weight=Weight.WRONG)
+            return replace(fair, kind=Kind.WRONG, rule=rule, differences=(first,))
+        pairs = zip_longest(
+            *([row.rstrip() for row in t.rows] for t in (expected, actual))
+        )
+        row = next((n for n, (ours, theirs) in enumerate(pairs) if ours != theirs), 0)
+        summary = "Your output differs in its spaces or blank lines."
+        return replace(self._plainly_wrong((row, row)), summary=summary, rule=rule)
+
+    def _from(self, found: Iterable[Found]) -> Finding | None:
+        distinct: dict[Difference, Found] = {}
+        for each in self._with_indentation(found):
+            distinct.setdefault(each.difference, each)
+            if each.difference.weight is Weight.WRONG and not each.is_only_strict:
+                break
+        if not distinct:
+            return None
+        first, *_ = ranked = sorted(distinct.values(), key=_rank)
+        differences = _at_most([each.difference for each in ranked])
+        expected, actual = self._expected.text, self._actual.text
+        place = printed_by(self._pieces, expected, first.rows) if first.theirs else None
+        summary = summary_of([first.difference, *differences[1:]])
+        if first.is_only_strict:
+            summary = f"Line {first.rows[1] + 1} of your output differs."
+        if not actual.strip() and differences[0].weight is Weight.WRONG:
+            summary = "There is no text at all."
+        return Finding(
+            kind_of(differences),
+            summary,
+            advice_for(differences),
+            place,
+            diff=diff_at(expected, actual, first.rows),
+            differences=differences,
+        )
+
+    def _with_indentation(self, found: Iterable[Found]) -> Iterator[Found]:
+        yield from found
+        if self._rules.strictness is Strictness.STRICT:
+            ours, theirs = (
+                [line for line in t.lines if not line.is_prompt]
+                for t in (self._expected, self._actual)
+            )
+            for a, b in zip(ours, theirs, strict=False):
+                if a.key == b.key and _indent(a.text) != _indent(b.text):
+                    difference = Difference(Change.SPACING, Weight.WRONG, a.tidy)
+                    yield Found(difference, a, b, (a.row, b.row), is_only_strict=True)
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _rank(found: Found) -> tuple[int, bool, bool]:
+    """Sorts the most serious first. Otherwise the order of the lines stays."""
+    difference = found.difference
+    is_layout = kind_of([difference]) is Kind.LAYOUT
+    return -list(Weight).index(difference.weight), found.is_only_strict, is_layout
+
+
+def _at_most(differences: list[Difference]) -> tuple[Difference, ...]:
+    """Too many cosmetic ones become one. So many doubtful ones are simply wrong."""
+    real = [each for each in differences if each.weight is not Weight.COSMETIC]
+    cosmetic = differences[len(real) :]
+    if len(real) > _MOST_DIFFERENCES:
+        real = [replace(real[0], weight=Weight.WRONG)]
+    if len(cosmetic) > _MOST_DIFFERENCES:
+        changes = dict.fromkeys(each.change for each in cosmetic)
+        cosmetic = [Difference(change, Weight.COSMETIC) for change in changes]
+    return (*real, *cosmetic)
+
+
+def _reweighed(found: Found, weight: Weight, change: Change | None = None) -> Found:
+    difference = found.difference
+    is_only_strict = weight is Weight.WRONG and difference.weight is Weight.COSMETIC
+    difference = replace(difference, weight=weight, change=change or difference.change)
+    return found._replace(difference=difference, is_only_strict=is_only_strict)
+
+
+def _strictly(found: Found) -> Found:
+    if found.is_in_prompt:
+        return _reweighed(found, Weight.COSMETIC, Change.PROMPT)
+    return _reweighed(found, Weight.WRONG)
+
+
+def _with_words_as_facts(found: Found) -> Found:
+    is_layout = kind_of([found.difference]) is Kind.LAYOUT
+    return found if is_layout else _reweighed(found, Weight.WRONG)
+
+
+def _vouched_for(found: Found, strays: list[str] | None) -> Found:
+    """`strays` is None unless the output has all the expected words."""
+    difference = found.difference
+    if difference.change is Change.DRAWING:
+        return found
+    cosmetic = _reweighed(found, Weight.COSMETIC)
+    is_layout = kind_of([cosmetic.difference]) is Kind.LAYOUT
+    if strays is None:
+        is_named = difference.weight is Weight.COSMETIC
+        return (
+            cosmetic if is_named else _reweighed(found, Weight.COSMETIC, Change.WORDING)
+        )
+    change = Change.EXTRA_LINE if strays else Change.LINE_BREAKS
+    return cosmetic if is_layout else _reweighed(found, Weight.COSMETIC, change)

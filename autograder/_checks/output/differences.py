@@ -1,0 +1,284 @@
+"""Every way in which a run's output differs from the expected one, and how much it matters."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from typing import NamedTuple
+
+from autograder._checks.output.alignment import Pair, align, with_expected_breaks
+from autograder._checks.output.changed_lines import ChangedLine, Verdict, layout_change
+from autograder._checks.output.context import Context
+from autograder._checks.output.drawings import Art, art_in
+from autograder._checks.output.lines import Line, Transcript
+from autograder._checks.output.tokens import Token
+from autograder._checks.output.unpaired_lines import weigh_extra, weigh_missing
+from autograder._records import Change, Difference, Weight
+from autograder._text import clip
+
+ANYTHING = "…"
+_NEIGHBOURS = 10  # of the results that an extra line is set beside
+_LONGEST = 100  # characters of a line that are kept
+
+
+class Found(NamedTuple):
+    """A difference, and where it shows."""
+
+    difference: Difference
+    ours: Line | None
+    theirs: Line | None
+    rows: tuple[int, int]  # in the expected and the actual text
+    is_in_prompt: bool = False
+    is_only_strict: bool = False  # it is wrong only because the check is strict
+
+
+def find_differences(
+    expected: Transcript, actual: Transcript, context: Context
+) -> Iterator[Found]:
+    """Those in the results come first, in order, and then those in the prompts."""
+    return _Comparison(expected, actual, context).differences()
+
+
+class _Comparison:
+    def __init__(
+        self, expected: Transcript, actual: Transcript, context: Context
+    ) -> None:
+        self._expected, self._actual, self._context = expected, actual, context
+        self._cases = context.cases
+        self._art = art_in(expected.lines)
+        self._results = [
+            line
+            for line in expected.lines
+            if not line.is_prompt or self._cases.is_telling(line)
+        ]
+        wanted = {line.row for line in self._results}
+        self._prompts = [line for line in expected.lines if line.row not in wanted]
+        # A prompt in the student's own words may hold a result, so it is aligned too.
+        usual = {line.key for line in self._prompts}
+        printed = [s for s in actual.lines if not (s.is_prompt and s.key in usual)]
+        text = [s for s in self._results if self._art.get(s.row, Art.RULE) is Art.RULE]
+        self._printed = with_expected_breaks(text, printed)
+        self._rebroken = next(
+            (b for a, b in zip(printed, self._printed, strict=False) if a is not b),
+            None,
+        )
+        self._pairs = list(align(self._results, self._printed))
+        self._matches = [(a, b) for a, b in self._pairs if a and b]
+        self._matches_at: dict[int, list[tuple[Line, Line]]] = defaultdict(list)
+        for pair in self._matches:
+            self._matches_at[pair[1].answers_before].append(pair)
+
+    def differences(self) -> Iterator[Found]:
+        is_reordered = self._is_reordered()
+        asked = self._own_prompts()
+        for pair, rows in zip(self._pairs, self._rows(), strict=True):
+            ours, theirs = pair
+            if ours and theirs is self._rebroken and theirs:
+                yield self._found(
+                    (Change.LINE_BREAKS, Weight.COSMETIC), ours, None, rows
+                )
+            is_prompt = theirs and asked.get(theirs.answers_before) is theirs
+            verdict = self._verdict(ours, theirs)
+            if verdict and not (is_prompt and verdict[1] is Weight.COSMETIC):
+                if is_reordered and verdict[1] is not Weight.COSMETIC:
+                    verdict = Change.ORDER, Weight.WRONG
+                yield self._found(verdict, ours, theirs, rows)
+        yield from self._in_reading()
+        yield from self._in_prompts(asked)
+
+    def _rows(self) -> list[tuple[int, int]]:
+        """For each pair its rows. A line that is not there has the row of the next."""
+        ours, theirs = len(self._expected.rows), len(self._actual.rows)
+        rows = []
+        for expected, actual in reversed(self._pairs):
+            ours = expected.row if expected else ours
+            theirs = actual.row if actual else theirs
+            rows.append((ours, theirs))
+        return rows[::-1]
+
+    def _is_reordered(self) -> bool:
+        """Whether it has every result, but not in their order."""
+        ours = [line.key for line in self._results if line.has_text]
+        wanted = set(ours)
+        theirs = [line.key for line in self._printed if line.key in wanted]
+        numbers, shown = (
+            [n for line in lines if not line.is_prompt for n in line.tokens.values]
+            for lines in (self._results, self._printed)
+        )
+        return _is_shuffled(ours, theirs) or _is_shuffled(numbers, shown)
+
+    def _verdict(self, ours: Line | None, theirs: Line | None) -> Verdict | None:
+        art = self._art.get(ours.row) if ours else None
+        if ours and art in (Art.RULE, Art.PICTURE):
+            return self._in_drawing(ours, theirs, art)
+        if ours and theirs:
+            return self._in_text(ours, theirs, art)
+        if ours:
+            return Change.MISSING_LINE, weigh_missing(
+                ours, self._expected, self._context
+            )
+        assert theirs
+        if theirs.has_text or theirs.is_prompt:
+            return Change.EXTRA_LINE, self._weigh_extra(theirs)
+        if self._cases.has_pictures:
+            return Change.DRAWING, Weight.WRONG
+        return Change.RULE, Weight.COSMETIC
+
+    def _in_drawing(self, ours: Line, theirs: Line | None, art: Art) -> Verdict | None:
+        if art is Art.RULE:
+            if theirs and ours.tidy == theirs.tidy:
+                return None
+            may_be_a_bar = ours.tokens.symbols and not self._cases.is_fixed(ours)
+            return Change.RULE, Weight.UNSURE if may_be_a_bar else Weight.COSMETIC
+        row_above = ours.row - 1 - ours.follows_blank
+        is_inside = self._art.get(row_above) is Art.PICTURE
+        is_apart = theirs and is_inside and ours.follows_blank != theirs.follows_blank
+        if theirs and ours.text == theirs.text and not is_apart:
+            return None
+        is_logo = not self._cases.has_pictures
+        return Change.DRAWING, Weight.COSMETIC if is_logo else Weight.WRONG
+
+    def _in_text(self, ours: Line, theirs: Line, art: Art | None) -> Verdict | None:
+        is_unlike = ours.meanings.isdisjoint(theirs.meanings) and ours.key != theirs.key
+        counts = len(ours.tokens.numbers), len(theirs.tokens.numbers)
+        is_another_opening = not ours.answers_before and counts[0] != counts[1]
+        if is_unlike and is_another_opening and self._cases.is_fixed(ours):
+            return Change.WORDING, self._weigh_extra(theirs)
+        verdict = ChangedLine(ours, theirs, self._context).verdict()
+        if verdict and verdict[1] is not Weight.COSMETIC:
+            return verdict
+        if art is Art.FIGURE and ours.text != theirs.text and ours.key == theirs.key:
+            return Change.DRAWING, Weight.UNSURE
+        # In place of a line that says nothing, it could give a second answer.
+        if verdict and is_unlike and not counts[0] and self._cases.is_fixed(ours):
+            return Change.WORDING, self._weigh_extra(theirs)
+        return verdict
+
+    def _weigh_extra(self, line: Line) -> Weight:
+        near = self._matches_at[line.answers_before]
+        if len(near) > 2 * _NEIGHBOURS:
+            near = sorted(near, key=lambda pair: abs(pair[1].row - line.row))[
+                :_NEIGHBOURS
+            ]
+        others = [pair for pair in near if pair[1] is not line]
+        return weigh_extra(line, others, self._actual, self._context)
+
+    def _own_prompts(self) -> dict[int, Line]:
+        """The student's prompt for each answer: the last line before it that is no result."""
+        results = {id(theirs) for _, theirs in self._matches}
+        above = {
+            row - 1 for row, column in self._actual.typed if not column
+        }  # a question need not look like one
+        wanted = {line.answers_before for line in self._prompts}
+        shown = {line.row for line in self._printed}
+        lines = [*self._printed, *(s for s in self._actual.lines if s.row not in shown)]
+        return {
+            line.answers_before: line
+            for line in lines
+            if id(line) not in results
+            and (
+                line.is_prompt or (line.row in above and line.answers_before in wanted)
+            )
+        }
+
+    def _in_reading(self) -> Iterator[Found]:
+        expected, actual = self._expected, self._actual
+        if actual.is_waiting:
+            rows = len(expected.rows), actual.lines[-1].row
+            yield self._found(
+                (Change.READING, Weight.UNSURE), None, actual.lines[-1], rows
+            )
+        elif unread := expected.typed[len(actual.typed) :]:
+            row = unread[0].row
+            prompt = Line(expected.prompts[len(actual.typed)].strip() or "?", row)
+            after = actual.typed[-1].row + 1 if actual.typed else 0
+            yield self._found(
+                (Change.READING, Weight.UNSURE), prompt, None, (row, after)
+            )
+
+    def _in_prompts(self, asked: dict[int, Line]) -> Iterator[Found]:
+        prompts = {line.answers_before: line for line in self._prompts}
+        places = zip(self._expected.typed, self._actual.typed, strict=False)
+        for count, (here, there) in enumerate(places):
+            ours, theirs = prompts.get(count), asked.get(count)
+            if (ours and ours.tidy) == (theirs and theirs.tidy):
+                continue
+            rows = ours.row if ours else here.row, theirs.row if theirs else there.row
+            change = Change.PROMPT
+            if ours and theirs and ours.key == theirs.key:
+                change = layout_change(ours, theirs)
+            found = self._found((change, Weight.COSMETIC), ours, theirs, rows)
+            yield found._replace(is_in_prompt=True)
+
+    def _found(
+        self,
+        verdict: Verdict,
+        ours: Line | None,
+        theirs: Line | None,
+        rows: tuple[int, int],
+    ) -> Found:
+        change, weight = verdict
+        pair: Pair = ours, theirs
+        texts = [self._pattern(line, pair, change) for line in pair]
+        if change is Change.PROMPT or weight is Weight.WRONG and ours:
+            texts[1] = ""  # so that those who differ in the same place are one group
+        return Found(Difference(change, weight, *texts), ours, theirs, rows)
+
+    def _pattern(self, line: Line | None, pair: Pair, change: Change) -> str:
+        """The line, without what changes from one case to the next."""
+        if line is None:
+            return ""
+        if change is Change.DRAWING:
+            return clip(line.text, _LONGEST)
+        if not line.has_text:
+            return clip(line.tidy, _LONGEST)
+        ours, theirs = pair
+        spans = [(t.start, t.end, _number_pattern(t, change)) for t in line.tokens.all]
+        spans = [span for span in spans if span[2]]
+        if change is not Change.ANSWER:
+            data = (
+                self._context.data_in(line, theirs or line)
+                if not line.is_prompt
+                else []
+            )
+            spans += [(start, end, ANYTHING) for start, end in data]
+        if ours and theirs and not self._cases.are_varied and not ours.is_prompt:
+            spans += [
+                (t.start, t.end, ANYTHING) for t in _shared_words(line, ours, theirs)
+            ]
+        return clip(_replaced(line.text, spans), _LONGEST)
+
+
+def _is_shuffled(ours: Sequence[Hashable], theirs: Sequence[Hashable]) -> bool:
+    return ours != theirs and Counter(ours) == Counter(theirs)
+
+
+def _number_pattern(token: Token, change: Change) -> str:
+    """What to write for a number, keeping its form where that is what differs."""
+    if token.kind != "number":
+        return ""
+    if change not in (Change.NUMBER_FORMAT, Change.ROUNDING):
+        return ANYTHING
+    whole, point, places = token.text.lstrip("-").partition(".")
+    start = "0" if len(whole) > 1 and whole[0] == "0" else ""
+    comma = ",nnn" if "," in whole else ""
+    return (
+        f"{start}n{comma}{point}{'n' * len(places) if len(places) < 7 else 'nnnnnn…'}"
+    )
+
+
+def _shared_words(line: Line, ours: Line, theirs: Line) -> list[Token]:
+    """Where nothing shows which words vary, as in a game, it may be any that both have."""
+    both = {t.text for t in ours.tokens.all} & {t.text for t in theirs.tokens.all}
+    if ours.key == theirs.key and len(both) == len({*ours.key}):
+        return [t for t in line.tokens.all if t.kind == "word" and len(ours.key) > 3]
+    return [t for t in line.tokens.all if t.kind == "word" and t.text in both]
+
+
+def _replaced(text: str, spans: Sequence[tuple[int, int, str]]) -> str:
+    parts, at = [], 0
+    for start, end, pattern in sorted(spans):
+        if start >= at:
+            parts += [text[at:start], pattern]
+        at = max(at, end)
+    whole = " ".join("".join([*parts, text[at:]]).split())
+    return re.sub(f"{ANYTHING}(,? ?{ANYTHING})+", ANYTHING, whole)
