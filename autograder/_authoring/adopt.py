@@ -15,7 +15,7 @@ from autograder._authoring.build import build
 from autograder._authoring.hiding_tests import without_tests
 from autograder._authoring.material import BRIEF, Material, read_material, without
 from autograder._authoring.scaffold import course_for_new
-from autograder._authoring.trying_cases import try_case
+from autograder._authoring.trying_cases import CaseOptions, try_case
 from autograder._authoring.trying_tests import (
     FoundTest,
     is_hidden,
@@ -39,19 +39,24 @@ _PYTEST_STYLE = re.compile(r"(?m)^\s*(import|from) pytest\b|^(def test|class Tes
 
 
 def adopt(
-    name: str, solution: Path, tests: Path, starter: Path | None, here: Path
+    name: str,
+    solution: Path,
+    tests: Path,
+    starter: Path | None,
+    here: Path,
+    cases: CaseOptions,
 ) -> tuple[Assignment, list[FoundTest]]:
     """Write and build the assignment, or else write nothing."""
     course = course_for_new(name, here, [solution, tests, starter or tests])
     material = read_material(solution, tests, starter)
     packages = _packages(material)
-    suite, found = _try(name, material, packages, tests.resolve().name)
+    suite, found = _try(name, material, packages, tests.resolve().name, cases)
     # What an earlier run of the solution wrote is the answer, unless a test needs it.
     written = {file for test in found for file in test.written} - {*material.in_starter}
     for file in sorted(written & {*material.provided, *material.suite}):
         with suppress(UserError):
             fewer = without(material, file)
-            tried = _try(name, fewer, packages, tests.resolve().name)
+            tried = _try(name, fewer, packages, tests.resolve().name, cases)
             if _results(tried[1]) == _results(found):
                 material, (suite, found) = fewer, tried
     files = _assignment_files(name, material, packages, suite, found)
@@ -85,7 +90,11 @@ def _packages(material: Material) -> tuple[str, ...]:
 
 
 def _try(
-    name: str, material: Material, packages: tuple[str, ...], folder: str
+    name: str,
+    material: Material,
+    packages: tuple[str, ...],
+    folder: str,
+    cases: CaseOptions,
 ) -> tuple[dict[str, bytes], list[FoundTest]]:
     """The tests' files as laid out for the solution to pass them, and what they hold."""
     part = Part("main", "", 0, tuple(material.own), (), False)
@@ -111,7 +120,9 @@ def _try(
             try:
                 found = list(try_tests(work))
                 found += [
-                    try_case(work, _script(name, material.own), case, material.cases)
+                    try_case(
+                        work, _script(name, material.own), case, material.cases, cases
+                    )
                     for case in material.cases
                     if case.endswith(".in")
                 ]
@@ -217,7 +228,8 @@ def _settings(
         f"provided = {toml(list(material.provided))}",
         f"packages = {toml(packages)}  # installed ones that students may import",
         'forbidden = []  # names and modules that they may not use, like "sorted"',
-        f"wording_cost = {number(points / 50)}  # in all, for prompts in other words",
+        f"layout_cost = {number(points / 100)}  # in all, for capitals, punctuation and extra lines",
+        f"wording_cost = {number(points / 50)}  # in all, for other words around the right facts",
         "\n[parts.main]",
         'title = "Tests"',
         f"points = {number(points)}",

@@ -25,12 +25,24 @@ from autograder._text import plural, printable
 @click.option(
     "--starter", type=PATH, metavar="DIR", help="[default: made from the solution]"
 )
-def adopt(name: str, solution: Path, tests: Path, starter: Path | None) -> None:
+@click.option(
+    "--exact", is_flag=True, help="A case passes only on exactly the solution's output."
+)
+@click.option(
+    "--seed", default=0, metavar="N", help="For cases that use random.  [default: 0]"
+)
+def adopt(
+    name: str, solution: Path, tests: Path, starter: Path | None, exact: bool, seed: int
+) -> None:
     """Make an assignment of a solution and tests that you already have."""
     from autograder._authoring.adopt import adopt
+    from autograder._authoring.case_notes import case_notes
+    from autograder._authoring.trying_cases import CaseOptions
     from autograder._course.assignment import FORGEABLE, is_forgeable
 
-    assignment, found = adopt(name, solution, tests, starter, Path.cwd())
+    assignment, found = adopt(
+        name, solution, tests, starter, Path.cwd(), CaseOptions(exact, seed)
+    )
     used = [test for test in found if not test.skipped]
     hidden = sum(test.hidden for test in used)
     compared = {n for t in used for n, text in t.written.items() if text is not None}
@@ -47,6 +59,7 @@ def adopt(name: str, solution: Path, tests: Path, starter: Path | None) -> None:
             f"Not compared, as it is binary, long or varies: {n}"
             for n in sorted(unseen)
         ),
+        *case_notes(assignment, seed),
         f"Students write: {', '.join(assignment.files)}",
         f"They are given whole: {', '.join(assignment.provided) or 'nothing else'}",
         f"The brief, stubs, points and checks are in {assignment.folder}",

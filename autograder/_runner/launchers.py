@@ -48,6 +48,7 @@ class ChildSpec:
     runner: str = ""  # these three are explained in messages.Setup
     suite_seconds: float = 0
     preload: tuple[str, ...] = ()
+    hash_seed: int = 0  # it decides the order of a set
 
 
 class Python(NamedTuple):
@@ -93,7 +94,11 @@ def _start(spec: ChildSpec, **streams: Any) -> "subprocess.Popen[bytes]":
     kept = ("SYSTEMROOT", "LD_LIBRARY_PATH", "CARDLAB_SANDBOX_UID", "OPENBLAS_CORETYPE")
     environment = {name: os.environ[name] for name in kept if name in os.environ}
     # Not -I, which would ignore the hash seed and let sets change order.
-    environment |= {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "MALLOC_ARENA_MAX": "1"}
+    environment |= {
+        "PYTHONHASHSEED": str(spec.hash_seed),
+        "PYTHONUTF8": "1",
+        "MALLOC_ARENA_MAX": "1",
+    }
     environment |= dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"), "1")
     environment |= dict.fromkeys(
         ("HOME", "USERPROFILE", "TMPDIR", "TEMP"), str(spec.folder)

@@ -19,8 +19,9 @@ _MB_FOR_PACKAGES = 512  # numpy and pandas reserve far more than they use
 class Sandbox(OneChildRunner):
     """Each method is explained in protocol.Runner. No process starts until it is needed."""
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, hash_seed: int = 0) -> None:
         super().__init__(options.limits)
+        self._hash_seed = hash_seed
         self._theirs, ours = find_python(options.python), find_python("")
         self.python = self._theirs.version
         self._forks = CAN_FORK and not options.portable
@@ -51,6 +52,7 @@ class Sandbox(OneChildRunner):
             runner,
             suite_seconds,
             self._preload,
+            self._hash_seed,
         )
 
     def __enter__(self) -> Self:

@@ -38,6 +38,7 @@ class Supervisor:
         runner: str = "",
         suite_seconds: float = 0,
         preload: tuple[str, ...] = (),
+        hash_seed: int = 0,
     ) -> None:
         self._root = Path(tempfile.mkdtemp(prefix="cardlab-")).resolve()
         self.folder = PrivateFolder(self._root / FOLDER)
@@ -52,6 +53,7 @@ class Supervisor:
             runner,
             suite_seconds,
             preload,
+            hash_seed,
         )
         self._limits = limits
         self._most_memory = min(limits.memory_mb * _MB, memory_to_spare())

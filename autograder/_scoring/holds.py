@@ -7,6 +7,7 @@ nothing from a hidden check or from a run beside the solution.
 import contextlib
 from collections.abc import Iterator, Sequence
 
+from autograder._checks.output.describing import NEEDS_A_DECISION
 from autograder._checks.proxy.loading import LoadedWork
 from autograder._diagnosis.raised import UNREADABLE
 from autograder._diagnosis.refusals import describe_refusal
@@ -37,6 +38,8 @@ def reasons_to_hold(work: LoadedWork, outcomes: Sequence[Outcome]) -> list[str]:
         if o.finding and o.finding.kind is Kind.OURS
     ][:3]
     reasons += _refusals(work, outcomes)
+    if any(f and f.is_undecided for o in outcomes for f in [o.second_try or o.finding]):
+        reasons.append(NEEDS_A_DECISION)
     if any(finding.code is Code.WALL for finding in findings):
         reasons.append("The code waited without using the CPU, and was stopped.")
     reasons += _forgeries(work)

@@ -289,12 +289,14 @@ def test_running_out_of_mocked_answers_is_explained(tmp_path):
 
 
 def test_a_case_that_is_left_to_chance_is_refused(tmp_path):
-    coin = "import random\nprint(random.random() < 0.5)\n"
+    coin = (
+        "import random\nrandom.seed()\nprint(random.random() < 0.5, random.random())\n"
+    )
     files = {"solved/coin.py": coin, "begun/README.md": "", "cases/one.in": "7\n"}
     write(tmp_path, files)
     (course := tmp_path / "course").mkdir()
     assert "changes from run to run" in adopt(course, "cases").stderr
-    seeded = coin.replace("print", "random.seed(input())\nprint")
+    seeded = coin.replace("seed()", "seed(input())")
     write(tmp_path, {"solved/coin.py": seeded})
     assert adopt(course, "cases").returncode == 0
 

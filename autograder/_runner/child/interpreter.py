@@ -20,7 +20,7 @@ from .messages import Event, Reply, Request, Send, Setup, Step, Suite
 from .names import LAST_EXCEPTION
 from .observing import observe
 from .repeating import rerun
-from .scripts import require_readable, run_script, written_files
+from .scripts import draws, require_readable, run_script, written_files
 from .suites import RUNNERS_MODULES, run_suite
 from .suites.forgeries import find_forgeries
 from .suites.progress import Progress
@@ -33,6 +33,7 @@ _JOBS: dict[str, Callable[..., object]] = {
     "forbidden": find_forbidden,
     "observe": observe,
     "written": written_files,
+    "draws": draws,
 }
 
 

@@ -6,7 +6,7 @@ from html import escape
 from itertools import groupby
 from typing import Any
 
-from autograder._checks.output.layout import ESCAPE_CODE
+from autograder._checks.output.tokens import ESCAPE_CODE
 from autograder._diagnosis.stops import explain_stop
 from autograder._errors import UserError
 from autograder._feedback.blocks.findings import callers
