@@ -1,14 +1,17 @@
-"""Generate what follows from the reference: starters, shared files and goldens."""
+"""Generate what follows from the solution: starters, shared files and goldens."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+from autograder._authoring.adopting.following import tests_without_checks, updated_files
 from autograder._authoring.from_nbgrader import building
 from autograder._checks.goldens import FOLDER
-from autograder._course.assignment import BRIEF, Assignment
+from autograder._course.assignment import BRIEF, SUITE, Assignment
 from autograder._course.parameters import MODULE, module_text
+from autograder._course.schema import load_assignment
 from autograder._course.starters import provided_bytes, pytest_ini, starter_files
-from autograder._files import write_file
+from autograder._course.suites import RECORD, changed_files, read_record
+from autograder._files import read_folder, write_file
 from autograder._limits import Options
 from autograder._scoring.collection import with_scorer
 from autograder._variants.brief import brief_bytes
@@ -16,7 +19,12 @@ from autograder._variants.copies import require_sound_parameters
 from autograder._variants.hints import with_hints
 
 
-def build(assignments: Sequence[Assignment], *, write: bool) -> Iterator[Path]:
+def build(
+    assignments: Sequence[Assignment],
+    *,
+    write: bool,
+    say: Callable[[str], None] = print,
+) -> Iterator[Path]:
     """Yield each file that is out of date, having mended it if told to write."""
     for assignment in assignments:
         if assignment.notebooks:
@@ -26,9 +34,26 @@ def build(assignments: Sequence[Assignment], *, write: bool) -> Iterator[Path]:
             continue
         with_hints(assignment)  # which refuses a hint that is unfit to hand out
         yield from _update(_shared_files(assignment), write)
+        if _has_changed_tests(assignment):
+            if not write:  # and nothing else can be known until it is
+                yield assignment.checks / RECORD
+                continue
+            yield from _update(updated_files(assignment, say), write)
+            assignment = load_assignment(assignment.folder)
+        for note in tests_without_checks(assignment):
+            say(note)
         yield from _update(_starter(assignment), write)
         yield from _update(_from_parameters(assignment), write)
         yield from _update(_goldens(assignment), write)
+
+
+def _has_changed_tests(assignment: Assignment) -> bool:
+    if not (assignment.checks / RECORD).exists():
+        return False
+    record, source = read_record(assignment.checks), read_folder(
+        assignment.checks / SUITE
+    )
+    return bool(changed_files(assignment, record, source))
 
 
 def _shared_files(assignment: Assignment) -> dict[Path, bytes | None]:

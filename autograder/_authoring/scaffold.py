@@ -25,7 +25,9 @@ def copy_bundled(folders: tuple[str, ...], to: Path) -> None:
     write_new_folder(to, files)
 
 
-def course_for_new(name: str, here: Path, brought: Collection[Path] = ()) -> Path:
+def course_for_new(
+    name: str, here: Path, brought: Collection[Path] = (), *, may_exist: bool = False
+) -> Path:
     """The course in which an assignment of this name can be made.
 
     A new course's folder must be empty, but for the folders that are `brought` into it.
@@ -34,8 +36,9 @@ def course_for_new(name: str, here: Path, brought: Collection[Path] = ()) -> Pat
     course = _course_for(here.resolve(), [path.resolve() for path in brought])
     for folder in ("assignments", "solutions", "starter"):
         for path in (course / folder).glob("*"):
-            if path.name.lower() == name:
-                raise UserError(f"{path} exists already. Choose another name.")
+            if path.name.lower() == name and not (may_exist and path.name == name):
+                other = ", or add --replace" if brought else ""
+                raise UserError(f"{path} exists already. Choose another name{other}.")
     return course
 
 

@@ -1,10 +1,9 @@
-"""Try an instructor's own tests on their solution, as a student's would run."""
+"""What trying an instructor's tests and cases on their solution have in common."""
 
-import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from pathlib import PurePosixPath
 
 from autograder._checks.proxy.failure import Failure
 from autograder._checks.proxy.loading import LoadedWork
@@ -13,11 +12,14 @@ from autograder._errors import UserError
 from autograder._records import Need
 from autograder._runner.child.messages import Step
 from autograder._runner.replies import Reply
-from autograder._runner.suites import run_suite
 from autograder._text import clip
 
-_LONGEST = 60  # seconds for the solution
-ROOM = 10  # times as long as the solution took
+LONGEST = 120  # seconds for the solution
+ROOM = 5  # times as much CPU time as the solution took, at least
+_LIMITS = (1, 10, 100, 600)
+_HIDING_WORD = re.compile(
+    r"(?i)hidden|(?<![a-z])(tests?)?(secret|private)(tests?|cases?)?(?![a-z])"
+)
 
 
 @dataclass(frozen=True)
@@ -27,49 +29,35 @@ class FoundTest:
     call: str  # the line of a check that runs it
     weight: float | None = None
     hidden: bool = False
+    visibility: str = ""  # of its result, in Gradescope's words
+    hint: str = ""
     skipped: bool = False
     output: str = ""  # of a case
     # The files that a case writes, with their text if it is compared.
     written: Mapping[str, str | None] = field(default_factory=dict)
 
 
-def is_test_file(name: str) -> bool:
-    return bool(re.fullmatch(r"(.*/)?(tests?(_\w+|[A-Z\d]\w*)?|\w+_tests?)\.py", name))
+def is_hidden(name: str, solution: Iterable[str] = ()) -> bool:
+    """Whether a file's name says so, but for the part that names the solution's file."""
+    for file in solution:  # such as secret_code.py, which test_secret_code.py tests
+        if _HIDING_WORD.search(stem := PurePosixPath(file).stem):
+            name = name.replace(stem, "", 1)
+    return bool(_HIDING_WORD.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name)))
 
 
-def is_hidden(name: str) -> bool:
-    return bool(re.search(r"(?i)(?<![a-z])(hidden|secret|private)(?![a-z])", name))
-
-
-def try_tests(work: LoadedWork) -> Iterator[FoundTest]:
-    suite: Any = {**(work.tests.public or {}), "survey": True}
-    run = run_suite(work.program.runner, suite)
-    for name, test in (run.unloaded | run.tests).items():
-        if test.verdict == "failed":
-            why = test.raised.message if test.raised else ""
-            raise UserError(f"The solution fails {name}. {why}")
-        facts = test.facts or {}
-        longer = time_argument(ROOM * facts.get("seconds", 0))
-        words = re.sub(r"^test_?", "", name.rpartition("::")[2]).replace("_", " ")
-        yield FoundTest(
-            name,
-            facts.get("title") or words[:1].upper() + words[1:] + ".",
-            f"student.run_test({name!r}{longer})",
-            facts.get("weight"),
-            facts.get("visibility", "visible") != "visible"
-            or is_hidden(name.partition("::")[0]),
-            test.verdict == "skipped",
-        )
+def limit_for(seconds: float) -> int:
+    """The steps are far apart, so that two measurements of one test give one limit."""
+    return next((limit for limit in _LIMITS if seconds <= limit), _LIMITS[-1])
 
 
 def time_argument(seconds: float) -> str:
     """The argument that allows this long, if the usual limit does not."""
-    return f", seconds={math.ceil(seconds)}" if seconds > 1 else ""
+    return f", seconds={limit_for(seconds)}" if seconds > 1 else ""
 
 
 def solution_step(work: LoadedWork, step: Step, name: str) -> Reply:
     try:
-        reply, finding = work.run(step | {"fresh": True, "limit": _LONGEST})
+        reply, finding = work.run(step | {"fresh": True, "limit": LONGEST})
     except Failure as stop:
         raise UserError(f"The solution fails {name}. {stop.finding.summary}") from None
     if finding:

@@ -9,7 +9,7 @@ import click
 
 from autograder._cli.common import PATH
 from autograder._errors import UserError
-from autograder._text import plural, printable
+from autograder._text import printable
 
 
 @click.command()
@@ -19,8 +19,8 @@ from autograder._text import plural, printable
     "--tests",
     type=PATH,
     metavar="DIR",
-    required=True,
-    help="unittest or pytest files, or CASE.in files, or both.",
+    help="unittest, pytest or doctest files, or CASE.in files. "
+    "[default: those beside the solution, or its doctests]",
 )
 @click.option(
     "--starter", type=PATH, metavar="DIR", help="[default: made from the solution]"
@@ -31,42 +31,34 @@ from autograder._text import plural, printable
 @click.option(
     "--seed", default=0, metavar="N", help="For cases that use random.  [default: 0]"
 )
+@click.option(
+    "--keep-tests",
+    is_flag=True,
+    help="Give students the results of the tests, but none of their source.",
+)
+@click.option(
+    "--replace",
+    is_flag=True,
+    help="Take a new version, and keep the points and brief that you edited.",
+)
 def adopt(
-    name: str, solution: Path, tests: Path, starter: Path | None, exact: bool, seed: int
+    name: str,
+    solution: Path,
+    tests: Path | None,
+    starter: Path | None,
+    exact: bool,
+    seed: int,
+    keep_tests: bool,
+    replace: bool,
 ) -> None:
     """Make an assignment of a solution and tests that you already have."""
-    from autograder._authoring.adopt import adopt
-    from autograder._authoring.case_notes import case_notes
+    from autograder._authoring.adopting.adopt import Choices, adopt
+    from autograder._authoring.adopting.material import Folders
     from autograder._authoring.trying_cases import CaseOptions
-    from autograder._course.assignment import FORGEABLE, is_forgeable
 
-    assignment, found = adopt(
-        name, solution, tests, starter, Path.cwd(), CaseOptions(exact, seed)
-    )
-    used = [test for test in found if not test.skipped]
-    hidden = sum(test.hidden for test in used)
-    compared = {n for t in used for n, text in t.written.items() if text is not None}
-    unseen = {n for t in used for n, text in t.written.items() if text is None}
-    lines = [
-        f"Adopted {plural(len(used), 'test')} ({hidden} hidden), worth "
-        f"{plural(assignment.points, 'mark')}. The solution passes them all.",
-        *(f"Left out, as it is skipped: {t.name}" for t in found if t.skipped),
-        *(
-            f"The cases also compare {n}, which the solution writes."
-            for n in sorted(compared)
-        ),
-        *(
-            f"Not compared, as it is binary, long or varies: {n}"
-            for n in sorted(unseen)
-        ),
-        *case_notes(assignment, seed),
-        f"Students write: {', '.join(assignment.files)}",
-        f"They are given whole: {', '.join(assignment.provided) or 'nothing else'}",
-        f"The brief, stubs, points and checks are in {assignment.folder}",
-        f"Next: grade handout {name}",
-        *([f"Note: {FORGEABLE}"] if is_forgeable(assignment) else []),
-    ]
-    click.echo(printable("\n".join(lines)))
+    choices = Choices(replace, keep_tests, CaseOptions(exact, seed))
+    _, report = adopt(name, Folders(solution, tests, starter), Path.cwd(), choices)
+    click.echo(printable("\n".join(report)))
 
 
 @click.command()

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder._course.assignment import ADOPTED, SUITE, Assignment
+from autograder._course.mending import declaring_utf8, mended_source
 from autograder._errors import UserError
 from autograder._files import read_folder
 from autograder._text import listed
@@ -24,7 +25,7 @@ from autograder._text import listed
 RECORD = "suite.json"
 VERSION = 1
 GRADESCOPE_UTILS = "gradescope_utils"
-Lines = list[tuple[int, int]]  # the first and last of each run, from 1
+Cuts = list[tuple[int, int, str]]  # a first and a last line, and the text to put there
 # The keys of _runner/child/messages.Suite, which this package cannot import.
 Settings = dict[str, Any]
 
@@ -54,7 +55,9 @@ def read_tests(assignment: Assignment, *, with_hidden: bool) -> AdoptedTests:
         source = read_folder(checks / SUITE)
         _require_built(assignment, record, source)
         public_files = runnable(public_copy(source, record["public_files"]))
-        every = runnable(source) if with_hidden else {}
+        # A case's files stay out, since the code under test could read its answer.
+        rest = {n: data for n, data in source.items() if n not in record["cases"]}
+        every = runnable(rest) if with_hidden else {}
     public, whole = record["public"], record.get("whole") if with_hidden else None
     return AdoptedTests(
         public and _with_limits(public, checks.glob("*.py")),
@@ -108,20 +111,17 @@ def test_files_can_be_read(student):
 
 
 def public_copy(
-    source: Mapping[str, bytes], cuts: Mapping[str, Lines]
+    source: Mapping[str, bytes], cuts: Mapping[str, Cuts]
 ) -> dict[str, bytes]:
     """Return the files that `cuts` names, each without those lines."""
     files = {}
     for name, runs in cuts.items():
-        lines = source[name].splitlines(keepends=True) if runs else [source[name]]
-        for first, last in sorted(runs, reverse=True):
-            # A block must keep one statement, and `pass` does no harm anywhere.
-            indents = (
-                re.match(rb"[ \t]*(?=[^#\s])", s) for s in lines[first - 1 : last]
-            )
-            indent = next((found[0] for found in indents if found), b"")
-            lines[first - 1 : last] = [indent + b"pass\n"] if indent else []
-        files[name] = b"".join(lines)
+        files[name] = source[name]
+        if runs:
+            lines = declaring_utf8(mended_source(source[name])[0]).split("\n")
+            for first, last, text in sorted(runs, reverse=True):
+                lines[first - 1 : last] = text.splitlines()
+            files[name] = "\n".join(lines).encode()
     return files
 
 

@@ -34,7 +34,8 @@ class SuiteRun:
     # Files whose tests could not be collected. With no name, it is all of them.
     unloaded: dict[str, TestResult] = field(default_factory=dict)
     forgeries: dict[str, Forgery] = field(default_factory=dict)  # one of each kind
-    read: set[str] = field(default_factory=set)  # in a survey: the files opened
+    # In a survey: the files that were opened, by the file of tests that first did it.
+    read: dict[str, set[str]] = field(default_factory=dict)
     is_cut_short: bool = False  # some test had less than its time, or did not run
 
     def result(self, name: str) -> TestResult | None:
@@ -54,6 +55,7 @@ def run_suite(
     *,
     hidden: bool = False,
     stops: Mapping[str, TestResult] | None = None,
+    most_stops: int = _MOST_STOPS,
 ) -> SuiteRun:
     """Run it in a new process, on the files that the runner has loaded.
 
@@ -65,7 +67,7 @@ def run_suite(
         (run.tests if "::" in name else run.unloaded)[name] = result
     without = list(stops or ())
     while "" not in run.unloaded:
-        if len(without) >= _MOST_STOPS:
+        if len(without) >= most_stops:
             run.is_cut_short = True
             break
         attempt = _Attempt(run, suite, runner.limits.cpu_seconds)
@@ -165,9 +167,11 @@ class _Attempt:
                 forgery = read_forgery(found)
                 self._once("forgery", forgery.kind)
                 run.forgeries.setdefault(forgery.kind, forgery)
-            case {"read": names} if self._suite.get("survey"):
+            case {"read": dict(read)} if self._suite.get("survey"):
                 self._once("read", "")
-                run.read.update(read_names(names))
+                run.read = {
+                    file: set(read_names(names)) for file, names in read.items()
+                }
             case _:
                 raise Stopped(Code.GARBLED)
         return self._allowed()

@@ -1,6 +1,7 @@
 """`grade adopt`, on a solution and tests that were written for somewhere else."""
 
 import os
+import re
 import shutil
 
 import pytest
@@ -193,7 +194,7 @@ def test_one_table_changes_the_points(unit, tmp_path):
 @pytest.mark.parametrize(
     "tests, name, words",
     [
-        ({"notes.txt": ""}, "other", "has no tests"),
+        ({"notes.txt": ""}, "other", "has no tests that run"),
         (
             {
                 "test_a.py": UNITTEST.replace(
@@ -204,7 +205,6 @@ def test_one_table_changes_the_points(unit, tmp_path):
             "The solution fails",
         ),
         ({"a.in": "30\n", "a.out": "Tip: 4.0\n"}, "other", "but a.out has"),
-        ({"a.in": "30\n", "oracle.py": SOLUTION}, "other", "holds the solution"),
         ({"a.in": "30\n"}, "tips", "exists already"),
         ({"a.in": "30\nsecret.csv", "secret.csv": ""}, "other", "a public case names"),
     ],
@@ -248,7 +248,7 @@ def test_cases_read_and_write_files(tmp_path):
     }
     course, run = adopted_course(tmp_path, "cases", "sums", files)
     assert "also compare report.txt" in run.stdout and "varies: stamp.txt" in run.stdout
-    assert "They are given whole: few.txt\n" in run.stdout
+    assert re.findall(r"(\w+\.txt) +given to students", run.stdout) == ["few.txt"]
     grade("../class", "--jobs", "1", cwd=course)
     scores = {who: row["score"] for (who, _), row in rows(course / "results").items()}
     assert scores == {

@@ -143,6 +143,7 @@ class TestFacts(TypedDict, total=False):
     leaderboard: bool
     timeout: float
     seconds: float  # of CPU time
+    load_seconds: float  # the CPU time that it took to collect all the tests
 
 
 class TestReport(TypedDict, total=False):
@@ -164,7 +165,7 @@ class Event(TypedDict, total=False):
     collected: list[str]  # these tests will run, in this order
     ended: TestReport
     forgery: tuple[str, str, int]  # its kind, a file and a line
-    read: list[str]  # in a survey: the folder's files that were opened
+    read: dict[str, list[str]]  # in a survey: what each file of tests has opened
 
 
 class Reply(TypedDict, total=False):

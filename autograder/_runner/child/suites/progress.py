@@ -38,7 +38,9 @@ class Progress:
         self._tell, self._stop, self._console, self._guard = tell, stop, console, guard
         self._clock = time.process_time  # a test may replace it
         self._waiting: list[str] = []  # the tests to come, last first
-        self._read: set[str] = set()
+        self._read: dict[str, list[str]] = {}
+        self._file = ""  # whose tests are being loaded or run
+        self._load_seconds = -self._clock()
         self._told: set[tuple[str, str]] = set()
         self._tracer = sys.gettrace()
         self._begin()
@@ -59,6 +61,7 @@ class Progress:
     def loading(self, file: str) -> None:
         if file in self.suite["files"] and self._is_new("loading", file):
             self._begin()
+            self._file = file
             self._tell({"loading": file}, self._allowed())
 
     def unloaded(self, file: str, error: BaseException) -> None:
@@ -77,6 +80,7 @@ class Progress:
             if name not in without and (wanted is None or name in wanted)
         ]
         self._waiting = chosen[::-1]
+        self._load_seconds += self._clock()
         self._go_on({"collected": chosen})
         return chosen
 
@@ -142,7 +146,11 @@ class Progress:
         if cell:
             report["cell"] = cell
         if self.suite.get("survey"):
-            report["facts"] = {"seconds": self._clock() - self._started} | facts()
+            seconds = self._clock() - self._started
+            report["facts"] = facts() | {
+                "seconds": seconds,
+                "load_seconds": self._load_seconds,
+            }
             if self._timeout:
                 report["facts"].setdefault("timeout", self._timeout)
         self._waiting[-1:] = []
@@ -152,7 +160,7 @@ class Progress:
     def finish(self) -> None:
         sys.settrace(self._tracer)
         if self.suite.get("survey"):
-            self._tell({"read": sorted(self._read)}, self._allowed())
+            self._tell({"read": self._read}, self._allowed())
 
     def _is_new(self, kind: str, about: str) -> bool:
         """The grader takes each of these events only once."""
@@ -176,6 +184,7 @@ class Progress:
             sys.settrace(self._tracer if len(self._waiting) <= 1 else None)
         else:
             self._console.take()
+        self._file = self._waiting[-1].partition("::")[0] if self._waiting else ""
         self._tell(event, self._allowed())
         self._begin()
 
@@ -190,7 +199,9 @@ class Progress:
         if is_path and not arguments[2] & os.O_TRUNC:
             path = Path(os.path.abspath(arguments[0]))  # noqa: PTH100
             if path.is_relative_to(self.home):
-                self._read.add(path.relative_to(self.home).as_posix())
+                name = path.relative_to(self.home).as_posix()
+                if name not in (read := self._read.setdefault(self._file, [])):
+                    read.append(name)
 
 
 def facts_of(function: Any, known: Mapping[str, str]) -> TestFacts:

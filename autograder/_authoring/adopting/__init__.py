@@ -1,0 +1,1 @@
+"""Turn an instructor's own solution and tests into an ordinary assignment."""

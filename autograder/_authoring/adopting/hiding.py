@@ -1,0 +1,222 @@
+"""Find the lines of a suite that only its hidden tests need.
+
+Those are the hidden tests, whatever they alone name, such as a table or an import, and
+the comments above them. Names are matched across all the files, with no regard to scope.
+"""
+
+import ast
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from autograder._authoring.adopting.reading import text_of, tree_of
+from autograder._course.suites import Cuts
+
+_Function = ast.FunctionDef | ast.AsyncFunctionDef
+_SETS_UP = re.compile(r"(?i)set_?up.*")
+_CALLED_BY_THE_RUNNER = re.compile(r"(?i)(set_?up|tear_?down|pytest|__).*|load_tests")
+
+
+@dataclass(eq=False)
+class _Piece:
+    """A statement of a module, of a class or of a set-up method, or one imported name."""
+
+    file: str
+    node: ast.stmt
+    outer: "_Piece | None"
+    defines: set[str]
+    uses: set[str]
+    alias: ast.alias | None = None
+    inner: list["_Piece"] = field(default_factory=list)
+
+    @property
+    def first_line(self) -> int:
+        decorators = getattr(self.node, "decorator_list", [])
+        return int(min(node.lineno for node in (self.node, *decorators)))
+
+
+def cuts_for(
+    code: Mapping[str, bytes],
+    hidden: Mapping[str, tuple[str, int] | None],
+    public: Mapping[str, tuple[str, int] | None],
+) -> dict[str, Cuts]:
+    """`hidden` and `public` have each test's name, and where its function starts."""
+    local = {part.removesuffix(".py") for name in code for part in name.split("/")}
+    pieces = [
+        p for f, data in code.items() for p in _pieces(f, tree_of(data), None, local)
+    ]
+    shown = set(_of_tests(pieces, public))
+    secret = set(_of_tests(pieces, hidden)) - shown
+    secret |= {p for p in pieces if any(outer in secret for outer in _outers(p))}
+    # A file that has only hidden tests is never loaded for a public one.
+    files = {n.partition("::")[0] for n in hidden} - {p.file for p in shown}
+    files -= {name.partition("::")[0] for name in public}
+    secret |= {piece for piece in pieces if piece.file in files}
+    starts = {p for p in pieces if _is_main_block(p.node)}
+    for_hidden = _reached(secret, pieces, ())
+    roots = (set(pieces) - for_hidden - starts) | shown
+    tests = {
+        p
+        for p in secret
+        if isinstance(p.node, _Function) and p.node.name.startswith("test")
+    }
+    unneeded = for_hidden - _reached(roots, pieces, tests)
+    unneeded |= {p for p in starts if any(each.file == p.file for each in unneeded)}
+    return {
+        file: list(
+            _cuts(text_of(data), [p for p in pieces if p.file == file], unneeded)
+        )
+        for file, data in code.items()
+    }
+
+
+def _pieces(
+    file: str, scope: ast.AST, outer: _Piece | None, local: Collection[str]
+) -> Iterator[_Piece]:
+    body: list[ast.stmt] = getattr(scope, "body", [])
+    variables = {
+        node.id
+        for statement in body
+        if not isinstance(statement, _Function | ast.ClassDef)
+        for node in ast.walk(statement)
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+    }
+    for node in body:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            yield from _imported(file, node, outer, local)
+            continue
+        is_set_up = isinstance(node, _Function) and _SETS_UP.fullmatch(node.name)
+        if isinstance(node, ast.ClassDef | _Function):
+            piece = _Piece(file, node, outer, {node.name}, _names(node))
+        else:
+            piece = _Piece(file, node, outer, _changed(node, variables), _names(node))
+        if outer:
+            outer.inner.append(piece)
+        yield piece
+        if isinstance(node, ast.ClassDef) or (
+            is_set_up and isinstance(node, _Function)
+        ):
+            heading = [*node.decorator_list, *getattr(node, "bases", ())]
+            piece.uses = set().union(*map(_names, heading))
+            yield from _pieces(file, node, piece, local)
+
+
+def _imported(
+    file: str,
+    node: ast.Import | ast.ImportFrom,
+    outer: _Piece | None,
+    local: Collection[str],
+) -> Iterator[_Piece]:
+    """An import from anywhere else stays, since its failure would fail every test."""
+    for alias in node.names:
+        module = getattr(node, "module", None) or alias.name
+        is_ours = getattr(node, "level", 0) or module.partition(".")[0] in local
+        name = alias.asname or alias.name.partition(".")[0]
+        if is_ours and name != "*" and "gradescope_utils" not in module:
+            yield _Piece(file, node, outer, {name}, {alias.name}, alias)
+
+
+def _changed(statement: ast.stmt, variables: Collection[str]) -> set[str]:
+    """The names that it sets, or whose values it adds to."""
+    names = set()
+    for node in ast.walk(statement):
+        match node:
+            case ast.Name(id=name, ctx=ast.Store()):
+                names.add(name)
+            case ast.Attribute(
+                value=ast.Name(id="self" | "cls"), attr=name, ctx=ast.Store()
+            ):
+                names.add(name)
+            case ast.Subscript(value=ast.Name(id=name), ctx=ast.Store()) | ast.Expr(
+                value=ast.Call(func=ast.Attribute(value=ast.Name(id=name)))
+            ) if (name in variables):
+                names.add(name)
+    return names
+
+
+def _names(node: ast.AST) -> set[str]:
+    """The names that it may need from elsewhere. A parameter may name a fixture."""
+    every = list(ast.walk(node))
+    names = {n.id for n in every if isinstance(n, ast.Name)}
+    names -= {
+        n.id for n in every if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)
+    }
+    names |= {n.attr for n in every if isinstance(n, ast.Attribute)}
+    names |= {n.arg for n in every if isinstance(n, ast.arg)}
+    names |= {n.name for n in every if isinstance(n, ast.alias)}
+    for decorator in getattr(node, "decorator_list", ()):  # such as usefixtures("name")
+        words = (getattr(n, "value", None) for n in ast.walk(decorator))
+        names |= {word for word in words if isinstance(word, str)}
+    return names
+
+
+def _of_tests(
+    pieces: list[_Piece], tests: Mapping[str, tuple[str, int] | None]
+) -> Iterator[_Piece]:
+    """Yield the tests' functions and classes."""
+    places = set(tests.values())
+    paths = {tuple(name.partition("[")[0].split("::")) for name in tests}
+    starts = {path[:length] for path in paths for length in range(2, len(path) + 1)}
+    for piece in pieces:
+        if isinstance(piece.node, _Function | ast.ClassDef):
+            within = [getattr(p.node, "name", "") for p in (piece, *_outers(piece))]
+            is_there = (piece.file, piece.first_line) in places
+            if is_there or (piece.file, *reversed(within)) in starts:
+                yield piece
+
+
+def _outers(piece: _Piece) -> list[_Piece]:
+    return [piece.outer, *_outers(piece.outer)] if piece.outer else []
+
+
+def _reached(
+    roots: Iterable[_Piece], pieces: list[_Piece], never: Collection[_Piece]
+) -> set[_Piece]:
+    by_name = defaultdict(list)
+    for piece in pieces:
+        for name in piece.defines if piece not in never else ():
+            by_name[name].append(piece)
+    reached, todo = set(), list(roots)
+    while todo:
+        if (piece := todo.pop()) not in reached:
+            reached.add(piece)
+            todo += [each for name in piece.uses for each in by_name.pop(name, ())]
+            todo += filter(_runs_unnamed, piece.inner)
+    return reached
+
+
+def _runs_unnamed(piece: _Piece) -> bool:
+    if isinstance(piece.node, _Function):
+        is_automatic = any(
+            "autouse" in ast.unparse(d) for d in piece.node.decorator_list
+        )
+        return is_automatic or bool(_CALLED_BY_THE_RUNNER.fullmatch(piece.node.name))
+    return not piece.defines or "maxDiff" in piece.defines
+
+
+def _is_main_block(node: ast.stmt) -> bool:
+    return isinstance(node, ast.If) and "__main__" in ast.unparse(node.test)
+
+
+def _cuts(
+    source: str, pieces: list[_Piece], unneeded: Collection[_Piece]
+) -> Iterator[tuple[int, int, str]]:
+    lines, done = source.split("\n"), 0
+    for piece in pieces:  # each comes before those within it
+        node, first = piece.node, piece.first_line
+        last = node.end_lineno or first
+        indent = lines[node.lineno - 1][: node.col_offset]
+        if piece not in unneeded or first <= done or indent.strip():
+            continue
+        instead = f"{indent}pass\n" if indent else ""
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            gone = [p.alias for p in pieces if p.node is node and p in unneeded]
+            node.names = [alias for alias in node.names if alias not in gone]
+            instead = f"{indent}{ast.unparse(node)}\n" if node.names else instead
+        while first - 1 > done and lines[first - 2].lstrip()[:1] in ("#", ""):
+            first -= 1
+        while last < len(lines) and re.match(rf"{indent}\s+#", lines[last]):
+            last += 1
+        yield first, last, instead
+        done = last
