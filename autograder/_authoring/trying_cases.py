@@ -1,7 +1,6 @@
 """Type a CASE.in into the solution, and write the line of a check that does the same."""
 
 import shlex
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -53,9 +52,9 @@ def try_case(
         return reply, work.run({"job": "written", "arguments": []})[0].value
 
     solution_step(work, {"code": "None"}, name)  # so that starting Python is not timed
-    start = time.monotonic()
+    start = work.budget.spent  # CPU time, which the machine's load does not stretch
     reply, written = run(options.seed)
-    longer = time_argument(ROOM * (time.monotonic() - start))
+    longer = time_argument(ROOM * (work.budget.spent - start))
     has_drawn = bool(work.run({"job": "draws", "arguments": []})[0].value)
     forms = _transcripts(reply)
     # Chance that no seed governs may take several runs to show.
