@@ -1,4 +1,4 @@
-"""Type out the replay that a student is given, on their code and on the reference."""
+"""Type out the replay that a student is given, on their code and on the solution."""
 
 import contextlib
 import re
@@ -12,13 +12,12 @@ from autograder._course.starters import provided_bytes
 from autograder._records import Finding, Kind, Submission
 from autograder._runner.protocol import Runner
 
-_COMMAND = re.compile(r'python -c "(.*)"(?:\nand type, one to a line: (.*))?')
+_COMMAND = re.compile(r'python -c "(.*)"')
 
 
 def can_be_typed(finding: Finding) -> bool:
-    """One with lines left out cannot. Nor is it worth waiting for a hang again."""
-    is_whole = bool(finding.session) and "..." not in finding.session
-    has_replay = is_whole or bool(_COMMAND.fullmatch(finding.replay))
+    """Whether it has a replay at the prompt. A hang is not worth waiting for again."""
+    has_replay = bool(finding.session) or bool(_COMMAND.fullmatch(finding.replay))
     return has_replay and finding.kind not in (Kind.LIMIT, Kind.UNFINISHED)
 
 
@@ -31,21 +30,19 @@ class Replays:
     def __init__(self, assignment: Assignment, runner: Runner) -> None:
         self._assignment = assignment
         self._loader = Loader(assignment, runner, provided_bytes(assignment))
-        self._reference = assignment.read_solution(assignment.files)
+        self._solution = assignment.read_solution(assignment.files)
 
     def problem(self, finding: Finding, files: Mapping[str, str]) -> str:
         """Why it would mislead, if it would."""
         code = [line[4:] for line in finding.session if line.startswith(">>> ")]
-        answers: list[str] = []
         if command := _COMMAND.fullmatch(finding.replay):
             code = command[1].split("; ")
-            typed = command[2].split(", ") if command[2] else []
-            answers = [each.replace("(nothing)", "") for each in typed]
-        theirs, ours = (self._typed(code, answers, f) for f in (files, self._reference))
+        answers = list(finding.typed)
+        theirs, ours = (self._typed(code, answers, f) for f in (files, self._solution))
         if finding.session and _answers(theirs[0]) != _answers(finding.session):
             return "it does not give what it shows"
         if theirs == ours and not finding.picture:  # a picture is of the objects left
-            return "the reference gives the same"
+            return "the solution gives the same"
         return ""
 
     def _typed(

@@ -60,7 +60,7 @@ def verify(
     edits += [{m.change[0]: m.source} for m in tried]
     results = iter(_mark(assignment, edits, explained, jobs, progress))
     report = Verification()
-    for name, wanted in (("reference", assignment.points), ("starter", 0)):
+    for name, wanted in (("solution", assignment.points), ("starter", 0)):
         result = next(results)
         wrong = [] if result.score == wanted else [f"It gets {result.score}."]
         title = f"The {name} gets {number(wanted)}"

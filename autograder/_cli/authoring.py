@@ -16,7 +16,7 @@ from autograder._text import number, plural, printable
     "--check", is_flag=True, help="Write nothing, and fail if anything is out of date."
 )
 def build(name: str | None, check: bool) -> int:
-    """Cut the starters and record the goldens from the reference."""
+    """Cut the starters and record the goldens from the solution."""
     from autograder._authoring import build
     from autograder._course.discovery import enclosing_course
 

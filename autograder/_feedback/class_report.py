@@ -100,7 +100,7 @@ def by_mistake(rows: Iterable[tuple[int, ReportRow]]) -> list[MistakeGroup]:
 def _attention(
     students: Iterable[_MarkedStudent],
 ) -> list[tuple[tuple[Status, str, str], list[_MarkedStudent]]]:
-    """Students by status, assignment and reason. Those held for review come first."""
+    """Students by status, assignment and reason. Those who need review come first."""
     groups = defaultdict(list)
     for mark, row in students:
         if mark.status is not Status.GRADED or mark.reason:

@@ -14,6 +14,7 @@ from autograder._checks.models.operations import Calls
 from autograder._checks.proxy.failure import Failure
 from autograder._checks.proxy.session import PromptSession
 from autograder._records import Clues, Finding, Kind, Place, Sign
+from autograder._runner.child.messages import Step
 from autograder._runner.child.observing import RAISES
 from autograder._text import clip
 
@@ -40,7 +41,7 @@ class Reporter:
         with session.unnoted():
             if not session.steps:  # an import has more time than a job
                 self._import()
-            job = {
+            job: Step = {
                 "job": "observe",
                 "arguments": [spec.kind, *spec.for_observer],
             }
@@ -215,9 +216,11 @@ class Reporter:
 
     def _clears_the_loop(self, nodes: str, items: str, otherwise: bool) -> bool:
         """A look that lists the items is at fault if the nodes hold them rightly."""
-        links, held = self._spec.links, [row[0] for row in json.loads(nodes)[0]]
+        links, stored = self._spec.links, [row[0] for row in json.loads(nodes)[0]]
         if links and len(links.next) == 1:
-            return items not in (f"[{', '.join(each)}]" for each in (held, held[::-1]))
+            return items not in (
+                f"[{', '.join(each)}]" for each in (stored, stored[::-1])
+            )
         return otherwise and not (links and links.if_wrong == "fail")
 
     def _method_behind(self, look: str) -> str:

@@ -60,7 +60,7 @@ class PromptSession:
             return str(value._source)
         return self._twins.get(value, "") if isinstance(value, type) else ""
 
-    def refuse_in_reference(self, message: str) -> None:
+    def refuse_in_solution(self, message: str) -> None:
         if self._work.is_reference:
             raise UserError(message)
 
@@ -197,15 +197,10 @@ class PromptSession:
         """Whether a probe was given anything, so that it may have changed it."""
         return bool(re.search(r"\bprobes\.\w+\((?!\))", code))
 
-    def command(self, answers: Sequence[str]) -> str:
+    def command(self) -> str:
         """The whole session for a terminal, if every shell would read it alike."""
         readable = self._shared.for_reading()
         code = "; ".join(line for code, _, _ in self._shown for line in readable(code))
         if re.search(r'["$`%!\\]', code) or _PROBES.search(code):
             return ""
-        return with_answers(f'python -c "{code}"', answers)
-
-
-def with_answers(command: str, answers: Sequence[str]) -> str:
-    typed = ", ".join(answer or "(nothing)" for answer in answers)
-    return command + (f"\nand type, one to a line: {typed}" if typed else "")
+        return f'python -c "{code}"'

@@ -26,7 +26,7 @@ class Channel(Protocol):
 
     def source_of(self, value: object) -> str: ...
 
-    def refuse_in_reference(self, message: str) -> None: ...
+    def refuse_in_solution(self, message: str) -> None: ...
 
 
 class StandIn:
@@ -87,7 +87,7 @@ class StandIn:
             )
             return bool(self._run(f"{kind.__name__}({items})") == other)
         if "__eq__" in self._methods and other is not None:
-            self._channel.refuse_in_reference(
+            self._channel.refuse_in_solution(
                 f"A {self._kind} is compared with a plain value, and its own __eq__ is not "
                 'trusted with that. Write: student.run("{} == {}", it, value)'
             )

@@ -75,9 +75,9 @@ def _look_changed(run: FailingRun) -> Iterator[OddCall]:
 
 def _lost_or_kept_an_item(run: FailingRun) -> Iterator[OddCall]:
     """An add after which an earlier item is gone, or a removal after which it is not."""
-    held: dict[int, list[str]] = defaultdict(list)  # by object
+    added: dict[int, list[str]] = defaultdict(list)  # by object
     for function, call in run.calls:
-        name, items = run.program.name(function), held[call.subject]
+        name, items = run.program.name(function), added[call.subject]
         asked = f"`{name}({', '.join(call.arguments)})`"
         if call.subject and _ADDS.fullmatch(name) and len(call.arguments) == 1:
             # A small number that is gone may only be an old count.

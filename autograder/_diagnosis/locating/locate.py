@@ -215,7 +215,8 @@ class Locator:
 
     def _spectrum(self, lead: Outcome, files: Collection[str]) -> Spectrum:
         outcomes = self._outcomes(lead.part)
-        passing, failing = {}, {}
+        passing: dict[str, Coverage] = {}
+        failing: dict[str, Coverage] = {}
         by_distance = _nearest_first(list(outcomes), lead.check)
         for name in by_distance[:_MOST_COVERED]:
             finding = outcomes[name].finding
@@ -271,7 +272,7 @@ class Locator:
 
     def _tried_on_waiting_checks(self, cause: Cause, diagnosis: Diagnosis) -> Diagnosis:
         """So that the heading has the marks that the change really brings."""
-        mends, still_fails = list(diagnosis.mends), []
+        mends, still_fails = list(diagnosis.mends), list[str]()
         for outcome in cause.at_stake:
             name = outcome.check
             if name not in mends and name in self._records:

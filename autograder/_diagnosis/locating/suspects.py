@@ -132,10 +132,10 @@ class Suspects:
         return {(place.file, place.line)} & run.entered
 
     def _accepted_looks(self) -> set[Line]:
-        *earlier, last = self._run.calls or [None]
-        looks = {f for f, c in earlier if c.returned != "None" and c.subject}
-        acted = {f for f, c in self._run.calls if c.changed or c.changed_arguments}
-        return looks - acted - {last[0]} if last else set()
+        calls = self._run.calls
+        looks = {f for f, c in calls[:-1] if c.returned != "None" and c.subject}
+        acted = {f for f, c in calls if c.changed or c.changed_arguments}
+        return looks - acted - {f for f, _ in calls[-1:]}
 
     def _crash_factors(self) -> _Factors:
         run, finding = self._run, self._run.finding

@@ -57,8 +57,8 @@ class Verdict:
             return self._of_slip(*sure[0])
         if self._finding.clues.is_placed or self._finding.kind is Kind.UNFINISHED:
             return Diagnosis(self._finding.place, Evidence.CRASH)
-        if found := self._of_what_is_missing():
-            return found
+        if missing := self._of_what_is_missing():
+            return missing
         by_edit = self._by_edit()
         if by_edit and by_edit.mends:
             return by_edit
@@ -243,7 +243,8 @@ class Verdict:
             if is_constant and not each.function and each.home not in shares:
                 readers = [by_name.get((each.file, name), 4) for name in each.sets]
                 if each.file in run.files:
-                    yield each, (odds := min(readers, default=4))
+                    odds = min(readers, default=4)
+                    yield each, odds
                     by_name |= {(each.file, name): odds for name in each.reads}
 
     def _wanted(self) -> str:

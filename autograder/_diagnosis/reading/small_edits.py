@@ -56,6 +56,9 @@ class SmallEdits:
         """`wanted` is what the failing check said. Its numbers and words are tried."""
         self._file, self._program = file, program
         self._numbers = list(dict.fromkeys(re.findall(r"\b\d{1,6}\b", wanted)))[:8]
+        # A number that the check speaks of, and the file lacks, may be mistyped there.
+        has = {str(n.value) for n in file.nodes if isinstance(n, ast.Constant)}
+        self._absent_numbers = set(self._numbers) - has
         self._words = sorted(set(re.findall(r"[A-Za-z]\w*", wanted)))
         top = [each for each in file.tree.body if isinstance(each, ast.Assign)]
         self._constants = {name for each in top for name in names(each, ast.Store)}
@@ -85,7 +88,9 @@ class SmallEdits:
                     (1.5 if value else 2.1, str(value + 1)),  # few write 0 by mistake
                     (1.5 if value else 4, str(value - 1)),
                 )
-                yield from ((2.5, number) for number in self._numbers)
+                for number in self._numbers:
+                    is_wanted = value > 2 and number in self._absent_numbers
+                    yield 1.2 if is_wanted else 2.5, number
                 yield from ((4, number) for number in ("0", "1", str(value * 10)))
             case ast.Constant(value=None) if isinstance(user, ast.Return):
                 yield from ((2.5, number) for number in self._numbers)

@@ -1,6 +1,6 @@
 """The blocks that explain a finding, a cause, and the marks of each part."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import takewhile
 
 from autograder._diagnosis.causes import Cause
@@ -109,7 +109,7 @@ def _lead(finding: Finding, place: Place, marked: range) -> Words:
     return "Printed by " if is_print else "Look at ", place, ":" if place.line else ""
 
 
-def callers(finding: Finding) -> list[Words]:
+def callers(finding: Finding) -> Sequence[Words]:
     """The few calls that led to a finding's place, or where it failed, if elsewhere."""
     if not finding.frames:
         return []

@@ -80,9 +80,7 @@ def _cover(file: str, line: int, *arguments: object) -> None:
         _covered.add((file, line, str(hash(arguments))))
 
 
-def _changed(
-    source: str, path: str, changes: list[Sequence[Any]], skip: list[int]
-) -> ast.Module:
+def _changed(source: str, path: str, changes: list[Any], skip: list[int]) -> ast.Module:
     """The edited program, in which every old line keeps its number."""
     lines = source.split("\n")
     numbers = list(range(1, len(lines) + 1))
