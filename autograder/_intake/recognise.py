@@ -240,5 +240,5 @@ def _files(texts: dict[str, str]) -> dict[str, SourceFile]:
 
 def _defined(files: Iterable[SourceFile]) -> set[str]:
     """Class and function names, the same for set_card as for setCard."""
-    names = (name for file in files for _, name in file.definitions)
+    names = (each.name for file in files for each in file.definitions)
     return {name.lower().replace("_", "") for name in names if name[0] != "_"}

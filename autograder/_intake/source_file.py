@@ -4,13 +4,11 @@ import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from autograder._diagnosis.index import Definition, index_of
+
 _EXTENSIONS = re.compile(r"(\.(py[w3]?|txt|zip|ipynb)(-\d+| ?\(\d+\))?)+$")
 _COPY_MARKS = re.compile(
     r"^copy of |(-[0-9a-f]{8}-[0-9a-f-]{27}| ?\(\d+\)|[ _-]+\d{1,2}|[ _-]+copy\d*)+$"
-)
-_DEFINITION = re.compile(r"\n([ \t]*)(?:def|class)[ \t]+(\w+)")
-_IMPORT = re.compile(
-    r"(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+import\b|import[ \t]+([\w., \t]+))"
 )
 
 
@@ -34,13 +32,13 @@ class SourceFile:
         self.folder, _, self.name = self.path.rpartition("/")
 
     @cached_property
-    def definitions(self) -> list[tuple[str, str]]:
-        """The indent and the name of each class and function."""
-        return _DEFINITION.findall("\n" + self.text)
+    def definitions(self) -> list[Definition]:
+        """Its classes and functions."""
+        return index_of(self.text).of_kind("def", "class")
 
     @cached_property
     def top_level(self) -> set[str]:
-        return {name for indent, name in self.definitions if not indent}
+        return {each.name for each in self.definitions if not each.within}
 
     @cached_property
     def code(self) -> str:
@@ -51,15 +49,9 @@ class SourceFile:
     @cached_property
     def imports(self) -> set[str]:
         """The first part of each imported name: `a` for `import a.b as c`."""
-        lines = self.text.replace("\\\n", " ").split("\n")
-        return {
-            words[0]
-            for line in lines
-            if "import" in line
-            for origin, modules in _IMPORT.findall(line)
-            for module in (origin or modules).split(",")
-            if (words := module.replace(".", " ").split())
-        }
+        imports = index_of(self.text).imports
+        names = (module for each in imports for module in each.modules)
+        return {name.lstrip(".").partition(".")[0] for name in names} - {""}
 
     def is_copy_of(self, other: "SourceFile") -> bool:
         stub = "NotImplementedError"  # counting is much quicker than comparing

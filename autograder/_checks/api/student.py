@@ -133,7 +133,7 @@ class Student:
         )
         check = OutputCheck(self._run, printed, None, Rules(judge=judge, topic=topic))
         if finding := check.finding(tolerance):
-            replay = session.command(())
+            replay = session.command()
             typed = tuple(answers) if replay else ()
             self._run.report(replace(finding, replay=replay, typed=typed))
 
