@@ -37,7 +37,7 @@ def get_ready(
     allowed.preload()
     preload()
     for runner in runners:  # or compiling it would use up a test's time
-        warm_up(runner)
+        warm_up(runner, [])
     reader, writer = take_standard_streams()
     requests, send = os.fdopen(reader, "rb"), sender(os.fdopen(writer, "wb"))
     interpreter = Interpreter(send, output_kb, allowed, is_confined=False)
