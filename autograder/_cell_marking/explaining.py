@@ -41,7 +41,7 @@ class Explainer:
         run = self._runs[at]
         score, reason = points_of(run)
         if reason is Reason.FAILED:
-            return self._failure(self._first_cause(at))
+            return self.failure(self.first_cause(at))
         printed = "".join(o["text"] for o in run.outputs if o["kind"].startswith("std"))
         printed = clip(printed.strip(), _MOST_PRINTED)
         if reason is Reason.STDERR:
@@ -59,7 +59,7 @@ class Explainer:
         picture = f"It printed:\n{printed}" if printed else ""
         return self._placed(replace(finding, picture=picture), at, _names(run.text))
 
-    def _first_cause(self, at: int) -> int:
+    def first_cause(self, at: int) -> int:
         """The position of the earliest failed cell that left this one without a value."""
         raised = self._raised(at)
         is_missing = bool(raised and raised.builtin == "NameError" and raised.name)
@@ -71,7 +71,7 @@ class Explainer:
                 continue
             run = self._runs[maker]
             if run.has_failed and (is_missing or not self._got_to_set(name, maker)):
-                return self._first_cause(maker)
+                return self.first_cause(maker)
         return at
 
     def _got_to_set(self, name: str, at: int) -> bool:
@@ -95,7 +95,8 @@ class Explainer:
                 return at
         return None
 
-    def _failure(self, at: int) -> Finding:
+    def failure(self, at: int) -> Finding:
+        """Of the cell at this position, which raised an exception or was stopped."""
         run, raised = self._runs[at], self._raised(at)
         if not run.result:
             summary = f"{run.cell.name} was not run, as so many cells had been stopped."
@@ -137,6 +138,8 @@ class Explainer:
         if raised.type == "StdinNotImplementedError":
             rule = "A notebook is graded with no keyboard. Put the value in the code."
             return replace(finding, rule=rule)
+        if raised.type in UNREADABLE:
+            return replace(finding, rule=finding.rule.replace("this file", "this cell"))
         if raised.builtin != "NameError" or not raised.name:
             return finding
         for later in self._runs[at + 1 :]:
@@ -145,34 +148,64 @@ class Explainer:
                     f"`{raised.name}` gets its value only in {later.cell.name}. The "
                     "cells are run once, from the top. Try: Restart and Run All."
                 )
-                return replace(finding, rule=rule)
+                line = _line_that_sets(raised.name, later.text)
+                place = finding.place or Place(later.cell.name, line)
+                return replace(finding, rule=rule, place=place)
         return finding
 
     def _placed(self, finding: Finding, at: int, names: Sequence[str]) -> Finding:
         """Point to where the student gives one of these names its value."""
-        for name in names:
-            maker = self._maker(name, at)
-            if maker is None or not self._runs[maker].cell.is_own:
-                continue
-            run = self._runs[maker]
-            if run.cell.name in self._files:
-                place = top_level_names(run.cell.name, run.text).get(name)
-                if not (place and place.function):
-                    place = Place(run.cell.name, _line_that_sets(name, run.text))
-                return replace(finding, place=place)
-        answers = [each.cell for each in self._runs[:at] if each.cell.label.solution]
-        code = [
-            a for a in answers if a.theirs and a.marked(hidden=False).kind == "code"
+        name, maker = self._suspect(at, names)
+        if maker is None:
+            answers = [
+                each.cell for each in self._runs[:at] if each.cell.label.solution
+            ]
+            code = [a.name for a in answers if a.marked(hidden=False).kind == "code"]
+            is_there = code and code[-1] in self._files
+            return replace(finding, place=Place(code[-1])) if is_there else finding
+        run = self._runs[maker]
+        uses = set(_names(run.text)) - {name}
+        if faulty := [each for each in self._suspects_before(at) if each in uses]:
+            rule = (
+                f"`{name}` uses `{faulty[0]}`, which fails an earlier test. Fix that "
+                "first, and this may pass too."
+            )
+            return replace(finding, rule=rule)
+        place = top_level_names(run.cell.name, run.text).get(name)
+        if not (place and place.function):
+            place = Place(run.cell.name, _line_that_sets(name, run.text))
+        return replace(finding, place=place)
+
+    def _suspect(self, at: int, names: Sequence[str]) -> tuple[str, int | None]:
+        """Of these names, the one that the student set last, and that cell's position."""
+        makers = ((name, self._maker(name, at)) for name in names)
+        own = [
+            (name, maker)
+            for name, maker in makers
+            if maker is not None
+            and self._runs[maker].cell.is_own
+            and self._runs[maker].cell.name in self._files
         ]
-        return replace(finding, place=Place(code[-1].name)) if code else finding
+        on_the_line = [pair for pair in own if pair[0] in _names(self._statement(at))]
+        return max(on_the_line or own[:1], key=lambda p: p[1], default=("", None))
+
+    def _suspects_before(self, at: int) -> list[str]:
+        return [
+            self._suspect(earlier, self._names_used(earlier))[0]
+            for earlier, run in enumerate(self._runs[:at])
+            if run.cell.label.is_test and run.has_failed
+        ]
+
+    def _statement(self, at: int) -> str:
+        result = self._runs[at].result
+        return ((result and result.failed) or {}).get("statement") or self._line(at)
 
     def _names_used(self, at: int) -> list[str]:
         """Those on the line that failed, and then those on the lines above it."""
         run = self._runs[at]
         lines = run.text.split("\n")
-        failed = run.result.failed if run.result else None
         above = lines[: run.line or len(lines)][::-1]
-        return _names("\n".join([(failed or {}).get("statement", ""), *above]))
+        return _names("\n".join([self._statement(at), *above]))
 
     def _line(self, at: int) -> str:
         run = self._runs[at]

@@ -41,6 +41,12 @@ def points_of(run: CellRun) -> Points:
     return Points(most, Reason.PASSED)
 
 
+def falls_short(run: CellRun) -> bool:
+    """Whether this is a test that lost marks, or failed with none to lose."""
+    short = (Reason.FAILED, Reason.STDERR, Reason.NUMBER)
+    return run.cell.label.is_test and points_of(run).reason in short
+
+
 def _by_result(text: str, most: float) -> Points:
     wrapped = _NUMPY_NUMBER.fullmatch(text)
     try:

@@ -58,12 +58,13 @@ class CellRunner:
         cells: Sequence[MatchedCell],
         *,
         hidden: bool,
+        until: int | None = None,
         hurried: Collection[str] = (),
         survey: bool = False,
     ) -> NotebookRun:
         """Run them on the files that the runner has loaded, with or without hidden tests."""
         to_run: dict[str, CellToRun] = {}
-        for at, each in enumerate(cells):
+        for at, each in enumerate(cells[:until]):
             cell = each.marked(hidden=hidden)
             is_a_lost_answer = not each.theirs and each.label.solution
             if cell.kind == "code" and not (cell.is_skipped or is_a_lost_answer):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from autograder._cell_marking.doubts import reasons_for_review, remarks
 from autograder._cell_marking.explaining import Explainer
-from autograder._cell_marking.points import points_of
+from autograder._cell_marking.points import falls_short, points_of
 from autograder._cell_marking.running import (
     RUNNER,
     CellRun,
@@ -107,7 +107,7 @@ class NotebookScorer:
 
     def solved(self, source: Source, *, hidden: bool) -> NotebookRun:
         """The run of the instructor's own notebook."""
-        hidden = hidden and (source.has_hidden_tests or bool(self._hidden))
+        hidden = hidden and self._has_secrets(source)
         if (source.name, hidden) not in self._solved:
             cells = match_cells(source, [cell.solved for cell in source.cells])
             self._load(source, cells, {})
@@ -157,20 +157,15 @@ class NotebookScorer:
         solution = self.solved(source, hidden=True)
         self._load(source, cells, submission.data | modules)
         run = self._cells.run(source.name, cells, hidden=True)
-        lost = [
-            at
-            for at, each in enumerate(run.cells)
-            if each.cell.label.is_test
-            and points_of(each).score < each.cell.label.points
-        ]
+        lost = [at for at, each in enumerate(run.cells) if falls_short(each)]
         public = run
-        has_secrets = source.has_hidden_tests or self._hidden
-        if lost and has_secrets and not submission.marks_only:
+        if lost and self._has_secrets(source) and not submission.marks_only:
             # Whatever a student is told comes from a process that never saw a secret.
             public = self._cells.run(
                 source.name,
-                cells[: lost[-1] + 1],
+                cells,
                 hidden=False,
+                until=lost[-1] + 1,
                 hurried=hung_in_public(run),
             )
         said = list(remarks(cells))
@@ -199,30 +194,53 @@ class NotebookScorer:
         for at, each in enumerate(run.cells):
             if not ((original := each.cell.original) and each.cell.label.is_test):
                 continue
-            points, score = each.cell.label.points, points_of(each).score
             finding, is_hidden = None, bool(original.hidden_lines)
-            if score < points:
-                is_hidden = public is not run and (
-                    points_of(public.cells[at]).score == points
-                    or self._needs_hidden_code(source, original.number)
-                )
-                told = run if is_hidden else public
-                finding = self._explainer(told.cells, files).finding(at)
-            key = source.key(original)
+            if falls_short(each):
+                finding = self._open_finding(source, at, run, public, files)
+                is_hidden = finding is None
+                finding = finding or self._explainer(run.cells, files).finding(at)
             yield Outcome(
-                key,
-                original.title,
+                source.key(original),
+                original.test_title,
                 source.stem,
-                points,
-                score,
+                each.cell.label.points,
+                points_of(each).score,
                 hidden=is_hidden,
                 finding=finding,
             )
 
+    def _open_finding(
+        self,
+        source: Source,
+        at: int,
+        run: NotebookRun,
+        public: NotebookRun,
+        files: Mapping[str, str],
+    ) -> Finding | None:
+        """Why a test fell short, if that can be told with no hidden test."""
+        if public is run and self._has_secrets(source):
+            return None
+        explainer, original = (
+            self._explainer(public.cells, files),
+            run.cells[at].cell.original,
+        )
+        assert original
+        if falls_short(public.cells[at]) and (
+            public is run or not self._needs_hidden_code(source, original.number)
+        ):
+            return explainer.finding(at)
+        # A hidden test may have failed only because an answer does not run at all.
+        cause = self._explainer(run.cells, files).first_cause(at)
+        if public.cells[cause].cell.is_own and public.cells[cause].has_failed:
+            return explainer.failure(explainer.first_cause(cause))
+        return None
+
+    def _has_secrets(self, source: Source) -> bool:
+        return source.has_hidden_tests or bool(self._hidden)
+
     def _needs_hidden_code(self, source: Source, number: int) -> bool:
         """Whether even the solution fails this cell as students have it."""
-        run = self.solved(source, hidden=False).cells[number - 1]
-        return points_of(run).score < run.cell.label.points
+        return falls_short(self.solved(source, hidden=False).cells[number - 1])
 
     def _explainer(
         self, runs: Sequence[CellRun], files: Mapping[str, str]

@@ -105,7 +105,9 @@ class NotebookHandOut:
     def beside(self, chosen: Chosen, contents: Unpacked) -> dict[str, str]:
         """The paths of the student's other files, by the names that the code would use."""
         near: dict[str, str] = {}
-        paths = [*contents.data, *(file.path for file in contents.files)]
+        graded = {file.path for file in chosen.notebooks.values()}
+        every = [*contents.data, *(file.path for file in contents.files)]
+        paths = [path for path in every if path not in graded]
         for folder in dict.fromkeys(f.folder for f in chosen.notebooks.values()):
             start = f"{folder}/" if folder else ""
             inside = (path for path in paths if path.startswith(start))

@@ -34,6 +34,11 @@ class SourceCell:
             return grade_id
         return f"Cell {self.number}"
 
+    @property
+    def test_title(self) -> str:
+        is_named = self.title == self.solved.label.grade_id
+        return f"{self.title} (cell {self.number})." if is_named else f"{self.title}."
+
 
 @dataclass(frozen=True)
 class Source:

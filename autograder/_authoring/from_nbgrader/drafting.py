@@ -1,12 +1,14 @@
 """Write a notebook assignment into a draft course, and prove it there."""
 
 import json
+import re
 import sys
 from collections.abc import Iterator, Mapping
 from importlib.metadata import packages_distributions
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from autograder._authoring.adopting.writing import with_setting
 from autograder._authoring.from_nbgrader.building import starter_of
 from autograder._authoring.from_nbgrader.files import (
     Sorted,
@@ -33,16 +35,28 @@ from autograder._text import listed, number, plural
 
 # A student may reach for these even where the solution does not.
 _USUAL = ("numpy", "pandas", "matplotlib")
+_SETTINGS = """version = 1
+title = ""
+notebooks = []  # their cells give the points
+provided = []
+packages = []  # installed ones that students may import
+"""
 
 
-def draft_assignment(name: str, material: Material, draft: Path) -> list[str]:
-    """Return the lines that say what became of each file, and what was proved."""
+def draft_assignment(
+    name: str, material: Material, draft: Path, *, compare: bool = True
+) -> tuple[dict[str, str], list[str]]:
+    """Return what became of each file, and the lines that say what was found.
+
+    With `compare`, nbgrader must agree, if it is installed.
+    """
     settings, sources = material.settings, material.sources()
     reasons = {
         n: kept_from_students(n, d, settings) for n, d in material.beside.items()
     }
     files = {n: data for n, data in material.beside.items() if not reasons[n]}
     packages, missing = _packages(sources, files)
+    packages = sorted({*packages, *material.old.get("packages", ())})
     try:
         found = _sorted(name, material, files, packages)
     except UserError as error:
@@ -55,17 +69,17 @@ def draft_assignment(name: str, material: Material, draft: Path) -> list[str]:
         scorer.require_solution_passes()
         trial = try_tests(assignment, scorer)
         warnings = list(_public_tests_that_fail(scorer))
-    return [
-        *map(_account_of, sources),
-        *(f"{file}: given to students" for file in found.given),
-        *(f"{file}: hidden, as only hidden tests use it" for file in found.hidden),
-        *(f"{file}: not used" for file in found.unused),
-        *(f"{file}: not used ({why})" for file, why in reasons.items() if why),
-        *material.notes,
-        *warnings,
-        *remarks_on(trial, assignment),
-        prove(assignment, sources, trial),
-    ]
+    fates = {
+        **{source.name: _account_of(source) for source in sources},
+        **dict.fromkeys(found.given, "given to students"),
+        **dict.fromkeys(found.hidden, "staff only: hidden tests use it"),
+        **dict.fromkeys(found.unused, "not used: no cell names it or opens it"),
+        **{file: f"not used: {why}" for file, why in reasons.items() if why},
+    }
+    findings = [*material.notes, *warnings, *remarks_on(trial, assignment)]
+    if compare:
+        findings.append(prove(assignment, sources, trial))
+    return fates, findings
 
 
 def _sorted(
@@ -87,6 +101,7 @@ def _sorted(
                 }
                 for hidden in (False, True)
             )
+    public |= set(material.old.get("provided", ()))
     found = sort_files(files, scorer.sources, public, every)
     if found.unused:
         with TemporaryDirectory() as folder:
@@ -114,29 +129,28 @@ def _packages(
 def _write(
     course: Path, name: str, material: Material, files: Sorted, packages: list[str]
 ) -> Assignment:
-    def toml(value: object) -> str:
-        return json.dumps(value, ensure_ascii=False)
-
-    lines = [
-        "version = 1",
-        f"title = {toml(name.replace('_', ' ').capitalize())}",
-        f"notebooks = {toml(material.names)}  # their cells give the points",
-        f"provided = {toml(list(files.given))}",
-        f"packages = {toml(packages)}  # installed ones that students may import",
-        "\n[nbgrader]",
-        *(
-            f"{key} = {toml(value)}"
-            for key, value in ({"timeout": 30} | material.table).items()
-        ),
-    ]
     folder = course / "assignments" / name
     hidden = {f"{HIDDEN_FILES}/{file}": data for file, data in files.hidden.items()}
-    write_new_folder(folder, {SETTINGS: "\n".join(lines) + "\n", **hidden})
+    write_new_folder(
+        folder, {SETTINGS: _settings(name, material, files, packages), **hidden}
+    )
     write_new_folder(course / "solutions" / name, material.notebooks | files.given)
     assignment = load_assignment(folder)
     for path, data in starter_of(assignment).items():
         write_file(path, data or b"")
     return assignment
+
+
+def _settings(name: str, material: Material, files: Sorted, packages: list[str]) -> str:
+    title = name.replace("_", " ").capitalize()
+    text = material.old_text or with_setting(_SETTINGS, "title", title)
+    text = with_setting(text, "notebooks", material.names)
+    text = with_setting(text, "provided", list(files.given))
+    text = with_setting(text, "packages", packages)
+    text = re.sub(r"(?m)^\[nbgrader\].*\n(?:[^\[\n].*\n?|\n)*", "", text).rstrip()
+    table = {"timeout": material.settings.timeout, **material.table}
+    lines = (f"{key} = {json.dumps(table[key], ensure_ascii=False)}\n" for key in table)
+    return f"{text}\n\n[nbgrader]\n{''.join(lines)}"
 
 
 def _account_of(source: Source) -> str:
@@ -145,10 +159,13 @@ def _account_of(source: Source) -> str:
         number(sum(cell.solved.label.points for cell in cells))
         for cells in (source.tests, source.by_hand)
     )
+    fate = (
+        f"{plural(len(source.tests), 'test')} ({hidden} with hidden lines) for {tested}"
+    )
     return (
-        f"{source.name}: {plural(len(source.tests), 'test cell')} ({hidden} with hidden "
-        f"tests) worth {tested}, and {plural(len(source.by_hand), 'cell')} to mark by "
-        f"hand worth {by_hand}"
+        f"{fate}; {len(source.by_hand)} by hand for {by_hand}"
+        if source.by_hand
+        else fate
     )
 
 

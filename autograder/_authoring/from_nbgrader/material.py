@@ -1,7 +1,7 @@
 """Read the source notebooks, and everything that goes with them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -26,11 +26,21 @@ _MOST_BESIDE = 4 * MAX_DATA
 
 @dataclass(frozen=True)
 class Material:
+    folder: Path  # that has the source notebooks
+    root: Path  # of their nbgrader course
     names: tuple[str, ...]  # of the source notebooks
     notebooks: dict[str, bytes]  # those, and any header and footer
     beside: dict[str, bytes]
     table: dict[str, Any]  # for [nbgrader]
     notes: list[str]
+    old_text: str = ""  # of the assignment.toml that is being replaced
+    old: dict[str, Any] = field(default_factory=dict)  # what that says
+
+    def over(self, text: str, old: dict[str, Any]) -> "Material":
+        """The same, as a new version of an assignment whose settings staff have edited."""
+        kept = old.get("nbgrader", {})
+        kept = {key: kept[key] for key in kept if key not in ("header", "footer")}
+        return replace(self, table=self.table | kept, old_text=text, old=old)
 
     @property
     def settings(self) -> NotebookSettings:
@@ -64,7 +74,9 @@ def read_material(paths: Sequence[Path], leave_out: Sequence[Path]) -> Material:
             notebooks[config.table[key]] = path.read_bytes()
     names = tuple(sorted({path.name for path in found}))
     beside = {n: d for n, d in _files_in(folder, leave_out).items() if n not in names}
-    material = Material(names, notebooks, beside, config.table, config.notes)
+    material = Material(
+        folder, config.root, names, notebooks, beside, config.table, config.notes
+    )
     sources = material.sources()
     if not any(source.tests or source.by_hand for source in sources):
         raise UserError(
@@ -78,7 +90,7 @@ def read_material(paths: Sequence[Path], leave_out: Sequence[Path]) -> Material:
                 "Give it the notebook in nbgrader's source folder."
             )
     if any(map(has_autotests, sources)):
-        return _with_autotests_expanded(material, config.root)
+        return _with_autotests_expanded(material)
     return material
 
 
@@ -125,15 +137,15 @@ def _is_a_release(source: Source) -> bool:
     return has_checksums and bool(answers) and all(unsolved)
 
 
-def _with_autotests_expanded(material: Material, root: Path) -> Material:
+def _with_autotests_expanded(material: Material) -> Material:
     if not has_nbgrader():
         raise UserError(
             "The notebooks have AUTOTEST lines, which only nbgrader can turn into tests. "
             'Run: pip install "nbgrader>=0.9.6,<0.10"'
         )
     files = {n: d for n, d in material.beside.items() if not n.endswith(SUFFIX)}
-    if (root / _AUTOTESTS).is_file():
-        files.setdefault(_AUTOTESTS, (root / _AUTOTESTS).read_bytes())
+    if (templates := material.root / _AUTOTESTS).is_file():
+        files.setdefault(_AUTOTESTS, templates.read_bytes())
     try:
         with nbgrader_course(files | material.notebooks, material.settings) as course:
             expanded = course.with_autotests_expanded()

@@ -124,6 +124,7 @@ def _config_text(settings: NotebookSettings) -> str:
         NAMES["code_stub"]: {"python": settings.code_stub},
         "IgnorePattern.enabled": True,
         EDITABLE: {_NAME: list(settings.editable)},
+        "Execute.startup_timeout": 600,  # on a busy machine
         "CourseDirectory.course_id": "trial",
         "Execute.kernel_name": "python3",  # the notebook's own may be on another machine
     }

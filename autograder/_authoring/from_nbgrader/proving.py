@@ -35,8 +35,12 @@ class Trial:
 
     @property
     def missed(self) -> list[Fault]:
-        best = self.solution.score
-        return [fault for fault, result in self.faults.items() if result.score == best]
+        best = _verdicts(self.solution)
+        return [f for f, result in self.faults.items() if _verdicts(result) == best]
+
+
+def _verdicts(result: Result) -> list[tuple[float, bool]]:
+    return [(outcome.score, outcome.failed) for outcome in result.outcomes]
 
 
 def try_tests(
@@ -74,10 +78,10 @@ def remarks_on(
 ) -> Iterator[str]:
     """What an instructor should know of the tests."""
     for outcome in trial.solution.outcomes:
-        if outcome.score < outcome.points:
+        if outcome.failed:
             yield (
                 f"Warning: the solution gets only {number(outcome.score)} of "
-                f"{number(outcome.points)} for {outcome.title}."
+                f"{number(outcome.points)} for {outcome.title}"
             )
     yield from (
         f"Warning: even the solution needs review. {r}" for r in trial.solution.review
@@ -85,7 +89,7 @@ def remarks_on(
     if free := [o.title for o in trial.starter.outcomes if o.score]:
         yield (
             f"Warning: an untouched notebook gets {number(trial.starter.score or 0)} of "
-            f"{number(assignment.points)}, from {clip(', '.join(free))}."
+            f"{number(assignment.points)}, from: {clip(' '.join(free))}"
         )
     if trial.faults:
         caught = len(trial.faults) - len(trial.missed)
@@ -105,6 +109,7 @@ def prove(assignment: Assignment, sources: Sequence[Source], trial: Trial) -> st
     comparable.sort(key=lambda pair: pair[0] in trial.missed)
     results |= {f"the fault {f.words}": r for f, r in comparable[:_FAULTS_FOR_NBGRADER]}
     settings = notebook_settings(assignment)
+    settings.timeout *= 10  # nbgrader goes by the clock, which load stretches
     around = tuple(filter(None, (settings.header, settings.footer)))
     files = assignment.solution_bytes(
         (*assignment.files, *assignment.provided, *around)

@@ -1,5 +1,6 @@
 """IPython's shell, set up like Jupyter's kernel, with its outputs kept in a list."""
 
+import ast
 import contextlib
 import os
 import re
@@ -24,6 +25,19 @@ _INSTALLS = re.compile(r"(\S*python\S* -m |\S*/)?(pip3?|conda|mamba) install\b[^
 
 class _Compiler(CachingCompiler):
     cell_path = ""
+
+    def ast_parse(
+        self, source: str, filename: str = "<unknown>", symbol: str = "exec"
+    ) -> Any:
+        parse: Callable[..., Any] = super().ast_parse
+        try:
+            return parse(source, filename, symbol)
+        except SyntaxError as error:
+            if (
+                error.msg == "incomplete input"
+            ):  # Python itself says which bracket is open
+                ast.parse(source, filename)
+            raise
 
     def get_code_name(self, raw_code: str, transformed_code: str, number: int) -> str:
         """A magic may run a cell of its own, which gets IPython's usual name."""
