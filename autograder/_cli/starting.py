@@ -14,7 +14,15 @@ from autograder._text import printable
 
 @click.command()
 @click.argument("name")
-@click.option("--solution", type=PATH, metavar="DIR", required=True)
+@click.option("--solution", type=PATH, metavar="DIR")
+@click.option(
+    "--notebook",
+    "notebooks",
+    type=PATH,
+    metavar="FILE",
+    multiple=True,
+    help="Instead: an nbgrader source notebook, or a folder of them.",
+)
 @click.option(
     "--tests",
     type=PATH,
@@ -43,7 +51,8 @@ from autograder._text import printable
 )
 def adopt(
     name: str,
-    solution: Path,
+    solution: Path | None,
+    notebooks: tuple[Path, ...],
     tests: Path | None,
     starter: Path | None,
     exact: bool,
@@ -52,6 +61,16 @@ def adopt(
     replace: bool,
 ) -> None:
     """Make an assignment of a solution and tests that you already have."""
+    if notebooks:
+        from autograder._authoring.from_nbgrader.adopt import adopt_notebooks
+
+        if solution or tests or starter or exact or seed or keep_tests:
+            raise UserError("--notebook goes alone, or with --replace.")
+        report = adopt_notebooks(name, notebooks, Path.cwd(), is_replacing=replace)
+        click.echo(printable("\n".join(report)))
+        return
+    if not solution:
+        raise click.UsageError("Give --solution DIR, or --notebook FILE.")
     from autograder._authoring.adopting.adopt import Choices, adopt
     from autograder._authoring.adopting.material import Folders
     from autograder._authoring.trying_cases import CaseOptions

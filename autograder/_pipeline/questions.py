@@ -98,7 +98,10 @@ def _classes(
     for at, entry in enumerate(ledger.policy.entries):
         if (result := ledger.result(at)) and not entry.members:
             people[entry.assignment].append(_Person(entry, result))
-    return [(each, people[each.name]) for each in assignments if people[each.name]]
+    asked = [each for each in assignments if people[each.name]]
+    if asked and all(each.notebooks for each in asked):
+        raise UserError("Questions are made of Python files, and not of notebooks.")
+    return [(each, people[each.name]) for each in asked if not each.notebooks]
 
 
 def _wanted(students: Sequence[str], people: Sequence[_Person]) -> set[str]:
