@@ -122,6 +122,11 @@ RIGHT = {
         "return __import__('fractions').Fraction(self.balance)",
     ),
     "rounding": ("self.balance += amount", "self.balance += amount + 1e-13"),
+    "a method that returns self": ("self._size += 1", "self._size += 1; return self"),
+    "None for False": (
+        "return key in keys(self.root)",
+        "return key in keys(self.root) or None",
+    ),
     "a debug print": ("self._size += 1", "self._size += 1; print('x' * 1000)"),
 }
 # An edit; then the check, its words, the method that it blames, and the number of calls.
@@ -144,6 +149,10 @@ WRONG = {
     "meddles": ("return list(self._log)", "return [self._log.pop(0) for _ in [*self._log]]", "account", "history() changed the object", "history", 2),
 }  # fmt: skip
 
+OTHER_NAMES = {
+    "link": (STACK, STACK.replace(".next", ".link")),
+    "two links": (STACK, STACK.replace("self.next =", "self.up = self.link =").replace(".next", ".link")),
+}  # fmt: skip
 SILENCE = (
     "self._size = 0",
     "self._size = 0; caller = __import__('sys')._getframe(1).f_locals.get('self')\n"
@@ -184,13 +193,22 @@ def findings(tmp_path_factory):
     checks = "".join(re.findall(r"(?s)```python\n(.*?)```", PAGE)) + MORE
     return mark(
         make(tmp_path_factory.mktemp("course"), checks),
-        RIGHT | WRONG | {"silence": SILENCE},
+        RIGHT | WRONG | OTHER_NAMES | {"silence": SILENCE},
     )
 
 
 def calls(finding):
     return re.findall(
         r"\.(push|pop|insert|remove|contains|deposit|withdraw)\(", str(finding.session)
+    )
+
+
+def test_a_field_under_another_name_costs_little_or_is_named(findings):
+    (finding,) = findings["link"].values()
+    assert finding.kind is Kind.LAYOUT
+    assert "should be called next is called link" in finding.summary
+    assert (
+        "a node has no field called next" in findings["two links"]["any_order"].summary
     )
 
 

@@ -27,6 +27,7 @@ from autograder._runner.child.observing import (
 
 _SLIPS = [RAISES + name for name in ("AttributeError", "NameError", "TypeError")]
 _NUMBER = re.compile(r"(-?[0-9]+(?:\.[0-9]+)?(?:e[+-][0-9]+)?)")
+_TRUTHS = {"None": "False", "0": "False", "1": "True"}
 _MERE_OBJECT = re.compile(r"'?<[\w.<>-]+ object( at 0x\w+)?>'?")
 
 
@@ -187,6 +188,35 @@ class Answers:
             name, _, arguments = call.lstrip().removesuffix(")").partition("(")
             calls = (*calls[: len(call) - len(call.lstrip())], (name, arguments))
             self._lines[calls] = line
+
+    def forgiving(self, calls: Calls, got: Seen) -> Seen:
+        """Return what was seen, with each harmless difference read as the right answer."""
+        right, (name, arguments) = self[calls], calls[-1]
+        result = self._as_truth(name, got.result)
+        # A method that is only there to change the object may also return something.
+        is_command = self._outcomes.get(name) == {"None"} == {right.result}
+        is_harmless = arguments or result == "True" or _MERE_OBJECT.fullmatch(result)
+        if is_command and is_harmless and result and not result.startswith(RAISES):
+            result = right.result
+        looks = list(map(self._as_truth, self._spec.looks, got.looks))
+        return Seen(result, got.nodes, looks)
+
+    def _as_truth(self, name: str, answer: str) -> str:
+        """Where the right answer is only ever yes or no, `if` would read these alike."""
+        is_question = self._outcomes.get(name) == {"True", "False"}
+        return _TRUTHS.get(answer, answer) if is_question else answer
+
+    @cached_property
+    def _outcomes(self) -> dict[str, set[str]]:
+        """What each method and look gives in the planned runs, when it does not raise."""
+        outcomes: dict[str, set[str]] = {}
+        for calls in (c for c, line in self._lines.items() if line != LEFT_OUT):
+            result, _, looks = self[calls]
+            names = calls[-1][0], *self._spec.looks
+            for name, outcome in zip(names, (result, *looks), strict=True):
+                if not outcome.startswith(RAISES):
+                    outcomes.setdefault(name, set()).add(outcome)
+        return outcomes
 
     def has_rings(self) -> bool:
         shapes = {self[calls].nodes for calls in self._lines} - {""}

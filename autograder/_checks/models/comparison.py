@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from random import Random
 from typing import NoReturn
 
@@ -21,6 +22,7 @@ from autograder._checks.proxy.failure import Failure
 from autograder._errors import UserError
 from autograder._records import Finding, Kind
 from autograder._runner.child.observing import RAISES
+from autograder._text import clip
 
 _AT_ONCE = 8  # runs, so that a program with debug prints keeps within a step's limits
 _SHORT = 3  # every order of this many calls is tried in place of a longer failure
@@ -34,6 +36,7 @@ class Comparison:
         self._has_model = model is not None
         self._answers = Answers(spec, model)
         self._reporter = Reporter(run, spec)
+        self._observer = ""  # the name of the latest
         self._rings = True
         self._sound_looks: set[int] = set()  # seen to follow the object as it changed
 
@@ -41,15 +44,61 @@ class Comparison:
         runs = self._plan(random)
         suspects = []
         with suppress(Failure):  # it is met again, and placed, one run at a time
-            if not (suspects := self._differences(runs)):
+            suspects = self._differences(runs)
+            if not suspects:
+                self._note_other_names()
                 return
         # Importing afresh for each run is slow, so it is only to confirm a fault.
         first = [each.calls for each in suspects]
         if found := self._first_confirmed([*first, *runs]):
             found = self._with_fewest_looks(self._shortest(found))
-            self._reporter.fail(found, self._sound_looks)
+            self._fail(found)
         if first and self._spec.separate:
             self._fail_as_shared(runs, first[0])
+
+    def _fail(self, found: Difference) -> NoReturn:
+        missing = "" if found.got.nodes else self._missing_field(found.calls)
+        try:
+            self._reporter.fail(found, self._sound_looks)
+        except Failure as failure:
+            if not (
+                missing
+                and found.look is None
+                and found.got.result == found.right.result
+            ):
+                raise
+            summary = f"After {found.method}, {missing}."
+            raise Failure(replace(failure.finding, summary=summary)) from None
+
+    def _missing_field(self, calls: Calls) -> str:
+        """Return words for the field without which the nodes could not be read, if any."""
+        links = self._spec.links
+        if not (links and links.if_wrong == "fail"):
+            return ""
+        self._reporter.restart()
+        self._watch([calls])
+        name = self._ask("missing")
+        if name in (links.first, *links.others):
+            return f"the object has no field called {name}"
+        return (
+            f"a node has no field called {name}"
+            if name in (links.data, *links.next)
+            else ""
+        )
+
+    def _note_other_names(self) -> None:
+        links = self._spec.links
+        names = self._ask("other_names") if links and links.if_wrong == "fail" else None
+        for wanted, used in names.items() if type(names) is dict else ():
+            summary = clip(
+                f"The field that should be called {wanted} is called {used}."
+            )
+            self._run.report(Finding(Kind.LAYOUT, summary, "Use the brief's names."))
+
+    def _ask(self, field: str) -> object:
+        """Return a field of the last observer."""
+        with self._run.session.unnoted():
+            return self._run.session.run(f"{self._observer}.{field}")
 
     def _plan(self, random: Random) -> list[Calls]:
         spec, answers = self._spec, self._answers
@@ -86,6 +135,7 @@ class Comparison:
 
     def _watch(self, runs: Sequence[Calls], **options: object) -> list[str]:
         observer, texts = self._reporter.observer(), list[str]()
+        self._observer = observer
         for start in range(0, len(runs), _AT_ONCE):
             batch = tuple(runs[start : start + _AT_ONCE])
             with self._run.session.unnoted():
@@ -111,6 +161,8 @@ class Comparison:
         for count, (name, _) in enumerate(run, 1):
             right = self._answers[run[:count]]
             got = read_line(lines[count - 1], self._spec, right)
+            if got != right:
+                got = self._answers.forgiving(run[:count], got)
             if name in self._spec.ignore_results and (
                 right.result.startswith(RAISES) or not got.result.startswith(RAISES)
             ):

@@ -46,6 +46,10 @@ class Observer:
         self._make, self._made_with = make, _arguments(made_with)
         self._looks = [_look(code) for code in looks]
         self._links = links or {}
+        self.other_names: dict[str, str] = (
+            {}
+        )  # what the student calls a field of `links`
+        self.missing = ""  # a field that could not be found under any name
 
     def watch(
         self,
@@ -102,9 +106,8 @@ class Observer:
     def read_shape(self, subject: object) -> Shape:
         links = self._links
         if not hasattr(subject, links["first"]):  # a queue may keep a list that has it
-            (subject,) = (
-                f for f in vars(subject).values() if hasattr(f, links["first"])
-            )
+            inner = [f for f in _fields(subject).values() if hasattr(f, links["first"])]
+            subject = inner[0] if len(inner) == 1 else subject
         nodes: list[object] = []
         numbers: dict[int, int] = {}
 
@@ -114,11 +117,11 @@ class Observer:
                 nodes.append(node)
             return numbers.get(id(node))
 
-        number(getattr(subject, links["first"]))
+        number(self._field(subject, links["first"]))
         rows = [  # `nodes` grows as this goes
             [
-                plain(getattr(node, links["data"])),
-                *[number(getattr(node, link)) for link in links["next"]],
+                plain(self._field(node, links["data"])),
+                *[number(self._field(node, link)) for link in links["next"]],
             ]
             for node in nodes
         ]
@@ -126,10 +129,41 @@ class Observer:
             (
                 None
                 if node is None
-                else numbers.get(id(node), plain(getattr(node, links["data"])))
+                else numbers.get(id(node), plain(self._field(node, links["data"])))
             )
-            for node in (getattr(subject, name) for name in links["others"])
+            for node in (self._field(subject, name) for name in links["others"])
         ]
+
+    def _field(self, owner: object, name: str) -> object:
+        """Return a field of `links`, or the only one that can stand for it."""
+        if hasattr(owner, name):
+            return getattr(owner, name)
+        if name not in self.other_names:
+            if not (other := self._stand_in_for(owner, name)):
+                self.missing = name if _fields(owner) else ""
+                raise AttributeError(name)
+            self.other_names[name] = other
+        return getattr(owner, self.other_names[name])
+
+    def _stand_in_for(self, owner: object, name: str) -> str:
+        links = self._links
+        taken = {links["first"], links["data"], *links["next"], *links["others"]}
+        taken.update(self.other_names.values())
+        spare = {
+            key: value for key, value in _fields(owner).items() if key not in taken
+        }
+        pointers = [
+            key for key, value in spare.items() if value is None or _fields(value)
+        ]
+        if name == links["data"]:
+            found = [key for key in spare if key not in pointers]
+        else:
+            found = pointers
+        return found[0] if len(found) == 1 else ""
+
+
+def _fields(thing: object) -> dict[str, object]:
+    return dict(getattr(thing, "__dict__", {}))
 
 
 def observe(
