@@ -25,8 +25,9 @@ def class_report(
     students: Sequence[_MarkedStudent],
     warnings: Sequence[str],
     copies: Mapping[str, object] = {},
+    differences: Mapping[str, object] = {},
 ) -> str:
-    """`copies` has each assignment's groups, for copies.html."""
+    """`copies` and `differences` have each assignment's groups, for their sections."""
     titles = {mark.assignment: row.title for mark, row in students if row.title}
     # For searching. Each is in the page once, however many students it is true of.
     phrases: dict[str, int] = {}
@@ -47,7 +48,10 @@ def class_report(
             _assignment(
                 titles.get(name, name), [s for s in students if s[0].assignment == name]
             )
-            | {"copy_groups": copies.get(name, ())}
+            | {
+                "copy_groups": copies.get(name, ()),
+                "differences": differences.get(name),
+            }
             for name in sorted({mark.assignment for mark, _ in students} - {""})
         ],
     )

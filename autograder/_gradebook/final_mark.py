@@ -30,6 +30,7 @@ def final_mark(
     """`free_days` is how many the student has left before this assignment."""
     doubts = [*verdict.doubts]
     review = [] if verdict.is_accepted and entry.raw is not None else [*entry.review]
+    review = [reason for reason in review if reason not in verdict.answered]
     rubric = rules.rubric if entry.raw is not None else {}
     by_hand = hand_marks(rubric, verdict.items, entry.unanswered)
     hand_points = sum(part.points for part in rules.rubric.values())

@@ -9,6 +9,7 @@ from autograder._course.assignment import STUDENT_TESTS, Assignment
 from autograder._course.rubric import Rubric
 from autograder._gradebook.adjustments import Adjustment, Adjustments
 from autograder._gradebook.decisions import Decision, decide
+from autograder._gradebook.differences import settle
 from autograder._gradebook.final_mark import Rules, final_mark, member_mark
 from autograder._gradebook.gradebook import Gradebook
 from autograder._gradebook.hand_marks import edited
@@ -94,6 +95,9 @@ class Policy:
 
     def verdict(self, at: int) -> StaffVerdict:
         verdict = staff_verdict(self.entries[at], self.journal)
+        entry = self.entries[at]
+        if entry.outcomes and (assignment := self._assignments.get(entry.assignment)):
+            settle(entry, assignment, self.journal, verdict)
         verdict.doubts[:0] = self._decisions[at].doubts
         return verdict
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from autograder._diagnosis.causes import causes
-from autograder._records import Kind, Result
+from autograder._records import Finding, Kind, Outcome, Result
 
 NO_WORK = "nothing"  # the fingerprint of a student who is missing
 
@@ -35,6 +35,7 @@ class RawMark:
     # The fingerprint of the attempt that counts unless staff choose another.
     latest: str = ""
     scores: tuple[CheckScore, ...] = ()
+    outcomes: tuple[Outcome, ...] = ()  # without words; only if some output differs
     was_unrecognised: bool = False  # staff had to name its assignment
     unanswered: tuple[str, ...] = ()  # as in Result
     # The rest come from the gradebook.
@@ -64,6 +65,7 @@ def raw_mark(
         work=fingerprint,
         earlier=earlier,
         latest=fingerprint,
+        outcomes=_for_settling(result.outcomes),
         unanswered=result.unanswered,
         scores=_shared(
             tuple(
@@ -78,6 +80,23 @@ def _shared(
     scores: tuple[CheckScore, ...],
 ) -> tuple[CheckScore, ...]:
     return scores
+
+
+def _for_settling(outcomes: tuple[Outcome, ...]) -> tuple[Outcome, ...]:
+    """Return just enough to score the checks again once staff settle a difference."""
+
+    def bare(o: Outcome) -> Outcome:
+        found = o.second_try or o.finding
+        finding = found and Finding(found.kind, "", differences=found.differences)
+        is_hidden = o.hidden or o.second_try is not None
+        given = o.score if o.failed else 0  # score() fills in the rest
+        return Outcome(
+            o.check, "", o.part, o.points, given, "", is_hidden, o.cap, finding
+        )
+
+    findings = (o.second_try or o.finding for o in outcomes)
+    has_differences = any(finding and finding.differences for finding in findings)
+    return tuple(map(bare, outcomes)) if has_differences else ()
 
 
 def _trouble(result: Result) -> str:

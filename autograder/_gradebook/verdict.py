@@ -26,6 +26,7 @@ class StaffVerdict:
     items: dict[str, str] = field(default_factory=dict)  # the label of each key
     comments: list[str] = field(default_factory=list)
     line_comments: list[LineComment] = field(default_factory=list)
+    answered: set[str] = field(default_factory=set)  # reasons for review that are over
     is_accepted: bool = False
     chose_attempt: bool = False
 

@@ -12,6 +12,7 @@ from datetime import UTC, datetime
 from autograder._feedback.class_report import class_report
 from autograder._feedback.render import render
 from autograder._gradebook import grades_csv
+from autograder._gradebook.differences import difference_groups
 from autograder._gradebook.gradebook import GradeColumn
 from autograder._gradebook.history import History, Move, PastMark
 from autograder._gradebook.journal import known_as, work_key
@@ -204,7 +205,15 @@ def _write_reports(
     students = [(past.mark, rows[at]) for at, past in marks.items()]
     copies, doubts = write_copies(store, outputs, ledger.course, ledger.results)
     warnings = ledger.warnings(ledger.policy.order) + notes + doubts
-    page = class_report(students, warnings, copies)
+    policy, shown = ledger.policy, dict(zip(marks, students, strict=True))
+    differences = {
+        name: [
+            (group, [shown[at] for at in group.positions if at in shown])
+            for group in difference_groups(policy.entries, name, policy.journal)
+        ]
+        for name in policy.order
+    }
+    page = class_report(students, warnings, copies, differences)
     term = ledger.term(marks, columns)
     pages = {at: row.page for at, row in rows.items()}
     term_files: dict[str, str | bytes] = {

@@ -9,6 +9,7 @@ from werkzeug.exceptions import HTTPException
 from autograder._errors import UserError
 from autograder._review import (
     course_pages,
+    difference_pages,
     mistake_pages,
     publish_pages,
     queue_pages,
@@ -24,6 +25,7 @@ from autograder._review.visit import Site, Visit, html, typed
 _A_TERM = 120 * 24 * 3600
 _PAGES = (
     course_pages,
+    difference_pages,
     mistake_pages,
     publish_pages,
     queue_pages,

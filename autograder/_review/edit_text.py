@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from autograder._course.rubric import RubricItem
+from autograder._gradebook.differences import cost_in_words
 from autograder._gradebook.hand_marks import edited, item_keys, item_label
 from autograder._gradebook.journal import Edit, Topic
 from autograder._records import Place
@@ -58,6 +59,9 @@ def in_words(edit: Edit, session: Session) -> str:
             return f"Chose the attempt {value}" if is_set else "Chose no attempt"
         case Topic.MATCH:
             return f"{'Matched to' if is_set else 'Unmatched from'} {', '.join(value)}"
+        case Topic.DIFFERENCE:
+            verb = "Decided" if is_set else "Took back the decision"
+            return f"{verb} on a program that {value['words']}: {cost_in_words(value['cost'])}"
         case Topic.RUBRIC:
             return _rubric_change(edit, before, session)
     shown = number(value) if edit.topic is Topic.MARK else f"“{value}”"

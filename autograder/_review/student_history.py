@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from autograder._gradebook.differences import differences_of
 from autograder._gradebook.history import Move
 from autograder._gradebook.journal import FOR_THE_CLASS, Edit, Topic, class_key
 from autograder._review.edit_text import in_words
@@ -35,12 +36,12 @@ def history_of(session: Session, record: Record) -> list[Event]:
 def _edits(session: Session, record: Record) -> Iterator[Edit]:
     """Yield the student's edits, their group's, and the class's that reached them."""
     work = session.records[session.policy.work_of(record.at)]
-    items: set[str] = set()
+    items = set(differences_of(work.entry))  # and the rubric items that it has
     keys = {*record.keys, *work.keys, class_key(record.entry.assignment)}
     for edit in session.journal.history(keys):
         if edit.topic is Topic.ITEM:
             items = items | {edit.key} if edit.value else items - {edit.key}
-        if edit.topic is not Topic.RUBRIC or edit.key in items:
+        if edit.topic not in FOR_THE_CLASS or edit.key in items:
             yield edit
 
 
