@@ -114,6 +114,13 @@ class Supervisor:
                 self.end_child()
                 raise self._did_not_start("Python did not start.")
             self._greeting = dict(json.loads(line))
+            if unreadable := self._greeting.get("unreadable"):
+                self.end_child()
+                raise RunnerError(
+                    f"The sandbox cannot read {unreadable[0]}, which the assignment "
+                    "allows. Install cardlab and its packages in an ordinary Linux folder, "
+                    "without links. On WSL, that means in your home and not under /mnt."
+                )
         return self._greeting
 
     def ask(

@@ -70,6 +70,7 @@ def watch_unittest() -> None:
         if result is None:  # a test is running a test
             return real_run(case, result)
         errors, failures, surprises, skips, entries = counts(result)
+        SEEN["buffer"] = bool(result.buffer)
         real_run(case, result)
         problems = [
             text for _, text in result.errors[errors:] + result.failures[failures:]
@@ -82,7 +83,7 @@ def watch_unittest() -> None:
         verdict = (
             "skipped" if any(c is case for c, _ in result.skipped[skips:]) else "passed"
         )
-        if is_failed or any(entry.get("status") == "failed" for entry in made):
+        if is_failed:
             verdict = "failed"
         SEEN["tests"].append(
             {
@@ -134,7 +135,7 @@ def by_unittest(settings: dict[str, Any], script: str) -> None:
             suite.addTest(tests_in(file, settings))
         except BaseException:  # as unittest's discovery does
             SEEN["errors"].append(traceback.format_exc())
-    result = runner(stream=sys.stderr).run(suite)
+    result = runner(stream=sys.stderr, buffer=settings["buffer"]).run(suite)
     SEEN["errors"] += [
         t for c, t in result.errors if not isinstance(c, unittest.TestCase)
     ]

@@ -35,6 +35,7 @@ class PlainRun(msgspec.Struct):
     path: list[str] = []
     uses: list[str] = []  # pytest: marks, and the modules of fixtures
     read: list[str] = []
+    buffer: bool = False
     gradescope: bool = False
     visibility: str = ""  # of tests that do not give their own
     post_processor: bool = False

@@ -84,7 +84,9 @@ class _Prover:
         ours = run_suite(
             work.program.runner, cast(Suite, suite), hidden=is_whole, most_stops=1
         )
-        results = [ours.result(name) for name in suite["only"]]
+        results = [
+            work.suite_runs.judged(name, ours.result(name)) for name in suite["only"]
+        ]
         # What the sandbox had to stop or refuse is not safe to run outside it.
         is_safe = not ours.stops and not any(
             r.refusal or (r.failed and r.failed["assertion"] == "timeout")

@@ -74,22 +74,23 @@ def find_runner(
     if examples and (in_docstrings or "doctest" in every_text):
         settings["docstrings"] = examples
     by_unittest = settings | _import_names(files, {**suite, **own})
-    by_unittest["gradescope"] = GRADESCOPE_UTILS in every_text
+    by_unittest["gradescope"] = by_unittest["buffer"] = GRADESCOPE_UTILS in every_text
     work = {**provided, **suite, **own}
     for script in sorted(scripts, key=lambda name: "run" not in name)[:1]:
         run = run_plainly(by_unittest | {"path": []}, script, work)
         if run.tests and run.modules:
             _require_passed(run, script)
-            found = {
-                "files": list(run.modules),
-                "modules": run.modules,
-                "path": run.path,
-            }
-            found["gradescope"] = run.gradescope  # type: ignore[assignment]
-            return OriginalRunner(by_unittest | found, script, "", run, {})
+            by_unittest.update(
+                files=list(run.modules), modules=run.modules, path=run.path
+            )
+            by_unittest.update(gradescope=run.gradescope, buffer=run.buffer)
+            return OriginalRunner(by_unittest, script, "", run, {})
     if not is_pytest:
-        run = _require_passed(run_plainly(by_unittest, "", work), "unittest")
-        return OriginalRunner(by_unittest, "", "", run, {})
+        run = run_plainly(by_unittest, "", work)
+        if not by_unittest["buffer"] and any(t.verdict == "failed" for t in run.tests):
+            by_unittest["buffer"] = True  # as with `python -m unittest -b`
+            run = run_plainly(by_unittest, "", work)
+        return OriginalRunner(by_unittest, "", "", _require_passed(run, "unittest"), {})
     options += [f"--doctest-glob={PurePosixPath(name).name}" for name in texts]
     settings |= {"runner": "pytest", "path": [], "options": options}
     run = _require_passed(run_plainly(settings, "", work), "pytest")
@@ -173,7 +174,7 @@ def _require_passed(run: PlainRun, runner: str) -> PlainRun:
             f"The tests cannot be loaded beside the solution, even by {runner}. {why}"
         )
     else:
-        why = in_brief(failed[0].why) or "It does not give full marks."
+        why = in_brief(failed[0].why)
         more = f" and {len(failed) - 1} more" if len(failed) > 1 else ""
         message = f"The solution fails {failed[0].key}{more}, under {runner} too. {why}"
     if missing := re.search(r"No module named '(\w+)", why):

@@ -49,7 +49,7 @@ from autograder._records import Submission
 from autograder._runner.child.messages import Suite, TestFacts
 from autograder._runner.sandbox import Sandbox
 from autograder._runner.suites import SuiteRun, run_suite
-from autograder._text import listed
+from autograder._text import listed, number
 
 _LEAST_TO_LOAD = 3  # seconds, for importing a file of tests
 _RUNNERS_VISIBILITY = re.compile(
@@ -180,8 +180,15 @@ class _Trial:
             name for name, result in run.tests.items() if result.verdict == "passed"
         ]
         weights = {name: self._facts[name].get("weight", 0) for name in names}
-        if runner.run.gradescope:  # which gives nothing for a leaderboard's test
-            weights = {n: min(weights[n], run.tests[n].score or 0) for n in names}
+        for name in names if runner.run.gradescope else ():
+            # That is nothing for a leaderboard's test, whatever its weight.
+            score = max(0, run.tests[name].score or 0)
+            if score < weights[name] and not self._facts[name].get("leaderboard"):
+                self._found.notes.append(
+                    f"Warning: the solution gets {number(score)} of {number(weights[name])} "
+                    f"for {name}. Work gets the same marks here, but out of {number(score)}."
+                )
+            weights[name] = min(weights[name], score)
         if any(weights.values()):
             return weights
         if data := self._sources.suite.get(POINTS_FILE):

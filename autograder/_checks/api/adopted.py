@@ -51,7 +51,7 @@ def _run_again(work: LoadedWork, step: Step) -> TestResult | None:
     if reply.raised:
         return TestResult("failed", raised=reply.raised, refusal=reply.refusal)
     try:
-        return read_test(reply.value)
+        return work.suite_runs.judged(step["test"]["only"][-1], read_test(reply.value))
     except Stopped:  # it gave no report
         return None
 

@@ -49,7 +49,8 @@ class LoadedWork:
 
     @cached_property
     def suite_runs(self) -> SuiteRuns:
-        return SuiteRuns(self.program.runner, self.tests)
+        is_handed_in = bool(self.submission.student) or self.is_reference
+        return SuiteRuns(self.program.runner, self.tests, is_likely_right=is_handed_in)
 
     @property
     def is_reference(self) -> bool:

@@ -6,6 +6,7 @@ again by themselves, in a new process and folder, and that run decides them.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import cast
 
@@ -19,7 +20,10 @@ _OLD_DOCTEST = "::DocTestCase::runTest"  # release 6eb5614's name for a file's d
 
 
 class SuiteRuns:
-    def __init__(self, runner: Runner, tests: AdoptedTests) -> None:
+    def __init__(
+        self, runner: Runner, tests: AdoptedTests, *, is_likely_right: bool
+    ) -> None:
+        self._is_likely_right = is_likely_right
         self.trials_alone = 0  # of failed tests, which is too slow to do for all
         self._runner, self._tests = runner, tests
         self._done: list[SuiteRun] = []
@@ -32,7 +36,19 @@ class SuiteRuns:
             own = [r for n, r in run.tests.items() if n.startswith(file)]
             if own := [r for r in own if r.verdict == "failed"] or own:
                 return own[0]
-        return run.result(name)
+        return self.judged(name, run.result(name))
+
+    def judged(self, name: str, result: TestResult | None) -> TestResult | None:
+        """A test that gives only part of its points has failed."""
+        full = self._tests.weights.get(name, 0)
+        if (
+            result
+            and result.verdict == "passed"
+            and result.score is not None
+            and result.score < full
+        ):
+            return replace(result, verdict="failed")
+        return result
 
     def is_unloaded(self, name: str, *, hidden: bool) -> bool:
         """Whether the test failed because its file could not be imported."""
@@ -84,21 +100,39 @@ class SuiteRuns:
     def _has_passed_public(self) -> bool:
         whole = self._whole
         names = self._settings(False).get("only", [*whole.tests, *whole.unloaded])
-        return all(_mark(whole.result(name))[0] == "passed" for name in names)
+        results = (self.judged(name, whole.result(name)) for name in names)
+        return all(result and result.verdict == "passed" for result in results)
 
     @cached_property
     def _whole(self) -> SuiteRun:
-        self._done.append(run_suite(self._runner, self._settings(True), hidden=True))
-        return self._done[-1]
+        return self._run(hidden=True, stops={}, is_hopeful=self._is_likely_right)
 
     @cached_property
     def _public(self) -> SuiteRun:
-        suite, stops = self._settings(False), {}
-        if self._tests.whole:  # a hang is not worth a second wait
-            names = set(suite.get("only", ()))
-            stops = {n: r for n, r in self._whole.stops.items() if n in names}
-        self._done.append(run_suite(self._runner, suite, stops=stops))
-        return self._done[-1]
+        if not self._tests.whole:
+            return self._run(hidden=False, stops={}, is_hopeful=self._is_likely_right)
+        names = set(self._settings(False).get("only", ()))
+        stops = {name: r for name, r in self._whole.stops.items() if name in names}
+        return self._run(hidden=False, stops=stops, is_hopeful=False)
+
+    def _run(
+        self, *, hidden: bool, stops: dict[str, TestResult], is_hopeful: bool
+    ) -> SuiteRun:
+        """pytest spends much of its time making asserts explain themselves.
+
+        So a hopeful run goes without that, and is done again if one of them fails.
+        """
+        suite = self._settings(hidden)
+        is_hopeful = is_hopeful and suite["runner"] == "pytest"
+        if is_hopeful:
+            suite["options"] = [*suite.get("options", ()), "--assert=plain"]
+        run = run_suite(self._runner, suite, hidden=hidden, stops=stops)
+        failed = (result.failed for result in run.tests.values())
+        needs_more = any(each and each["assertion"] == "assert" for each in failed)
+        if is_hopeful and needs_more and not run.is_cut_short:
+            return self._run(hidden=hidden, stops=run.stops, is_hopeful=False)
+        self._done.append(run)
+        return run
 
 
 def _mark(result: TestResult | None) -> tuple[str, float]:

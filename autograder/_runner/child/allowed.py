@@ -45,6 +45,16 @@ class AllowedPackages:
             if path.suffix == ".dist-info" and wanted in ("", name):
                 yield PathDistribution(path)
 
+    def unreadable(self) -> list[str]:
+        """Return the files, one for each package, that this process cannot open."""
+        found = []
+        for file in self.files.values():
+            try:
+                file.open("rb").close()
+            except OSError:
+                found.append(str(file))
+        return found
+
     def preload(self) -> None:
         """Import them before any limit applies, so that no submission pays for it."""
         for name in self.files:

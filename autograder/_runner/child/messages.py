@@ -58,6 +58,7 @@ class Suite(TypedDict, total=False):
     load_seconds: float  # for importing one file of tests
     path: Sequence[str]  # folders to import from
     modules: Mapping[str, str]  # unittest: the name under which a file is imported
+    buffer: bool  # unittest: whether it keeps each test's output, as with -b
     gradescope: bool  # unittest: whether gradescope-utils gives the scores
     options: Sequence[str]  # pytest: words for its command line
     docstrings: Mapping[str, Mapping[str, str]]  # doctests, by file and by name
@@ -181,7 +182,8 @@ class Reply(TypedDict, total=False):
     stopped: str  # why the child ended itself, with these two:
     frames: list[Frame]
     lasting: list[Frame]
-    protections: list[str]  # in its greeting
+    protections: list[str]  # in its greeting, as is the next
+    unreadable: list[str]  # files of allowed packages
     event: Event  # more lines follow this one
     seconds: float  # with an event: the time allowed until the next
 

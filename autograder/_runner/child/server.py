@@ -40,7 +40,9 @@ def main(
         gc.set_threshold(50_000)  # a parser makes objects far faster than garbage
         Confinement.limit_memory(limits)
         _Watchdog(float("inf"), 0.5).start()
-        _serve(*take_standard_streams(), lambda send: parsing.answer, [])
+        _serve(
+            *take_standard_streams(), lambda send: parsing.answer, {"protections": []}
+        )
     confinement = Confinement(limits, packages)
     sys.path[:] = standard
     sys.dont_write_bytecode = True
@@ -68,7 +70,8 @@ def main(
             send, limits["output_kb"], allowed, is_confined=is_confined
         ).run
 
-    _serve(reader, writer, interpreter, protections, watchdog)
+    greeting: Reply = {"protections": protections, "unreadable": allowed.unreadable()}
+    _serve(reader, writer, interpreter, greeting, watchdog)
 
 
 def _fork_on_request() -> int:
@@ -146,7 +149,7 @@ def _serve(
     reader: int,
     writer: int,
     make: Callable[[Send], Callable[[Any], Any]],
-    protections: list[str],
+    greeting: Reply,
     watchdog: _Watchdog | None = None,
 ) -> None:
     end, decode = os._exit, json.JSONDecoder().decode
@@ -165,7 +168,7 @@ def _serve(
 
         try:
             answer = make(send)
-            send({"protections": protections})
+            send(greeting)
             for line in requests:
                 request = decode(line.decode())
                 if watchdog:

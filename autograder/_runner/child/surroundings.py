@@ -6,6 +6,7 @@ Every check shares one process, so whatever a program may change here is put bac
 import _thread
 import atexit
 import builtins
+import errno
 import math
 import os
 import random
@@ -64,6 +65,8 @@ class Surroundings:
             write=self._write,
             chmod=self._skipping(os.chmod),
             utime=self._skipping(os.utime),
+            rename=between_folders(os.rename, guard),
+            replace=between_folders(os.replace, guard),
             get_terminal_size=self._without_terminal(os.get_terminal_size),
             _exit=exit,
         )
@@ -153,6 +156,25 @@ class Surroundings:
             return measure(*args)
 
         return noted
+
+
+def between_folders(move: Callable[..., None], guard: Guard) -> Callable[..., None]:
+    """Before Linux 5.19, Landlock lets no file be renamed into another folder."""
+
+    def copy_if_refused(src: Any, dst: Any, **options: Any) -> None:
+        try:
+            move(src, dst, **options)
+        except OSError as error:
+            is_ours = guard.is_inside(src) and guard.is_inside(dst)
+            if error.errno != errno.EXDEV or not is_ours:
+                raise
+            if options or not Path(src).is_file():
+                guard.note("system", "moving a folder")
+                raise
+            Path(dst).write_bytes(Path(src).read_bytes())
+            Path(src).unlink()
+
+    return copy_if_refused
 
 
 def _refuse_breakpoint(*args: object, **kwargs: object) -> NoReturn:

@@ -113,8 +113,6 @@ def _result(progress: Progress) -> Any:
             score = None
             if arguments:
                 score = float(sum(entry.get("score", 0) for entry in entries))
-                if any(entry.get("status") == "failed" for entry in entries):
-                    verdict = "failed"
                 entries.clear()
             if not progress.ended(name, verdict, lambda: _facts(case, progress), score):
                 self.stop()
@@ -177,7 +175,7 @@ def _result(progress: Progress) -> Any:
             return ""
 
     result = Result(*arguments)
-    result.buffer = bool(arguments)  # as JSONTestRunner has it
+    result.buffer = progress.suite.get("buffer", False)
     return result
 
 
