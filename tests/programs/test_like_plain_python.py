@@ -12,8 +12,9 @@ from autograder._checks.proxy.failure import Failure
 from autograder._checks.proxy.loading import Loader
 from autograder._course.assignment import Assignment, Part
 from autograder._limits import Limits, Options
-from autograder._records import Submission
+from autograder._records import Finding, Kind, Outcome, Submission
 from autograder._runner.sandbox import Sandbox
+from autograder._scoring.holds import reasons_to_hold
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="some use signals")
 PROGRAMS = tomllib.loads((ROOT / "tests/comparison_programs.toml").read_text("utf-8"))
@@ -35,14 +36,18 @@ def on_plain_python(program, folder):
 
 
 def in_the_runner(work, program):
-    """Its output and exit status, and whether it met a refusal."""
+    """Its output and exit status, and the reasons for review if that fails a check."""
     step = {"script": SCRIPT, "fresh": True, "answers": program.get("answers", [])}
     try:
         reply, crash = work.run(step)
+        output = "".join(piece.text for piece in reply.printed if not piece.typed)
+        ending = output, 1 if crash else reply.value[0]
+        finding = crash or Finding(Kind.WRONG, "It differs.", refusal=reply.refusal)
     except Failure as stop:
-        return stop.finding.summary, stop.finding.refusal
-    output = "".join(piece.text for piece in reply.printed if not piece.typed)
-    return (output, 1 if crash else reply.value[0]), reply.refusal
+        ending, finding = stop.finding.summary, stop.finding
+    return ending, reasons_to_hold(
+        work, [Outcome("t", "T", "all", 1, 0, finding=finding)]
+    )
 
 
 @pytest.fixture(scope="module", params=["fork", "portable"])
@@ -73,6 +78,6 @@ def test_it_does_the_same_or_is_held(name, loader, expected, tmp_path):
     data = {n: text.encode() for n, text in files.items()}
     work = loader.load(Submission("s", "any", sources, data=data), unrepaired=SCRIPT)
     for _ in range(runs):
-        outcome, refusal = in_the_runner(work, program)
-        if not (refusal and program.get("may_hold")):
+        outcome, reasons = in_the_runner(work, program)
+        if not (reasons and program.get("may_hold")):
             assert outcome == expected[name]
