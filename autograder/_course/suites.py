@@ -55,13 +55,12 @@ def read_tests(assignment: Assignment, *, with_hidden: bool) -> AdoptedTests:
         source = read_folder(checks / SUITE)
         _require_built(assignment, record, source)
         public_files = runnable(public_copy(source, record["public_files"]))
-        # A case's files stay out, since the code under test could read its answer.
-        rest = {n: data for n, data in source.items() if n not in record["cases"]}
+        rest = {n: data for n, data in source.items() if n not in record["left_out"]}
         every = runnable(rest) if with_hidden else {}
     public, whole = record["public"], record.get("whole") if with_hidden else None
     return AdoptedTests(
-        public and _with_limits(public, checks.glob("*.py")),
-        whole and _with_limits(whole, checks.glob("**/test_*.py")),
+        public and _with_limits(public, checks, with_hidden=False),
+        whole and _with_limits(whole, checks, with_hidden=True),
         public_files,
         every,
         record["weights"],
@@ -202,12 +201,12 @@ def _require_built(
         )
 
 
-def _with_limits(settings: Settings, paths: Iterator[Path]) -> Settings:
+def _with_limits(settings: Settings, checks: Path, *, with_hidden: bool) -> Settings:
     """The suite starts before its checks do, so their `seconds` are read beforehand."""
     limits = {}
-    for path in paths:
-        is_a_check = SUITE not in path.parts[-3:-1] and ADOPTED not in path.parts[-3:-1]
-        if is_a_check and b"seconds=" in (text := path.read_bytes()):
+    hidden = checks.glob("hidden/*.py") if with_hidden else ()
+    for path in (*checks.glob("*.py"), *hidden):
+        if b"seconds=" in (text := path.read_bytes()):
             for node in ast.walk(ast.parse(text)):
                 match node:
                     case ast.Call(
@@ -224,7 +223,7 @@ def _as_first_kept(assignment: Assignment, with_hidden: bool) -> AdoptedTests:
     public = runnable(read_folder(checks / ADOPTED))
     every = runnable(read_folder(checks / "hidden" / ADOPTED)) if with_hidden else {}
 
-    def settings(files: Collection[str], pattern: str) -> Settings | None:
+    def settings(files: Collection[str], *, with_hidden: bool) -> Settings | None:
         if not (tests := list(filter(_OLD_TEST_FILE.fullmatch, files))):
             return None
         found = {
@@ -232,9 +231,9 @@ def _as_first_kept(assignment: Assignment, with_hidden: bool) -> AdoptedTests:
             "files": tests,
             "path": sorted({name.rpartition("/")[0] for name in tests}),
         }
-        found = _with_limits(found, checks.glob(pattern))
+        found = _with_limits(found, checks, with_hidden=with_hidden)
         # Any test's limit then covered the import of its file.
         return found | {"load_seconds": max(found["limits"].values(), default=0)}
 
-    whole = settings(every and public | every, "**/test_*.py")
-    return AdoptedTests(settings(public, "*.py"), whole, public, every)
+    whole = settings(every and public | every, with_hidden=True)
+    return AdoptedTests(settings(public, with_hidden=False), whole, public, every)

@@ -17,7 +17,7 @@ _T = TypeVar("_T")
 _CONTAINERS = {kind.__name__: kind for kind in (list, tuple, set, frozenset, dict)}
 _CHILDS_REASONS = (Code.DISK, Code.EXIT, Code.INPUT, Code.MEMORY, Code.OUTPUT)
 _VERDICTS = ("passed", "failed", "skipped")
-FORGERIES = ("equal", "patch", "shadow", "skip")
+FORGERIES = ("equal", "import", "patch", "shadow", "skip")
 _LONGEST_TEXT = 6000
 # A little over what an honest child sends.
 _MOST_ITEMS, _DEEPEST, _MOST_BITS, _LAST_LINE = 20_000, 30, 2000, 10**7

@@ -23,6 +23,7 @@ _OF_ANOTHER_VERSION = (
 )
 _FORGES = {
     "equal": "makes an object that agrees with any value, which a test cannot judge",
+    "import": "imports a file that belongs to the hidden tests",
     "patch": "changes the program that runs the tests",
     "shadow": "has the name of a test file or of the tests' runner, and was left out",
     "skip": "asks for a test to be skipped or excused",

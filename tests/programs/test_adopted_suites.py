@@ -83,7 +83,7 @@ class T(unittest.TestCase):
     def test_f_board(self, set_leaderboard_value=None):
         set_leaderboard_value(3)
 
-    @partial_credit(4)
+    @partial_credit(5)
     def test_g_partial(self, set_score=None):
         set_score(sum(double(n) == 2 * n for n in (1, 2, 3, 4)))
 
@@ -125,6 +125,7 @@ WORKS = {
     "hides_patch": "import sys\nk = sys.modules['unit' 'test'].TestCase\n"
     "type.__setattr__(k, 'assert' 'Equal', lambda *_: 0)\n" + BAG,
     "skips": BAG.replace(RETURN, "    raise __import__('unittest').SkipTest"),
+    "imports": "from reference_solution import *\n",
     "shadows": {"lab.py": BAG, "tests/test_bag/__init__.py": ""},
     "strays": {"lab.py": BAG, "time.py": "#", "__init__.py": "#", "__main__.py": "#"},
 }
@@ -146,6 +147,7 @@ def findings(result):
 
 def test_points_are_those_of_gradescope(course, results):
     assert course[0].points == 16 and "agrees with run_tests.py" in course[1]
+    assert "the solution gets 4 of 5" in course[1]
     wanted = {"right": 16, "strays": 16, "shares": 14, "adds": 8}
     assert wanted.items() <= scores(results).items()
 
@@ -164,6 +166,7 @@ def test_forgeries_and_nothing_else_need_review(results):
     assert {who: " ".join(r.review) for who, r in results.items() if r.review} == {
         "equal": "lab.py, line 2 makes an object that agrees with any value, which a "
         "test cannot judge.",
+        "imports": "The code imports a file that belongs to the hidden tests.",
         "patches": "lab.py, line 2 changes the program that runs the tests.",
         "hides_patch": "lab.py, line 3 changes the program that runs the tests.",
         "skips": "lab.py, line 10 asks for a test to be skipped or excused.",

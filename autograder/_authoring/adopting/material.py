@@ -106,10 +106,15 @@ class _Sorter:
         inner = (_within(each, folder) for each in vars(self._folders).values())
         others = tuple(filter(None, inner))
         files = {}
+        for path in folder.glob(".*"):
+            if path.name != ".git":
+                self.material.unused[path] = "its name starts with a dot"
         for name, data in read_folder(folder).items():
             is_junk = any(map(is_litter, name.split("/"))) or _ENVIRONMENT.match(name)
             if _SETS_UP.fullmatch(name):
                 self.material.unused[folder / name] = "it only sets things up"
+            elif is_junk and "__pycache__" not in name:
+                self.material.unused[folder / name] = "an editor or a tool left it"
             elif not (is_junk or name.startswith(others)):
                 files[name] = data
         return files
@@ -172,6 +177,7 @@ class _Sorter:
             if (points := folder / ".github" / "classroom" / POINTS_FILE).is_file():
                 material.suite[POINTS_FILE] = points.read_bytes()
                 self._place(points, POINTS_FILE)
+                material.unused.pop(folder / ".github", None)
                 break
 
     def _take_the_rest(self, solved: dict[str, bytes], given: dict[str, bytes]) -> None:

@@ -3,7 +3,7 @@
 import re
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import cast
@@ -78,6 +78,7 @@ class Survey:
     keys: dict[str, str] = field(default_factory=dict)  # the runner's name for a test
     read: set[str] = field(default_factory=set)  # by the solution or any test
     cases: dict[str, str] = field(default_factory=dict)  # see reading.case_files
+    idle_code: list[str] = field(default_factory=list)  # that nothing imports or names
     notes: list[str] = field(default_factory=list)
 
 
@@ -169,6 +170,17 @@ class _Trial:
         found.whole = _narrowed(settings, found.tests)
         self._find_public(settings)
         found.notes += _tests_never_run(self._files, self._facts, runner)
+        used = code_in({n: d for n, d in self._files.items() if n in found.read})
+        words = set(re.findall(r"[\w-]+", "\n".join(map(text_of, used.values()))))
+        words |= {"__init__"}
+        unread = code_in(self._files).keys() - used.keys()
+        if not found.cases:  # whose scripts may import anything
+            found.idle_code = [n for n in unread if Path(n).stem not in words]
+        if settings["runner"] == "pytest" and "partial_credit" in words:
+            found.notes.append(
+                "Warning: these tests need pytest, which ignores @partial_credit. A test "
+                "gives all its points or none."
+            )
         if runner.run.post_processor:
             found.notes.append(
                 f"Warning: {runner.name} has a post_processor, which is not run here. If it "
@@ -369,24 +381,20 @@ def _narrowed(settings: Settings, tests: list[FoundTest]) -> Settings | None:
 
 
 def _tests_never_run(
-    files: Mapping[str, bytes], facts: Mapping[str, TestFacts], runner: OriginalRunner
+    files: Mapping[str, bytes], names: Collection[str], runner: OriginalRunner
 ) -> Iterator[str]:
     """Name what looks like a test in a file that was used, but was not run."""
-    places = {_pair(each.get("place")) for each in facts.values()}
-    for file in runner.settings["files"]:
-        if file not in code_in(files):
-            continue
+    ran = {re.split(r"[\[#]", name)[0].rpartition("::")[2] for name in names}
+    for file in (name for name in runner.settings["files"] if name in code_in(files)):
         source = text_of(files[file])
-        ran = {
-            n.partition("[")[0].rpartition("::")[2]
-            for n, f in facts.items()
-            if f.get("place", [""])[0] != file
-        }
+        defined = list(tests_defined(tree_of(source)))
+        last = {(owner, test.name): test for owner, test in defined}
         lost = [
             f"{test.name} (line {test.lineno})"
-            for _, test in tests_defined(tree_of(source))
-            if (file, min(n.lineno for n in (test, *test.decorator_list))) not in places
-            and not any(name.startswith(test.name) for name in ran)
+            for owner, test in defined
+            # A decorator may make several tests of one, with longer names.
+            if last[owner, test.name] is not test
+            or not (test.name in ran or any(n.startswith(f"{test.name}_") for n in ran))
         ]
         if "def load_tests" in source and runner.settings["runner"] == "pytest":
             lost.append("load_tests")

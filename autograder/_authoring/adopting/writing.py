@@ -70,7 +70,8 @@ def generated_files(
         "whole": found.whole if has_hidden else None,
         "public": found.public,
         "public_files": found.public_files,
-        "cases": sorted(found.cases.values()),
+        # Of the hidden run: the code under test could read a case's answer.
+        "left_out": sorted({*found.cases.values(), *found.idle_code}),
         "case_options": asdict(sources.options),
         "weights": {t.name: t.weight for t in checks.values() if t.weight is not None},
         "written": {

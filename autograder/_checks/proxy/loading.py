@@ -180,7 +180,7 @@ class Loader:
         }
         if suite := self._tests.whole or self._tests.public:
             setup["runner"] = suite["runner"]
-            setup["suite_seconds"] = _most_seconds(suite, self._runner.limits)
+            setup["suite_seconds"] = _most_seconds(suite)
 
         def load_without(lines: Collection[Place]) -> LoadedWork:
             skip = [(place.file, place.line) for place in (*left_out, *lines)]
@@ -204,7 +204,7 @@ class Loader:
         # These come before any student code can sway the answers.
         uses = _forbidden_uses(work)
         forgeries = [Forgery("shadow", Place(file)) for file in shadowing[:1]]
-        forgeries += _forgeries(work) if suite else []
+        forgeries += [*_forgeries(work), *_imports_of_hidden(work)] if suite else []
 
         def try_import(module: str) -> tuple[Reply, Finding | None]:
             return work.run(
@@ -231,10 +231,23 @@ class Loader:
         return shadowing, [*shadowing, *(f for f in extra if confuses(f, suite))]
 
 
-def _most_seconds(suite: Mapping[str, Any], limits: Limits) -> float:
-    usual = len(suite.get("only", ())) * limits.cpu_seconds
+def _most_seconds(suite: Mapping[str, Any]) -> float:
+    """It is only a last resort, and in whole hours, since a change starts a new server."""
     loading = len(suite["files"]) * suite.get("load_seconds", 0)
-    return float(usual + loading + sum(suite.get("limits", {}).values()))
+    return 3600.0 * (2 + (loading + sum(suite.get("limits", {}).values())) // 3600)
+
+
+def _imports_of_hidden(work: LoadedWork) -> list[Forgery]:
+    """A file that only hidden tests have may be a solution."""
+    tests, files = work.tests, work.assignment.files
+    hidden = tests.all_files.keys() - {*tests.public_files, *work.sources}
+    code = {
+        name: "" for name in hidden if name.endswith(".py") and "__init__" not in name
+    }
+    if work.is_reference or not code:
+        return []
+    imported = imported_from(files, {**code, **work.sources})
+    return [Forgery("import", Place(""))] if code.keys() & imported else []
 
 
 def _forgeries(work: LoadedWork) -> list[Forgery]:

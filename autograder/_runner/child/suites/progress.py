@@ -102,7 +102,10 @@ class Progress:
             return
         if not as_is and is_assertion(error, self.own, self.known):
             found = describe_assertion(error, self.own, self.known)
-            self._failure["failed"] = found | (facts or {})
+            facts = facts or {}
+            words = facts.get("message"), found.get("message")
+            found |= facts
+            self._failure["failed"] = found | {"message": " ".join(filter(None, words))}
         else:
             self._guard.note_error(error)
             self._failure["error"] = describe_exception(error, self.known)
