@@ -121,5 +121,6 @@ FORGEABLE = (
 
 
 def is_forgeable(assignment: Assignment) -> bool:
-    patterns = f"**/{ADOPTED}/**/*.py", f"{SUITE}/**/*.py"
-    return any(any(assignment.checks.glob(pattern)) for pattern in patterns)
+    if (record := assignment.checks / "suite.json").exists():
+        return b'"runner"' in record.read_bytes()  # it has none if there are only cases
+    return any(assignment.checks.glob(f"**/{ADOPTED}/**/*.py"))
