@@ -9,7 +9,7 @@ from autograder._gradebook.raw_marks import RawMark
 from autograder._gradebook.settings import Settings
 from autograder._gradebook.verdict import ADJUSTMENT, StaffVerdict
 from autograder._records import Award, Mark, Status
-from autograder._text import listed, number
+from autograder._text import listed, number, plural
 
 UNMARKED = "Not marked by hand yet"
 _SET_BY_STAFF = "Staff set the final mark"
@@ -21,7 +21,12 @@ class Rules:
 
     settings: Settings
     rubric: Rubric
-    extra_points: float = 0  # of the parts that are no part of the maximum
+    # The titles and points of the parts that are no part of the maximum.
+    extra_parts: tuple[tuple[str, float], ...] = ()
+
+    @property
+    def extra_points(self) -> float:
+        return sum(points for _, points in self.extra_parts)
 
 
 def final_mark(
@@ -56,12 +61,12 @@ def final_mark(
 
     changes = (*verdict.regrades, *verdict.adjustments)
     unmarked = [part.title for part in by_hand if part.score is None]
-    has_score = entry.raw is not None
+    has_score, is_manual = entry.raw is not None, False
     if verdict.mark is not None and verdict.mark > most + extra:
         doubts.append(f"The manual mark is over {number(most + extra)}.")
     elif verdict.mark is not None:
         has_score, review, unmarked, late = True, [], [], late.not_taken()
-        changes = (Award(verdict.mark - given, _SET_BY_STAFF),)
+        changes, is_manual = (Award(verdict.mark - given, _SET_BY_STAFF),), True
         by_hand = tuple(part for part in by_hand if part.score is not None)
     if not has_score:
         late = late._replace(penalty=0)
@@ -75,6 +80,8 @@ def final_mark(
         status=Status.REVIEW if reasons or unmarked else status,
         max_score=most,
         extra=extra,
+        extra_note=_extra_note(rules, most),
+        is_manual=is_manual,
         raw=entry.raw,
         penalty=late.penalty,
         score=given - late.penalty if has_score else None,
@@ -108,6 +115,7 @@ def member_mark(member: RawMark, own: StaffVerdict, group: Mark) -> Mark:
         held=group.held or bool(doubts),
         members=(),
         group=group.student,
+        is_manual=group.is_manual and not own.adjustments,
     )
     return _changed(mark, tuple(own.adjustments))
 
@@ -139,6 +147,20 @@ def _listed_changes(mark: Mark, more: tuple[Award, ...]) -> tuple[Award, ...]:
         earlier = (Award(mark.adjustment, ADJUSTMENT),)
     changes = (*earlier, *more)
     return () if [change.text for change in changes] == [ADJUSTMENT] else changes
+
+
+def _extra_note(rules: Rules, most: float) -> str:
+    notes = [
+        f"{title} is extra credit: its {plural(points, 'mark')} can come on top of the "
+        f"{number(most)}."
+        for title, points in rules.extra_parts
+    ]
+    if credit := rules.settings.extra_credit:
+        highest = most + rules.extra_points + credit
+        notes.append(
+            f"With extra credit from staff, a mark can reach {number(highest)}."
+        )
+    return " ".join(notes)
 
 
 def _gone_items(verdict: StaffVerdict, rubric: Rubric) -> list[str]:

@@ -18,6 +18,7 @@ class Move:
     why: str
     at: str = ""  # when it was published
     last_edit: int = 0  # the journal's, at that time
+    work: str = ""  # the fingerprint of the work that it was then for
 
 
 @dataclass(frozen=True)

@@ -45,11 +45,12 @@ def move_of(policy: Policy, at: int) -> Move | None:
 def _reasons(policy: Policy, at: int, past: PastMark) -> Iterator[str]:
     entry, old, new = policy.entries[at], past.mark, policy.mark(at)
     if not is_same_work(policy.history.work_shown(entry), entry.work):
-        yield (
-            "Work was handed in."
-            if old.status is Status.MISSING
-            else "The work changed."
-        )
+        if old.status is Status.MISSING:
+            yield "Work was handed in."
+        elif any(move.work == entry.work for move in past.moves):
+            yield "The work went BACK to an earlier version. Is this an old download?"
+        else:
+            yield "The work changed."
         if old.raw is not None:
             yield from _figure("The checks' mark", old.raw, new.raw)
     elif old.raw != new.raw:
@@ -62,7 +63,13 @@ def _reasons(policy: Policy, at: int, past: PastMark) -> Iterator[str]:
     yield from _figure("The late penalty", old.penalty, new.penalty)
     if past.lost is not None and has_other_free_days(old, new):
         yield _free_days(policy, at)
-    yield from _figure("Staff's adjustment", old.adjustment, new.adjustment)
+    if new.is_manual:
+        if old.score != new.score or (past.lost is not None and not old.is_manual):
+            yield "Staff set the final mark."
+    elif old.is_manual:
+        yield "The final mark that staff set no longer counts."
+    else:
+        yield from _figure("Staff's adjustment", old.adjustment, new.adjustment)
     if past.lost is not None and old.bounds != new.bounds:
         yield from (f"{bound.text}." for bound in new.bounds)
     if new.status is Status.REVIEW and old.status is not Status.REVIEW:

@@ -67,7 +67,7 @@ class Policy:
         self._decisions, unused = self._enter(adjustments.rows, THE_REST)
         if not adjustments.rows and self.journal.last > known:
             unused.append(
-                "adjustments.csv is gone or has no rows, so what it said no longer counts. "
+                "adjustments.csv has no rows now, so what it said no longer counts. "
                 "History in grade review lists it all, and can undo this."
             )
         self._warnings[""] += unused
@@ -163,10 +163,10 @@ class Policy:
             settings = self.settings.of(name)
             rubric = edited(self.written_rubrics.get(name, {}), name, self.journal)
             parts = self._assignments[name].parts if name in self._assignments else {}
-            points = {key: part.points for key, part in parts.items()}
-            points |= {key: part.points for key, part in rubric.items()}
-            points[STUDENT_TESTS] = settings.student_tests
-            extra = sum(points.get(key, 0) for key in set(settings.extra_parts))
+            known = {key: (part.title, part.points) for key, part in parts.items()}
+            known |= {key: (part.title, part.points) for key, part in rubric.items()}
+            known[STUDENT_TESTS] = "The part for your tests", settings.student_tests
+            extra = tuple(known[key] for key in known if key in settings.extra_parts)
             self._rules[name] = Rules(settings, rubric, extra)
         return self._rules[name]
 

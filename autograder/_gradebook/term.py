@@ -68,7 +68,7 @@ class Term:
             text += f", with the weights {listed(weights)}"
         if self.drop_lowest:
             text += f", leaving out each student's lowest {self.drop_lowest}"
-        return f"{text}. Missing work counts as 0, and excused work is left out."
+        return f"{text}. Missing work counts as 0. Work that is excused, or has no mark yet, is left out."
 
 
 def term_of(policy: Policy, works: Iterable[TermWork]) -> Term:
@@ -90,14 +90,19 @@ def _row(
     works: dict[str, TermWork], weights: Mapping[str, float], drop: int, free_days: int
 ) -> TermRow:
     excused = {name for name, work in works.items() if work.is_excused}
+    undecided = {
+        name
+        for name, work in works.items()
+        if work.mark.score is None and work.mark.status is Status.REVIEW
+    }
     shares = {
         name: _share(works[name].mark) if name in works else 0
         for name, weight in weights.items()
-        if weight and name not in excused
+        if weight and name not in excused | undecided
     }
     # Of two equal marks, dropping the heavier one helps the student more.
     lowest_first = sorted(shares, key=lambda name: (shares[name], -weights[name]))
-    dropped = lowest_first[: min(drop, len(shares) - 1)]
+    dropped = lowest_first[: min(drop, max(len(shares) - 1, 0))]
     counted = lowest_first[len(dropped) :]
     total = None
     if counted:

@@ -23,6 +23,7 @@ from autograder._pipeline.opening import (
 )
 from autograder._pipeline.plan import Plan, SettingsFiles, settings_of
 from autograder._pipeline.publish import Published, Scope, publish
+from autograder._pipeline.staff_rows import read_rows
 from autograder._pipeline.store import UNKNOWN, Store
 from autograder._pipeline.summaries import Summaries
 from autograder._text import did_you_mean, listed
@@ -126,6 +127,7 @@ def _opened(folder: Path, dry_run: bool = False) -> Iterator[tuple[Store, Plan]]
     with store.locked():
         plan = last_plan(store)
         JournalFile(store.home).read(plan.last_edit)  # refused before anything changes
+        read_rows(store)
         with store.trial() if dry_run else nullcontext(store) as used:
             yield used, plan
 

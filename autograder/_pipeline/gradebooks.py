@@ -159,5 +159,5 @@ def _shared(holder: str, name: str, book: Gradebook, column: GradeColumn) -> Use
         )
     return UserError(
         f'{holder} and {name} would share the column "{column.title}" of '
-        f"{book.sheet.path}. Give --assignment {name} and another --column."
+        f"{book.sheet.path}. Give {name} a column of its own, with --column."
     )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from autograder._course.discovery import load_assignments
 from autograder._course.work import listing
-from autograder._gradebook import Policy, read_adjustments
+from autograder._gradebook import Policy
 from autograder._gradebook.gradebook import GradeColumn
 from autograder._gradebook.hand_marks import written_rubrics
 from autograder._gradebook.history import History, PastMark
@@ -16,11 +16,10 @@ from autograder._gradebook.term import Term, TermWork, term_of
 from autograder._pipeline.gradebooks import Gradebooks
 from autograder._pipeline.journal_file import JournalFile, JustSaved
 from autograder._pipeline.plan import Plan, SettingsFiles, settings_of
+from autograder._pipeline.staff_rows import back_up_rows, read_rows
 from autograder._pipeline.store import Store
 from autograder._pipeline.summaries import ResultSummary, Summaries
 from autograder._text import plural
-
-ADJUSTMENTS = "adjustments.csv"
 
 
 class Ledger:
@@ -42,7 +41,8 @@ class Ledger:
         graded = [each for each in course if each.name in begun]
         self.gradebooks = Gradebooks(store, plan, settings, graded, given_gradebook)
         self.attempts = list(summaries.read(course))
-        adjustments = read_adjustments(store.folder / ADJUSTMENTS)
+        adjustments = read_rows(store)
+        back_up_rows(store, adjustments)
         while True:
             # Like the policy's entries, but those go on to people who have no work.
             self.results = [_counting(each, journal) for each in self.attempts]

@@ -12,6 +12,7 @@ from autograder._course.work import folded
 from autograder._intake import HandIn
 from autograder._limits import Options
 from autograder._pipeline.arrivals import Queue
+from autograder._pipeline.later_work import later_work
 from autograder._pipeline.store import Store, data_digests
 from autograder._pipeline.variant_marking import mark_dealt
 from autograder._pipeline.workers import mark_all
@@ -27,6 +28,7 @@ class MarkingJob:
     options: Options
     checks: str  # a digest of both
     dealer: Dealer
+    last_attempt_counts: bool
 
 
 @dataclass(frozen=True)
@@ -34,9 +36,9 @@ class MarkingTally:
     submissions: int
     marked: int  # the rest had not changed, or had nothing to mark
     absent: dict[str, list[str]]  # by assignment: stored students who were not seen
-    recognised: list[
-        tuple[Path, str]
-    ]  # unrecognised results, and what they now are for
+    # Results that were not recognised before, and what their students' new work is for.
+    recognised: list[tuple[Path, str]]
+    kept: list[str]  # the students whose stored work is later than the download's
 
 
 def mark_download(
@@ -50,7 +52,7 @@ def mark_download(
     """Store a result for each hand-in. `before_saving` is called before each new mark."""
     done = itertools.count(1)
     seen: set[Path] = set()
-    recognised, attempts = [], store.attempts()
+    recognised, kept, attempts = [], [], store.attempts()
     places: dict[tuple[str, str, str], tuple[Path, tuple[str, ...]]] = {}
     marked = 0
     with ExitStack() as stack:
@@ -58,15 +60,21 @@ def mark_download(
         for found in download:
             submission, name = found.submission, found.submission.assignment
             seen.add(own := store.path(submission))
+            unknown = store.path(replace(submission, assignment=""))
+            if name and unknown.exists():
+                recognised.append((unknown, name))
+            others = attempts.get(store.name(own), [])
             if (
                 name
-                and (unknown := store.path(replace(submission, assignment=""))).exists()
+                and jobs[name].last_attempt_counts
+                and (later := later_work(found, store, others))
             ):
-                recognised.append((unknown, name))
+                found, submission = later, later.submission
+                kept.append(submission.student)
             works = {own: found} | {
                 store.attempt_path(w): HandIn(w) for w in found.others
             }
-            for path in set(attempts.get(store.name(own), ())) - works.keys():
+            for path in set(others) - works.keys():
                 path.unlink(missing_ok=True)
             for path, each in works.items():
                 work = (
@@ -106,7 +114,7 @@ def mark_download(
         if path.parent.name in absent and folded(store.name(path)) not in present:
             absent[path.parent.name].append(path.stem)
     recognised = [(path, name) for path, name in recognised if path not in seen]
-    return MarkingTally(len(seen), marked, absent, recognised)
+    return MarkingTally(len(seen), marked, absent, recognised, kept)
 
 
 def _unmarked(found: HandIn, job: MarkingJob | None) -> Result:

@@ -36,6 +36,10 @@ class AssignmentPlan:
     unfinished: int = 0  # how many submissions a run had, if it stopped half-way
     last_edit: int = 0  # the journal's, when this was published
 
+    @property
+    def attempt(self) -> str:
+        return str(self.flags.get("attempt", Flag("last")).value)
+
     def with_flags(self, given: Mapping[str, Any], written: Settings) -> Self:
         """Return this with the flags that are not None, and without outdated ones."""
         flags = _in_force(self.flags, written)

@@ -4,11 +4,12 @@ A publication is of some assignments. The others keep the marks and pages that t
 last published with, except where their free late days have changed.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
+from autograder._course.work import listing
 from autograder._feedback.class_report import class_report
 from autograder._feedback.render import render
 from autograder._gradebook import grades_csv
@@ -35,7 +36,7 @@ from autograder._pipeline.student_files import report_row_of, write_students
 from autograder._pipeline.summaries import Summaries
 from autograder._pipeline.uploads import write_uploads
 from autograder._records import Mark, Status
-from autograder._text import listed, plural
+from autograder._text import listed
 
 
 @dataclass(frozen=True)
@@ -151,7 +152,11 @@ def _marks(
         elif past or is_renewed or has_joined:
             move, log = move_of(policy, at), past.moves if past else ()
             if move:
-                log += (replace(move, at=now, last_edit=policy.journal.last),)
+                log += (
+                    replace(
+                        move, at=now, work=entry.work, last_edit=policy.journal.last
+                    ),
+                )
                 # A mark that stands is news if staff's decisions hide a new result.
                 was_rechecked = past and past.mark.raw != mark.raw
                 is_news = move.before != move.after or was_rechecked or not is_renewed
@@ -180,16 +185,17 @@ def _waiting(
     policy: Policy, marks: Mapping[int, PastMark], renewed: Collection[str]
 ) -> Iterator[str]:
     """Yield a note for each other assignment that has changes to publish."""
-    counts = Counter(
-        entry.assignment
-        for at, entry in enumerate(policy.entries)
-        if entry.assignment not in renewed
-        and (at not in marks or standing(marks[at].mark) != standing(policy.mark(at)))
-    )
-    for name, count in counts.items():
+    waiting = defaultdict(list)
+    for at, entry in enumerate(policy.entries):
+        shown = marks[at].mark if at in marks else None
+        if entry.assignment not in renewed and standing(shown) != standing(
+            policy.mark(at)
+        ):
+            waiting[entry.assignment].append(entry.student)
+    for name, students in waiting.items():
         yield (
-            f"{name} was left as it is, with {plural(count, 'changed mark')} not "
-            f"published. To see them, run: grade publish --assignment {name} --dry-run"
+            f"Changes in {name} are not published yet, for {listing(students)}. To see "
+            f"them, run: grade publish --assignment {name} --dry-run"
         )
 
 

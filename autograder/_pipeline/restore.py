@@ -9,17 +9,28 @@ from autograder._errors import UserError
 from autograder._pipeline.journal_file import JournalFile, Unsound
 from autograder._pipeline.opening import open_store, stored_plan
 from autograder._pipeline.plan import RECORD
+from autograder._pipeline.staff_rows import ADJUSTMENTS, is_lost, restore_rows
+from autograder._pipeline.store import Store
 from autograder._text import plural
 
 
 def restore(folder: Path, accept_loss: bool) -> str:
-    """Make the journal again from its copy, and return what to say of it."""
+    """Put back whatever is lost from its copy, and return what to say of it."""
     store = open_store(folder)
-    with store.locked(), TemporaryDirectory() as scratch:
+    with store.locked():
+        said = _restore_journal(store, accept_loss)
+        if is_lost(store):
+            restore_rows(store)
+            said = f"Restored {ADJUSTMENTS}. {said}"
+    return said
+
+
+def _restore_journal(store: Store, accept_loss: bool) -> str:
+    with TemporaryDirectory() as scratch:
         file, plan = JournalFile(store.home), stored_plan(store)
         try:
             whole = file.read(plan.last_edit)
-            return f"The journal is whole, with {plural(whole.last, 'edit')}. Nothing was done."
+            return f"The journal is whole, with {plural(whole.last, 'edit')}."
         except Unsound:
             found, markers = file.salvage()
         # An edit may rest on any before it, so those after a gap cannot be used.

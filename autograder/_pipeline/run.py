@@ -10,9 +10,9 @@ from typing import Any, Literal
 
 from autograder._course.assignment import Assignment
 from autograder._course.discovery import load_assignments
+from autograder._course.work import listing
 from autograder._errors import UserError
-from autograder._gradebook import ADJUSTMENTS_TEMPLATE, Settings, read_adjustments
-from autograder._gradebook.gradebook import Gradebook
+from autograder._gradebook import ADJUSTMENTS_TEMPLATE, Settings
 from autograder._gradebook.hand_marks import written_rubrics
 from autograder._gradebook.journal import Journal, Topic, work_key
 from autograder._gradebook.settings import program_path
@@ -22,7 +22,6 @@ from autograder._pipeline.arrivals import Arrivals
 from autograder._pipeline.fingerprints import digest, marked_with
 from autograder._pipeline.gradebooks import Gradebooks
 from autograder._pipeline.journal_file import JournalFile
-from autograder._pipeline.ledger import ADJUSTMENTS
 from autograder._pipeline.marking import MarkingJob, MarkingTally, mark_download
 from autograder._pipeline.opening import stored_plan, upgrade_history
 from autograder._pipeline.plan import (
@@ -33,6 +32,7 @@ from autograder._pipeline.plan import (
     settings_of,
 )
 from autograder._pipeline.publish import Published, Scope, publish
+from autograder._pipeline.staff_rows import ADJUSTMENTS, read_rows
 from autograder._pipeline.store import Store
 from autograder._text import listed
 from autograder._variants.dealer import dealer_for
@@ -101,7 +101,7 @@ def grade(
             stack.enter_context(store.locked())
         plan = replace(stored_plan(store), course=str(request.course.absolute()))
         journal = JournalFile(store.home).read(plan.last_edit)
-        read_adjustments(store.folder / ADJUSTMENTS)
+        read_rows(store)
         written_rubrics(course, request.settings)
         format, arrivals = stack.enter_context(_read(request, chosen, plan, store))
         touched = [each for each in course if each.name in arrivals.counts]
@@ -119,9 +119,7 @@ def grade(
         gradebooks = Gradebooks(store, plan, settings, begun, scope.given_gradebook)
         gradebooks.columns(names)
         jobs = {
-            each.name: _job(
-                each, settings, request.portable, gradebooks.books.get(each.name)
-            )
+            each.name: _job(each, plan, settings, request.portable, gradebooks)
             for each in touched
         }
         for job in list(jobs.values())[:1]:
@@ -155,6 +153,11 @@ def grade(
         _drop_recognised(tally, store, journal)
         published = publish(store, _finished(plan, arrivals, tally), scope, files)
     warnings = list(dict.fromkeys([*arrivals.warnings, *published.warnings]))
+    if tally.kept:
+        warnings.append(
+            f"This download lacks the later work of {listing(tally.kept)}, which still "
+            "counts. To go back to the earlier work, first use grade remove."
+        )
     return RunSummary(
         format,
         tally.submissions,
@@ -177,12 +180,8 @@ def _read(
         )
         with download, tempfile.TemporaryFile() as file:
             arrivals = Arrivals(download, store, file)
-            flags = (
-                plan.of(name).flags.get("attempt") for name in arrivals.counts if name
-            )
-            wanted = {
-                request.attempt or (flag.value if flag else "last") for flag in flags
-            }
+            names = filter(None, arrivals.counts)
+            wanted = {request.attempt or plan.of(name).attempt for name in names}
             if wanted <= {attempt}:
                 yield download.format, arrivals
                 return
@@ -219,16 +218,21 @@ def _planned(
 
 
 def _job(
-    assignment: Assignment, settings: Settings, portable: bool, roster: Gradebook | None
+    assignment: Assignment,
+    plan: Plan,
+    settings: Settings,
+    portable: bool,
+    gradebooks: Gradebooks,
 ) -> MarkingJob:
-    assignment = settings.applied_to(assignment)
-    options = settings.of(assignment.name).options(portable)
-    checks, dealer = marked_with(assignment, options), dealer_for(
-        assignment, settings, roster
-    )
+    name, assignment = assignment.name, settings.applied_to(assignment)
+    options = settings.of(name).options(portable)
+    checks = marked_with(assignment, options)
+    dealer = dealer_for(assignment, settings, gradebooks.books.get(name))
     if dealer.deal.count:  # work is compared with every variant that is dealt
         checks = digest(checks, dealer.deal.count)
-    return MarkingJob(assignment, options, checks, dealer)
+    return MarkingJob(
+        assignment, options, checks, dealer, plan.of(name).attempt == "last"
+    )
 
 
 def _unfinished(plan: Plan, arrivals: Arrivals, names: Iterable[str]) -> Plan:

@@ -10,7 +10,7 @@ import msgspec
 from autograder._pipeline.fingerprints import digest
 from autograder._records import Code, Result
 
-VERSION = 2
+VERSION = 3  # it only adds to version 2, which is read as it is
 
 
 @dataclass(frozen=True)

@@ -26,9 +26,10 @@ from autograder._gradebook.raw_marks import RawMark
 from autograder._gradebook.settings import FILE
 from autograder._pipeline.fingerprints import digest
 from autograder._pipeline.journal_file import JournalFile
-from autograder._pipeline.ledger import ADJUSTMENTS, Ledger
+from autograder._pipeline.ledger import Ledger
 from autograder._pipeline.opening import HISTORY, last_plan, open_history, open_store
 from autograder._pipeline.plan import RECORD
+from autograder._pipeline.staff_rows import ADJUSTMENTS
 from autograder._pipeline.stored_result import StoredResult
 from autograder._pipeline.summaries import Summaries
 from autograder._records import Mark, Status

@@ -305,7 +305,7 @@ def test_adjustments_csv_works_beside_it(markers):
     assert ann.student("Dee").send("keep").mark("Dee") == ("graded", 60)
     write(OUT, {"adjustments.csv": "student,mark\nCy Quill,lots"})
     assert "cell B2" in ann.open("/").text
-    (OUT / "adjustments.csv").unlink()
+    write(OUT, {"adjustments.csv": ""})
     assert ann.mark("Cy") == ("graded", 93)
 
 

@@ -18,6 +18,7 @@ from term_course import (
     feedback,
     grade,
     hand_in,
+    mend_the_hidden_check,
     scores,
     set_in_toml,
     staff,
@@ -184,7 +185,7 @@ def test_a_dry_run_makes_no_folder():
 def test_changes_to_another_assignment_wait_and_are_said():
     grade(everyone("hw1"))
     staff("ada,hw1,,-5")
-    assert "hw1 was left as it is, with 1 changed mark" in grade(everyone("hw2"))
+    assert "Changes in hw1 are not published yet, for ada" in grade(everyone("hw2"))
     assert "ada, hw1: 100 -> 95" in grade("publish", "--dry-run")
     assert scores("hw1")["ada"] == "100"
 
@@ -259,3 +260,19 @@ def test_a_deleted_settings_file_names_its_assignment():
         grade(everyone("hw2"))
     grade("publish", "--assignment", "hw1", "--settings", "grading.toml")
     assert "Read 4" in grade("week2")
+
+
+def test_an_old_download_regrades_a_resubmission_and_does_not_undo_it():
+    grade(everyone("hw1", ada=work("a")))
+    grade(hand_in("hw1", "again", ada=(work("d"), 1)))
+    mend_the_hidden_check("hw1")
+    assert "lacks the later work of ada" in grade("week1")
+    assert scores("hw1")["ada"] == "100"
+    grade("remove", "ada"), grade("week1")
+    assert scores("hw1")["ada"] == "60"
+
+
+def test_going_back_to_earlier_work_that_has_no_time_is_said():
+    for download, wrong in (("first", "a"), ("again", ""), ("first", "a")):
+        said = grade(write(Path(download), {"ada/hw1.py": work(wrong)}))
+    assert "100 -> 60. The work went BACK" in said

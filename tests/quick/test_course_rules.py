@@ -76,6 +76,7 @@ def test_an_extra_part_is_no_part_of_the_maximum():
     staff("ada,hw1,,,107")
     grade("publish")
     assert "Mark: 107 of 100" in feedback("hw1", "ada")
+    assert "bonus is extra credit: its 7 marks" in feedback("hw1", "ada")
 
 
 @pytest.mark.parametrize(
@@ -131,6 +132,16 @@ def test_the_term_leaves_out_the_excused_and_points_out_a_repeated_mistake():
     page = (OUT / "term.html").read_text("utf-8")
     assert "=Ada &lt;b&gt;" in page and 'href="staff/hw2/ada.html">60*' in page
     assert 'href="term.html"' in (OUT / "report.html").read_text("utf-8")
+
+
+def test_work_with_no_mark_yet_is_no_zero_in_the_total():
+    grade(hand_in("hw1", ada=work("a")))
+    pdf = write(Path("in"), {"Lab_ada_attempt_2026-02-09-12-00-00_a.pdf": "%PDF"})
+    grade(pdf, "--assignment", "hw2")
+    (ada,) = table(OUT / "term.csv")
+    assert (ada["total"], ada["status"]) == ("60", "needs review")
+    staff("ada,hw2,,,80")
+    assert "needs review -> 80. Staff set the final mark." in grade("publish")
 
 
 def entry(assignment, student, name="", **ids):

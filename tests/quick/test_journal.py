@@ -132,12 +132,18 @@ def test_rows_enter_once_and_leave_a_record(course):
     ]
 
 
-def test_a_deleted_file_is_said_and_its_rows_can_be_brought_back(course):
+def test_a_deleted_file_is_restored_and_an_emptied_one_can_be_undone(course):
     grade(everyone("hw1"))
     staff("ada,hw1,,-5")
     grade("publish")
     (OUT / "adjustments.csv").unlink()
-    assert "adjustments.csv is gone" in grade("publish")
+    for command in ("publish", "week1"):
+        with pytest.raises(UserError, match="adjustments.csv is missing"):
+            grade(command)
+    assert "Restored adjustments.csv" in grade("restore")
+    assert "No mark of hw1 moved" in grade("publish")
+    staff()
+    assert "adjustments.csv has no rows now" in grade("publish")
     session = Session(OUT)
     session.undo([session.journal.edits[2]], "Ann")
     assert "ada, hw1: 100 -> 95" in grade("publish")

@@ -188,7 +188,7 @@ def test_a_mark_in_the_first_releases_folder_is_tied_to_its_work():
 def test_a_newer_format_is_refused():
     run()
     path = OUT / "data/words/ada.json"
-    path.write_text(json.dumps({"version": 3}), "utf-8")
+    path.write_text(json.dumps({"version": 4}), "utf-8")
     with pytest.raises(UserError, match="newer cardlab"):
         run()
 
