@@ -395,6 +395,8 @@ class Mark:
     changes: tuple[Award, ...] = ()  # what `adjustment` is made of
     line_comments: tuple[LineComment, ...] = ()
     extra: float = 0  # how far above `max_score` the score may go
+    extra_note: str = ""  # says which marks are extra credit
+    is_manual: bool = False  # staff set the score, and `adjustment` is the difference
     bounds: tuple[Award, ...] = ()  # what kept the score from going too high or low
     free_days: int = 0  # the free late days that it uses
     free_days_before: int = 0  # how many the student had left for it

@@ -55,12 +55,16 @@ def mark_lines(mark: Mark) -> Iterator[str]:
         yield f"  Late penalty: -{number(mark.penalty)}"
     if mark.lateness:
         yield f"  {mark.lateness}"
-    if mark.adjustment or mark.changes:
-        sign = "+" if mark.adjustment > 0 else ""
+    sign = "+" if mark.adjustment > 0 else ""
+    if mark.is_manual:
+        yield f"  Staff set the final mark: {sign}{number(mark.adjustment)}"
+    elif mark.adjustment or mark.changes:
         yield f"  Adjusted by staff: {sign}{number(mark.adjustment)}"
         yield from _awards(mark.changes)
     for bound in mark.bounds:
         yield f"  {bound.text}: {'+' if bound.points > 0 else ''}{number(bound.points)}"
+    if mark.extra_note:
+        yield from wrap(mark.extra_note, "  ")
     if mark.comment:
         yield from wrap(f"Comment from staff: {mark.comment}")
     for remark in mark.line_comments:
