@@ -24,6 +24,7 @@ def build(
     *,
     write: bool,
     say: Callable[[str], None] = print,
+    with_goldens: bool = True,
 ) -> Iterator[Path]:
     """Yield each file that is out of date, having mended it if told to write."""
     for assignment in assignments:
@@ -44,7 +45,8 @@ def build(
             say(note)
         yield from _update(_starter(assignment), write)
         yield from _update(_from_parameters(assignment), write)
-        yield from _update(_goldens(assignment), write)
+        if with_goldens:
+            yield from _update(_goldens(assignment), write)
 
 
 def _has_changed_tests(assignment: Assignment) -> bool:

@@ -112,7 +112,8 @@ def pytest_configure(config: pytest.Config) -> None:
     config.option.maxfail = 0  # HeldReports does the stopping, without pytest's banner
     sandbox, goldens = Sandbox(Options(assignment.limits)), Goldens(assignment)
     config.add_cleanup(sandbox.__exit__)
-    sandbox.warm_up()
+    if not assignment.is_adopted:  # which has no checks of style
+        sandbox.warm_up()
     config.pluginmanager.register(CheckPlugin(goldens, secret=""))
     edited = [
         f"{name} has been changed, but the checks use the original. So does grading."

@@ -109,7 +109,9 @@ def adopt(
         write_new_folder(
             draft / "solutions" / name, {**material.own, **material.provided}
         )
-        list(build([assignment := load_assignment(folder)], write=True))
+        assignment = load_assignment(folder)
+        has_goldens = bool(found.cases) or is_replacing
+        list(build([assignment], write=True, with_goldens=has_goldens))
         proof = prove(assignment, sources, found, starter)
         if found.cases:
             found.notes += case_notes(assignment, choices.cases.seed)

@@ -34,6 +34,7 @@ def prove(
     """Raise UserError, which names the test, if the two runners disagree."""
 
     def run(scorer: Scorer) -> Proof:
+        scorer.record(public=False)  # which the solution must pass, as finally laid out
         prover = _Prover(scorer, sources, found)
         prover.fails(starter, "the starter", compare=True)
         proof = Proof()
@@ -63,8 +64,6 @@ class _Prover:
     def __init__(self, scorer: Scorer, sources: Sources, found: Survey) -> None:
         self.comparisons = 0
         self._scorer, self._sources, self._found = scorer, sources, found
-        if found.cases:
-            scorer.record(public=False)
 
     def fails(self, files: Mapping[str, str], subject: str, *, compare: bool) -> bool:
         """Return whether this version of the work fails any test or case."""
