@@ -62,7 +62,8 @@ def with_scorer(
         contextlib.redirect_stdout(chatter),
         contextlib.redirect_stderr(chatter),
     ):
-        sandbox.warm_up()
+        if not assignment.is_adopted:  # which has no checks of style
+            sandbox.warm_up()
         pytest.main(arguments, plugins=[CheckPlugin(goldens, options.secret), loop])
     if loop.error:
         raise loop.error
