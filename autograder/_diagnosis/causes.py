@@ -173,16 +173,20 @@ def _as_diagnosed(finding: Finding, hint: str, reader: Reader) -> Finding:
     shown = replace(finding, place=diagnosis.place, diagnosis=diagnosis)
     if diagnosis.place != finding.place:
         shown = replace(shown, clues=replace(shown.clues, is_placed=False))
+    # A check's hint is about the function that the check suspects.
+    function = diagnosis.place.function if diagnosis.place else ""
+    suspected = finding.place.function if finding.place else ""
+    is_elsewhere = function and suspected and function != suspected
+    is_explained = diagnosis.says and diagnosis.evidence in (
+        Evidence.SLIP,
+        Evidence.CALL,
+    )
+    if finding.rule == hint and is_elsewhere and is_explained and not finding.diff:
+        shown = replace(shown, rule="")
     if diagnosis.evidence is not Evidence.SLIP or not diagnosis.says:
         return shown
-    function = diagnosis.place.function if diagnosis.place else ""
     if finding.kind is Kind.UNFINISHED:
         summary = f"{function} still raises NotImplementedError."
         return replace(shown, kind=Kind.ERROR, summary=summary, rule="", exception="")
-    # The advice for an error is a guess, which the slip replaces. And a check's hint is
-    # about the function that the check suspects.
-    suspected = finding.place.function if finding.place else ""
-    is_off_topic = (
-        finding.rule == hint and suspected and function not in ("", suspected)
-    )
-    return replace(shown, rule="") if finding.code or is_off_topic else shown
+    # The advice for an error or a stop is a guess, which the slip replaces.
+    return replace(shown, rule="") if finding.code else shown

@@ -56,7 +56,7 @@ class PartSources:
         clues = replace(finding.clues, called=finding.clues.called or last_called)
         if place and function_lines(place, self.sources):
             # A check that ran nothing has read the source, and means the def itself.
-            is_placed = clues.is_placed or not calls
+            is_placed = clues.is_placed or (finding.kind is Kind.WRONG and not calls)
             clues = replace(clues, suspect=place.function, is_placed=is_placed)
         if not (place and (place.line or finding.kind is not Kind.WRONG)):
             names = [at, clues.called]

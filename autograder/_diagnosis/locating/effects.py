@@ -66,7 +66,7 @@ def _uses_result(statement: Statement, function: str) -> bool:
 
 
 def _look_changed(run: FailingRun) -> Iterator[OddCall]:
-    for function, call in run.calls[:-1]:
+    for function, call in run.calls:
         name = run.program.name(function)
         if call.changed and _ONLY_LOOKS.fullmatch(name):
             says = f"`{name}` changed `{call.changed[0]}`, though it should only look."

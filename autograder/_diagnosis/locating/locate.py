@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 
-from autograder._course.assignment import ADOPTED, Assignment
+from autograder._course.assignment import Assignment
 from autograder._diagnosis.causes import Cause, causes
 from autograder._diagnosis.locating.edit_search import TRIES, EditSearch
 from autograder._diagnosis.locating.failure import FailingRun
@@ -44,6 +44,7 @@ _MOST_CAUSES = 5
 _MOST_OTHERS = 3
 _MOST_COVERED = 40  # checks that are run again to see what they run
 _SAFE_TO_RERUN = (Code.NONE, Code.EXCEPTION, Code.CPU, Code.MEMORY, Code.OUTPUT)
+_CIRCUMSTANTIAL = (Evidence.COVERAGE, Evidence.CALL)
 _NO_PLACE = Diagnosis(None, Evidence.NONE)
 
 
@@ -74,7 +75,7 @@ class Locator:
     def _program(self) -> Program:
         python = {n: data for n, data in self._provided.items() if n.endswith(".py")}
         given = {name: data.decode(errors="replace") for name, data in python.items()}
-        patched = patched_names(self._assignment.checks / ADOPTED)
+        patched = patched_names(self._assignment.checks)
         return Program(self._sources, given, patched)
 
     @cached_property
@@ -264,7 +265,7 @@ class Locator:
             home = self._program.home((place.file, place.line))
             is_same_part = self._records[name].outcome.part == run.outcome.part
             is_elsewhere = own.place and own.place.function != place.function
-            stands_alone = is_elsewhere and own.evidence is not Evidence.COVERAGE
+            stands_alone = is_elsewhere and own.evidence not in _CIRCUMSTANTIAL
             is_on_the_way = (home if place.line else verdict.likeliest) in run.entered
             if is_same_part and is_on_the_way and not stands_alone:
                 return name

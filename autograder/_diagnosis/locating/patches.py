@@ -10,10 +10,11 @@ _PATCH = re.compile(
 
 
 @lru_cache(maxsize=16)
-def patched_names(tests: Path) -> frozenset[str]:
-    """Such as "random.randint", from the files under this folder."""
+def patched_names(checks: Path) -> frozenset[str]:
+    """Such as "random.randint", from the public files under this folder."""
     return frozenset(
         f"{owner}.{name}" if owner else name
-        for path in tests.rglob("*.py")
+        for path in checks.rglob("*.py")
+        if "hidden" not in path.relative_to(checks).as_posix().lower()
         for owner, name in _PATCH.findall(path.read_text("utf-8", "replace"))
     )

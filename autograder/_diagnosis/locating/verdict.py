@@ -142,7 +142,8 @@ class Verdict:
         edits = self._program.edits(against, self._wanted())
         later = filter(self._is_worth_a_try, edits)
         for edit in later:
-            if mends := self._search.mended_by(edit.change):
+            mends = self._search.mended_by(edit.change)
+            if mends and not self._makes_up_for_another(edit, mends):
                 edit, mends, rival = self._best(edit, mends, list(later))
                 self.change, self.mends = edit.change, mends
                 return self._of_edit(edit, mends, rival)
@@ -161,6 +162,13 @@ class Verdict:
         if edit.adds_a_line:
             return share < _ENOUGH_TO_NAME or self._has_later_causes
         return edit.odds <= _FAR_FETCHED
+
+    def _makes_up_for_another(self, edit: Edit, mends: tuple[str, ...]) -> bool:
+        """Whether it leaves alone a call that was seen to go wrong, and proves little."""
+        share = self._suspects.functions.get(self._program.home(edit.at), 1)
+        has_odd_call = self.likeliest and self._suspects.odd_call_of(self.likeliest)
+        is_weak = len(mends) < max(2, self._search.failures)
+        return bool(has_odd_call) and is_weak and share < 2 * _ENOUGH_WITH_AN_EDIT
 
     @property
     def _is_about_a_variable(self) -> bool:
@@ -212,6 +220,11 @@ class Verdict:
             return Diagnosis(None, Evidence.NONE, says, mends=mends)
         if edit.adds_a_line:
             return self.doubted(edit.at)
+        is_lone = len(mends) == 1 < self._search.failures
+        if is_lone and self._suspects.functions.get(home, 1) < _TOO_LITTLE_TO_EDIT:
+            return Diagnosis(
+                None, Evidence.NONE
+            )  # the edit and the other checks disagree
         if rival:
             return self._of_function(home, Evidence.REPAIR)
         checks = "this check" if len(mends) == 1 else f"{len(mends)} checks"

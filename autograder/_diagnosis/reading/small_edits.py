@@ -84,10 +84,11 @@ class SmallEdits:
             case ast.Constant(value=bool(value)):
                 yield 1.5, str(not value)
             case ast.Constant(value=int(value)):
-                yield from (
-                    (1.5 if value else 2.1, str(value + 1)),  # few write 0 by mistake
-                    (1.5 if value else 4, str(value - 1)),
-                )
+                # Few write 0 by mistake, or a number that the check itself speaks of.
+                is_meant = not value or (value > 2 and str(value) in self._numbers)
+                odds = 2.4 if is_meant else 1.5
+                yield odds, str(value + 1)
+                yield odds if value else 4, str(value - 1)
                 for number in self._numbers:
                     is_wanted = value > 2 and number in self._absent_numbers
                     yield 1.2 if is_wanted else 2.5, number

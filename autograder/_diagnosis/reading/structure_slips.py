@@ -311,6 +311,59 @@ def made_twice(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
                     )
 
 
+def copy_for_original(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
+    for node in file.nodes:
+        match node:
+            case ast.Call(
+                func=ast.Name(id=cls), args=[ast.Attribute(value=ast.Name(id=name)), *_]
+            ) if (cls in program.classes and name == cls.lower()):
+                yield Slip(
+                    node.lineno,
+                    "A copy is kept in place of the object that was given.",
+                    f"This makes a copy of `{name}`. A change to the copy does not reach "
+                    f"the `{name}` that was given, so use that one itself.",
+                    file.replaced(node, name),
+                    sure=False,
+                )
+
+
+def shared_by_all_objects(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
+    for node in _each(file, ast.Assign, ast.AnnAssign):
+        holder, value = file.parent[node], node.value
+        if isinstance(holder, ast.ClassDef) and _is_mutable(value, program):
+            line, where = node.lineno, "is in the class's body"
+            own = (
+                f"__import__('functools').cached_property(lambda _: {file.text(value)})"
+            )
+        elif isinstance(holder, ast.FunctionDef) and isinstance(value, ast.Name):
+            given = holder.args
+            defaults = zip(given.args[::-1], given.defaults[::-1], strict=False)
+            if not any(
+                a.arg == value.id and _is_mutable(d, program) for a, d in defaults
+            ):
+                continue
+            line, where = holder.lineno, "is a default argument"
+            own = f"__import__('copy').deepcopy({value.id})"
+        else:
+            continue
+        yield Slip(
+            line,
+            "All objects share one value.",
+            f"This value {where}, so it is made only once, and all objects share it. "
+            "Make a new one inside `__init__`.",
+            file.replaced(value, own),
+            sure=False,
+            explains=lambda finding: True,
+        )
+
+
+def _is_mutable(value: ast.expr | None, program: WholeProgram) -> bool:
+    match value:
+        case ast.Call(func=ast.Name(id=name), args=[]):
+            return name in (*program.classes, "list", "dict", "set", "deque")
+    return isinstance(value, ast.List | ast.Dict) and not any(names(value, ast.Load))
+
+
 def print_for_return(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
     for function in _each(file, ast.FunctionDef):
         inner = list(statements(function))
@@ -346,5 +399,7 @@ STRUCTURE_SLIPS = (
     stuck_loop,
     changed_while_looping,
     made_twice,
+    copy_for_original,
+    shared_by_all_objects,
     print_for_return,
 )
