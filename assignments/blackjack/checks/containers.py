@@ -27,6 +27,9 @@ def are_separate(student, kind, add):
     with student.aside():  # a len that raises has its own check
         size = len(first)
     if size is not None:
+        if len(first) != size:
+            rule = "len only looks: it leaves every item where it is."
+            student.fail("len changed the contents.", rule=rule, at="__len__")
         getattr(second, add)(30)
         assert len(first) == size, "Adding to one object changed another's length."
 
