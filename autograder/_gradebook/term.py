@@ -64,7 +64,9 @@ class Term:
         """A sentence that says how the totals were worked out."""
         text = "The total is the mean of the percentages"
         if len(set(self.weights.values())) > 1:
-            weights = (f"{name} {number(each)}" for name, each in self.weights.items())
+            weights = (
+                f"{number(each)} for {name}" for name, each in self.weights.items()
+            )
             text += f", with the weights {listed(weights)}"
         if self.drop_lowest:
             text += f", leaving out each student's lowest {self.drop_lowest}"

@@ -5,7 +5,6 @@ import io
 import re
 import warnings
 from collections.abc import Iterator
-from contextlib import closing
 from datetime import datetime, time
 from pathlib import Path
 from typing import Any
@@ -27,10 +26,15 @@ def sheets_as_csv(path: Path, data: bytes) -> list[str]:
                 raise UserError(f"{path} is over {_MOST_MB} MB. Save one sheet as CSV.")
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about styles, which are not used
-            book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            with closing(book):
-                shown = (s for s in book.worksheets if s.sheet_state == "visible")
-                return [_as_csv(list(_rows(path, sheet))) for sheet in shown]
+            values, formulas = (
+                load_workbook(io.BytesIO(data), read_only=True, data_only=data_only)
+                for data_only in (True, False)
+            )
+            return [
+                _as_csv(list(_rows(path, sheet, formulas[sheet.title])))
+                for sheet in values.worksheets
+                if sheet.sheet_state == "visible"
+            ]
     except UserError:
         raise
     except Exception:  # the library raises many kinds for a file that is not whole
@@ -40,10 +44,18 @@ def sheets_as_csv(path: Path, data: bytes) -> list[str]:
         ) from None
 
 
-def _rows(path: Path, sheet: Any) -> Iterator[list[str]]:
-    sheet.reset_dimensions()  # some programs write a wrong size
+def _rows(path: Path, sheet: Any, formulas: Any) -> Iterator[list[str]]:
+    for each in (sheet, formulas):
+        each.reset_dimensions()  # some programs write a wrong size
     cells = 0
-    for row in sheet.iter_rows():
+    for row, written in zip(sheet.iter_rows(), formulas.iter_rows(), strict=True):
+        for cell, source in zip(row, written, strict=True):
+            # Left blank, it could wipe a mark in the LMS.
+            if source.data_type == "f" and (cell.value, cell.data_type) == (None, "n"):
+                raise UserError(
+                    f"{path}, cell {source.coordinate}: the formula has no value yet. "
+                    "Open the file in a spreadsheet, and save it."
+                )
         if (cells := cells + len(row)) > _MOST_CELLS:
             raise UserError(f"{path} has over {_MOST_CELLS:,} cells. Save it as CSV.")
         texts = [_text(cell.value, cell.number_format or "") for cell in row]

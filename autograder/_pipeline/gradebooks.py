@@ -76,7 +76,10 @@ class Gradebooks:
             except UserError as error:
                 if name in needed:
                     raise
-                self.warnings[name] = f"{name} is in no gradebook to upload. {error}"
+                self.warnings[name] = (
+                    f"{name} is in no gradebook to upload, until you run grade publish "
+                    f"--assignment {name} --column TEXT. {error}"
+                )
         return columns
 
     def owners(self, worksheet: Gradebook) -> list[str]:

@@ -38,7 +38,11 @@ def write_uploads(
         return short_feedback(mark, causes.get((name, mark.student), ""), points)
 
     published = {mark.assignment for mark in marks.values()}
-    for file, book, names in _files(ledger, columns):
+    files = list(_files(ledger, columns))
+    for old in outputs.groups() - {file for file, _, _ in files}:
+        if old.startswith("upload/"):  # nothing keeps its marks up to date any more
+            outputs.write(old, {})
+    for file, book, names in files:
         if wanted.intersection(names):
             # Every published column is filled, since on Canvas a blank cell wipes a mark.
             data, lines = book.filled(

@@ -136,6 +136,11 @@ def change(id: str) -> AnyResponse:
         edits, why = edits_for(action, session, record)
         if not session.save(edits, visit.marker.name, why) and later:
             meanwhile += " So what you asked for is done already."
+        elif action == "comment" and typed("edit") and not edits[0].replaces:
+            meanwhile += (
+                " The comment that you edited had been changed or removed, so your words "
+                "were added as a new one. Remove whichever you do not want."
+            )
     return visit.done(f"/student/{id}{Selection.asked().query()}", meanwhile)
 
 

@@ -90,6 +90,7 @@ def test_the_second_releases_term_opens_whole(term):
         assert words in page
 
 
+@pytest.mark.exhaustive
 def test_the_second_releases_adopted_assignments_give_the_same_marks(term):
     for week, name in enumerate(("stats", "greet"), 1):
         flags = ["--gradebook", "export.csv", "--column", f"Week {week}", "--jobs", "1"]

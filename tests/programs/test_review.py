@@ -524,6 +524,7 @@ def test_comments_on_the_whole_work_are_all_kept_and_never_doubled(markers):
     raj.send("comment", text="Second.")
     ann.send("comment", text="First, reworded.", edit=first)
     ann.send("comment", text="From my other browser.", edit=first)
+    assert "added as a new one" in ann.text
     assert (
         ann.record("Cy").mark.comment
         == "First, reworded. Second. From my other browser."
@@ -643,3 +644,16 @@ def test_one_assignment_is_published_while_another_is_being_marked(markers):
     assert not uploaded()["Cy"]["Grade"]
     ann.send(assignment="twenty_one")
     assert uploaded()["Cy"]["Grade"] == "90"
+
+
+def test_two_markers_adjust_one_mistake_once(markers):
+    ann, raj = markers
+    path = re.search(r"/mistakes/\w+", ann.open("/mistakes").html)[0]
+    both = re.findall(r'name="student" value="(.*?)"', ann.open(path).html)
+    raj.open(path)
+    ann.send("adjustment", student=both, value=3, why="Unclear")
+    assert raj.send("adjustment", student=both, value=3, why="Unclear").status == 409
+    assert "Adjusted the mark by +3 (Ann)" in raj.open(path).text
+    assert (
+        raj.send("adjustment", student=both, value=3, why="Unclear").mark("Cy")[1] == 83
+    )

@@ -207,7 +207,10 @@ def test_a_run_that_was_stopped_is_said_until_it_is_finished(monkeypatch):
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="it kills a forked copy")
-@pytest.mark.parametrize("writes", [2, 3, 7, 12, 16])
+@pytest.mark.parametrize(
+    "writes",
+    [7, *(pytest.param(n, marks=pytest.mark.exhaustive) for n in (2, 3, 12, 16))],
+)
 def test_a_kill_while_publishing_leaves_no_false_notes(monkeypatch, writes):
     def write_then_die(*arguments):
         real(*arguments)
@@ -240,6 +243,7 @@ def test_an_older_export_is_said_before_it_is_uploaded():
         "publish", "--assignment", "hw1"
     )
     assert "older" not in grade("publish", "--gradebook", "export2.csv")
+    assert list(read_folder(OUT / "upload")) == ["export2.csv"]
 
 
 def test_results_from_windows_find_the_course_that_came_with_them(course):

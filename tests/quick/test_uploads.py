@@ -179,6 +179,8 @@ def test_a_workbook_that_is_unclear_or_broken_is_named():
     roster = [["username"], ["ada"]]
     workbook("two.xlsx", roster, [*roster, ["bo"]])
     write(Path(), {"cut.xlsx": Path("two.xlsx").read_bytes()[:900]})
-    for name, words in (("two.xlsx", "several sheets"), ("cut.xlsx", "is damaged")):
+    workbook("sum.xlsx", [["username", "mark"], ["ada", "=1+1"]])
+    problems = {"two": "several sheets", "cut": "is damaged", "sum": "B2: the formula"}
+    for name, words in problems.items():
         with pytest.raises(UserError, match=f"{name}.*{words}"):
-            grade(everyone("hw1"), "--gradebook", name)
+            grade(everyone("hw1"), "--gradebook", f"{name}.xlsx")

@@ -62,7 +62,10 @@ function swap(html, sent, body) {
   for (const [id, old] of drafts) {
     const isSame = (field) => field.name === old.name && (old.type !== "checkbox" || field.value === old.value);
     const field = formNamed(id) && fieldsOf(formNamed(id)).find(isSame);
-    if (field && isChanged(old)) Object.assign(field, { value: old.value, checked: old.checked });
+    // Of a comment that grew while it was being saved, only the new words are left to save.
+    const saved = old.form === sent && old.name === "text" ? body.get("text") : "";
+    const value = saved && old.value.startsWith(saved) ? old.value.slice(saved.length).trimStart() : old.value;
+    if (field && isChanged(old)) Object.assign(field, { value, checked: old.checked });
     if (old === focused) field?.focus({ preventScroll: true });
   }
   for (const [id, at] of scrolls) document.getElementById(id).scrollTop = at;
