@@ -71,6 +71,7 @@ GUESS = [
 FACTORS = ["N: «6»Factors: 1 2 3\n", "N: «4»Factors: 1 2\n"]
 GAIN = ["«7»«2»Profit: 5\n", "«2»«5»Deficit: 3\n"]
 TURNS = ["Take: «2»8 left. Take: «3»Done\n", "Take: «1»9 left. Take: «3»Done\nBye\n"]
+MEAL = ["Hour: «9»", "Hour: «12»lunch\n"]
 SPANISH = ["Edad: «20»Eres mayor de edad\n", "Edad: «9»Eres menor de edad\n"]
 
 # fmt: off
@@ -162,6 +163,10 @@ EDITS = [
     (GUESS, "Too high!", "That was too high.", "cosmetic wording"),
     (GUESS, "Too high!", "Too low!", "wrong answer"),
     (GUESS, "Too high!", "Go lower", "unsure wording"),
+    (GUESS, "Guess: «2»Too low!\nGuess: «5»Right!\n", "", "wrong missing line"),
+    (GUESS[:1], "Guess: «2»Too low!\nGuess: «5»Right!\n", "", "wrong missing line"),
+    (MEAL, "«9»", "«9»snack time\n", "unsure extra line"),
+    (MEAL, "«9»", "«9»Goodbye\n", "cosmetic extra line"),
     (FACTORS, "1 2 3", "[1, 2, 3]", "cosmetic punctuation"),
     (FACTORS, "1 2 3", "1 2 3 6", "wrong number"),
     (FACTORS, "1 2 3", "123", "wrong number"),
@@ -286,6 +291,32 @@ def test_no_cosmetic_change_hides_a_wrong_number(data):
     for _, old, new, _ in data.draw(st.lists(st.sampled_from(cosmetic), max_size=4)):
         text = text.replace(old, new)
     assert compare(COINS, text).kind is Kind.WRONG
+
+
+SCRAPS = st.lists(
+    st.sampled_from(
+        [
+            *"\n\n\r\t #*-$.,:?aA07é\u0301٣",
+            "«5»",
+            "«»",
+            "«a b»",
+            "Pay",
+            "1e999",
+            "not",
+            "\x1b[0m",
+        ]
+    ),
+    max_size=25,
+).map("".join)
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=150)
+@given(SCRAPS, SCRAPS, SCRAPS, st.sampled_from(Strictness))
+def test_no_output_breaks_the_comparison(one, other, actual, strictness):
+    """A check that raises keeps its marks."""
+    assert compare([one, other], one, strictness) is None
+    if found := compare([one, other], actual, strictness):
+        assert found.summary and all(map(in_words, found.differences))
 
 
 BASKET = "Basket 1:\n3 red apples   Cost: 12\n-----\nAnn pays more!\n"

@@ -70,6 +70,15 @@ class Cases:
             for line in case
         )
 
+    @cached_property
+    def may_end_with_a_result(self) -> bool:
+        """Whether some case prints a result after its last answer."""
+        return any(
+            line.answers_before == len(transcript.typed) and not self.is_fixed(line)
+            for transcript, case in zip(self._transcripts, self._results, strict=True)
+            for line in case
+        )
+
     def is_status(self, line: Line) -> bool:
         """Whether every case has such a line, and some repeat it between answers."""
         counts = self._counts[line.tokens.shape]

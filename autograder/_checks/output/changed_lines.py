@@ -243,9 +243,10 @@ class ChangedLine:
         labels = (
             s for s in self._cases.examples.values() if len(s.tokens.numbers) == count
         )
-        for other in self._rivals + (list(labels) if count else []):
+        rivals = {other.tokens.shape for other in self._rivals}
+        for other in [*self._rivals, *(labels if count else ())]:
             foreign, own = other.meanings - ours, ours - other.meanings
-            is_rival, is_whole = other in self._rivals, foreign <= said
+            is_rival, is_whole = other.tokens.shape in rivals, foreign <= said
             if foreign & said and not own & said:
                 is_plain = is_whole and is_rival and "not" not in said - other.meanings
                 yield Change.ANSWER, Weight.WRONG if is_plain else Weight.UNSURE

@@ -174,6 +174,9 @@ class OutputComparison:
         summary = summary_of([first.difference, *differences[1:]])
         if first.is_only_strict:
             summary = f"Line {first.rows[1] + 1} of your output differs."
+        is_a_value = self._rules.strictness is Strictness.WORDS and "\n" not in expected
+        if is_a_value and differences[0].weight is Weight.WRONG:
+            summary = "The text differs."
         if not actual.strip() and differences[0].weight is Weight.WRONG:
             summary = "There is no text at all."
         return Finding(

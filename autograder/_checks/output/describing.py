@@ -18,7 +18,7 @@ _LAYOUT = {
 _SUMMARIES = {
     Change.MISSING_LINE: "A line is missing from your output.",
     Change.EXTRA_LINE: "Your output has an extra line, which reads as a result.",
-    Change.NUMBER: "Your output has a wrong number, or lacks one.",
+    Change.NUMBER: "A line of your output has a wrong number, or too many or too few.",
     Change.ROUNDING: "A number in your output is rounded differently.",
     Change.NUMBER_FORMAT: "A number in your output has other leading zeros.",
     Change.ANSWER: "Your output gives a different answer.",
@@ -49,6 +49,8 @@ def summary_of(differences: Sequence[Difference]) -> str:
         return "Your program asks for more after the last answer."
     if first.change is Change.READING:
         return "Your program ends before it has read every answer."
+    if first.weight is Weight.UNSURE and first.change in (Change.NUMBER, Change.ANSWER):
+        return "A line of your output may give a different answer."
     if first.weight is not Weight.COSMETIC:
         return _SUMMARIES.get(first.change, "Your output differs.")
     layout = list(dict.fromkeys(_LAYOUT[each] for each in changes if each in _LAYOUT))

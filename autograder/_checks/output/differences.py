@@ -114,7 +114,7 @@ class _Comparison:
             return self._in_text(ours, theirs, art)
         if ours:
             return Change.MISSING_LINE, weigh_missing(
-                ours, self._expected, self._context
+                ours, self._expected, self._actual, self._context
             )
         assert theirs
         if theirs.has_text or theirs.is_prompt:

@@ -10,7 +10,9 @@ from autograder._checks.output.stray_prints import shapes
 from autograder._records import Weight
 
 
-def weigh_missing(line: Line, expected: Transcript, context: Context) -> Weight:
+def weigh_missing(
+    line: Line, expected: Transcript, actual: Transcript, context: Context
+) -> Weight:
     cases, has_numbers = context.cases, bool(line.tokens.numbers)
     is_opening = bool(expected.typed) and not line.answers_before
     if cases.is_fixed(line):
@@ -22,12 +24,13 @@ def weigh_missing(line: Line, expected: Transcript, context: Context) -> Weight:
     if is_opening and not cases.are_varied:
         return Weight.UNSURE if has_numbers else Weight.COSMETIC
     results = [other for other in expected.lines if not other.is_prompt]
-    if has_numbers or len(results) == 1:
+    has_stopped_early = line.answers_before > len(actual.typed)
+    if has_numbers or len(results) == 1 or has_stopped_early:
         return Weight.WRONG
     is_asked_again = line.answers_before < len(expected.typed)
     if is_asked_again and english.is_complaint(line.text):
         return Weight.UNSURE
-    return Weight.WRONG if cases.rivals(line) else Weight.UNSURE
+    return Weight.WRONG if cases.are_varied or cases.rivals(line) else Weight.UNSURE
 
 
 def weigh_extra(
@@ -52,6 +55,13 @@ def weigh_extra(
     if is_last and english.is_refusal(line.text) and not is_refused:
         return Weight.UNSURE
     if is_last and is_refused and _results_in(line, context):
+        return Weight.UNSURE
+    # To print nothing may be the answer.
+    is_silent = all(context.cases.is_fixed(ours) for ours, _ in pairs)
+    may_answer = context.cases.may_end_with_a_result and not english.is_courtesy(
+        line.text
+    )
+    if is_last and is_silent and may_answer:
         return Weight.UNSURE
     if english.is_complaint(line.text):
         return Weight.COSMETIC
@@ -85,7 +95,10 @@ def _as_a_known_result(
     is_second_answer = any(
         ours.tokens.shape == shape or known in cases.rivals(ours) for ours, _ in pairs
     )
-    if is_second_answer:
+    is_unasked = (
+        not pairs and cases.rivals(known) and not english.is_complaint(line.text)
+    )
+    if is_second_answer or is_unasked:
         return Weight.WRONG
     # A running total may be shown once more beside the last result.
     is_beside_a_result = any(ours.tokens.numbers for ours, _ in pairs)
