@@ -1,32 +1,23 @@
 """Add a diagnosis to the first few causes of a result."""
 
 import os
-from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import partial
 
-from autograder._course.assignment import Assignment
 from autograder._diagnosis.causes import Cause, causes
+from autograder._diagnosis.locating.checks import PublicChecks
 from autograder._diagnosis.locating.edit_search import TRIES, EditSearch
 from autograder._diagnosis.locating.failure import FailingRun
 from autograder._diagnosis.locating.moments import with_moments
-from autograder._diagnosis.locating.patches import patched_names
 from autograder._diagnosis.locating.reruns import (
-    Coverage,
     Record,
-    Reruns,
-    RunCheck,
-    Trace,
     last_session,
 )
-from autograder._diagnosis.locating.spectrum import Spectrum
 from autograder._diagnosis.locating.suspects import Suspects
 from autograder._diagnosis.locating.verdict import Verdict
 from autograder._diagnosis.raised import UNREADABLE
-from autograder._diagnosis.reading.program import Program
 from autograder._diagnosis.reading.syntax import syntax_slip
 from autograder._records import (
-    Code,
     Diagnosis,
     Evidence,
     Finding,
@@ -35,53 +26,22 @@ from autograder._records import (
     Place,
     Result,
 )
-from autograder._runner.child.messages import Step
-from autograder._runner.protocol import Runner
 from autograder._text import clip
 
 STRICT = "CARDLAB_STRICT"  # with this variable set, an exception here is not caught
 _MOST_CAUSES = 5
-_MOST_OTHERS = 3
-_MOST_COVERED = 40  # checks that are run again to see what they run
-_SAFE_TO_RERUN = (Code.NONE, Code.EXCEPTION, Code.CPU, Code.MEMORY, Code.OUTPUT)
 _CIRCUMSTANTIAL = (Evidence.COVERAGE, Evidence.CALL)
 _NO_PLACE = Diagnosis(None, Evidence.NONE)
 
 
 class Locator:
-    """For one submission. It leaves the runner with the student's own files loaded."""
+    """For one submission."""
 
-    def __init__(
-        self,
-        assignment: Assignment,
-        sources: Mapping[str, str],
-        records: Mapping[str, Record],
-        provided: Mapping[str, bytes],
-        runner: Runner,
-        reload: Callable[[], None],
-        run_check: RunCheck,
-    ) -> None:
-        """`records` are of the checks as they ran on the student's code alone."""
-        self._assignment, self._sources, self._provided = assignment, sources, provided
-        self._runner, self._reload, self._run_check = runner, reload, run_check
-        self._records = {n: r for n, r in records.items() if not r.outcome.hidden}
+    def __init__(self, checks: PublicChecks) -> None:
+        self._checks = checks
         self._tries: float = TRIES
-        self._found: dict[str, Diagnosis] = {}
-        self._mended: set[str] = set()  # by the changes that the reruns keep
-        self._coverage: dict[str, Coverage] = {}
+        self._found: dict[str, Diagnosis] = {}  # by the first check of each cause
         self._verdicts: dict[str, Verdict] = {}
-
-    @cached_property
-    def _program(self) -> Program:
-        python = {n: data for n, data in self._provided.items() if n.endswith(".py")}
-        given = {name: data.decode(errors="replace") for name, data in python.items()}
-        patched = patched_names(self._assignment.checks)
-        return Program(self._sources, given, patched)
-
-    @cached_property
-    def _reruns(self) -> Reruns:
-        self._reload()
-        return Reruns(self._runner, self._run_check)
 
     def diagnosed(self, result: Result) -> Result:
         found = [cause for cause in causes(result) if self._is_open_to_it(cause)]
@@ -96,10 +56,9 @@ class Locator:
         except Exception as error:  # the marks stand, with whatever was found so far
             if os.environ.get(STRICT):
                 raise
-            self._runner.restart()
             result = replace(result, diagnosis_error=clip(repr(error), 300))
         for cause in found:  # without evidence, the check's own guess is not shown
-            if cause.finding.kind is Kind.WRONG and not cause.finding.clues.is_placed:
+            if _has_a_guessed_place(cause.finding):
                 self._found.setdefault(cause.outcomes[0].check, _NO_PLACE)
         return replace(result, outcomes=tuple(map(self._told, result.outcomes)))
 
@@ -109,50 +68,55 @@ class Locator:
         return replace(outcome, finding=replace(outcome.finding, diagnosis=diagnosis))
 
     def _is_open_to_it(self, cause: Cause) -> bool:
-        finding, record = cause.finding, self._records.get(cause.outcomes[0].check)
+        finding, record = cause.finding, self._checks.records.get(
+            cause.outcomes[0].check
+        )
         if not (record and record.steps) or finding.refusal:
             return False
         return finding.kind is not Kind.OURS and not _is_about_a_line(finding)
 
     def _diagnose(self, cause: Cause, *, is_first: bool, is_last: bool) -> None:
         lead = cause.outcomes[0]
-        if lead.check in self._mended:
+        if lead.check in self._checks.mended:
             self._found[lead.check] = self._following(lead.check)
             return
-        record = self._records[lead.check]
+        record = self._checks.records[lead.check]
         if cause.finding.exception in UNREADABLE:
             self._found[lead.check] = self._syntax(cause.finding)
             return
-        if self._reruns.kept:  # see this fault as it is when alone
-            record = self._reruns.check(lead.check)
+        if self._checks.reruns.kept:  # see this fault as it is when alone
+            record = self._checks.reruns.check(lead.check)
         elif lead.beside:  # its own run shows only the other part's fault
             return
         if not (finding := record.outcome.finding):
             self._found[lead.check] = self._following(lead.check)
             return
-        steps, files = last_session(record), self._suspect_files(lead)
-        trace = self._trace(finding, steps, files)
-        run = FailingRun(lead, finding, self._program, trace, files)
+        run = self._checks.failing_run(record, finding)
         suspects = Suspects(
             run,
-            lambda: self._spectrum(lead, files),
-            lambda: self._other_runs(lead, files),
+            partial(self._checks.spectrum, run),
+            partial(self._checks.other_failing_runs, run),
         )
-        search = self._search(record, can_run=bool(trace.count))
+        search = self._search(record, can_run=bool(run.trace.count))
         verdict = Verdict(run, suspects, search, has_later_causes=not is_last)
         self._verdicts[lead.check] = verdict
         diagnosis = verdict.diagnosis()
         self._tries -= search.spent
         if earlier := self._explained_by(run, diagnosis):
-            self._found[lead.check] = replace(_NO_PLACE, follows=earlier)
+            # In another part it is a fault of its own, but its run cannot be trusted.
+            is_same_part = self._checks.records[earlier].outcome.part == lead.part
+            follows = earlier if is_same_part else ""
+            self._found[lead.check] = replace(_NO_PLACE, follows=follows)
             return
         if is_first:
             place = diagnosis.place or Place("")
             odd = suspects.odd_call_of((place.file, place.line))
-            diagnosis = with_moments(diagnosis, run, odd, steps, self._reruns)
+            diagnosis = with_moments(
+                diagnosis, run, odd, last_session(record), self._checks.reruns
+            )
         if verdict.change:
-            self._reruns.kept.append(verdict.change)
-            self._mended.update(verdict.mends)
+            self._checks.reruns.kept.append(verdict.change)
+            self._checks.mended.update(verdict.mends)
             if diagnosis.mends and is_first:
                 diagnosis = self._tried_on_waiting_checks(cause, diagnosis)
         self._found[lead.check] = diagnosis
@@ -165,88 +129,16 @@ class Locator:
 
     def _syntax(self, finding: Finding) -> Diagnosis:
         place = finding.place or Place("")
-        if found := syntax_slip(self._sources.get(place.file, ""), place.line):
+        if found := syntax_slip(self._checks.sources.get(place.file, ""), place.line):
             line, column, says = found
             return Diagnosis(Place(place.file, line), Evidence.SLIP, says, column)
         return Diagnosis(finding.place, Evidence.CRASH)
 
-    def _outcomes(self, part: str) -> dict[str, Outcome]:
-        """As they are with the changes that have been kept."""
-        found = {
-            n: r.outcome for n, r in self._records.items() if r.outcome.part == part
-        }
-        return {
-            name: replace(each, finding=None) if name in self._mended else each
-            for name, each in found.items()
-        }
-
-    def _suspect_files(self, lead: Outcome) -> set[str]:
-        """All but those of other parts whose own checks pass."""
-        parts = self._assignment.parts
-        if not (own := parts[lead.part].files):
-            return set(self._sources)
-        cleared = {
-            file
-            for name, part in parts.items()
-            if (outcomes := self._outcomes(name).values())
-            and not any(each.finding for each in outcomes)
-            for file in part.files
-        }
-        return self._sources.keys() - cleared | set(own)
-
-    def _trace(self, finding: Finding, steps: list[Step], files: set[str]) -> Trace:
-        """An empty one if the run is not worth repeating."""
-        trace = None
-        if finding.code in _SAFE_TO_RERUN and not self._is_unwritten(finding):
-            diff, until = finding.diff, tuple[str, ...]()
-            if diff and diff.actual_at < len(diff.actual):
-                until = diff.actual[: diff.actual_at + 1]
-            hangs = finding.kind is Kind.LIMIT
-            trace = self._reruns.trace(steps, files, until, hangs=hangs)
-        return trace or Trace(files, 0, 0, {}, 0, ())
-
-    def _is_unwritten(self, finding: Finding) -> bool:
-        return finding.kind is Kind.UNFINISHED or self._reruns.is_out_of_time
-
     def _search(self, record: Record, *, can_run: bool) -> EditSearch:
-        related = self._outcomes(record.outcome.part)
+        related = self._checks.outcomes(record.outcome.part)
         related[record.outcome.check] = record.outcome
         tries = self._tries if can_run else 0
-        return EditSearch(self._reruns, record, related, tries)
-
-    def _spectrum(self, lead: Outcome, files: Collection[str]) -> Spectrum:
-        outcomes = self._outcomes(lead.part)
-        passing: dict[str, Coverage] = {}
-        failing: dict[str, Coverage] = {}
-        by_distance = _nearest_first(list(outcomes), lead.check)
-        for name in by_distance[:_MOST_COVERED]:
-            finding = outcomes[name].finding
-            if finding and (
-                finding.code not in _SAFE_TO_RERUN or self._is_unwritten(finding)
-            ):
-                continue
-            if name not in self._coverage and not self._reruns.is_out_of_time:
-                # A failing check's earlier sessions went well, so only its last counts.
-                record = self._records[name]
-                steps = last_session(record) if finding else record.steps
-                hangs = finding is not None and finding.kind is Kind.LIMIT
-                steps = () if name in self._mended else steps
-                self._coverage[name] = self._reruns.coverage(
-                    name, steps, files, hangs=hangs
-                )
-            if coverage := self._coverage.get(name):
-                (failing if finding else passing)[name] = coverage
-        return Spectrum(passing, failing)
-
-    def _other_runs(self, lead: Outcome, files: set[str]) -> Iterator[FailingRun]:
-        """The simplest of the part's other failures."""
-        failing = self._spectrum(lead, files).failing
-        others = [name for name in failing if name != lead.check]
-        for name in sorted(others, key=lambda n: len(failing[n].lines))[:_MOST_OTHERS]:
-            record = self._records[name]
-            if finding := record.outcome.finding:
-                trace = self._trace(finding, last_session(record), files)
-                yield FailingRun(record.outcome, finding, self._program, trace, files)
+        return EditSearch(self._checks.reruns, record, related, tries)
 
     def _explained_by(self, run: FailingRun, own: Diagnosis) -> str:
         """An earlier cause that is not proved, and that may well be behind this one."""
@@ -255,19 +147,18 @@ class Locator:
         for name, earlier in self._found.items():
             verdict = self._verdicts.get(name)
             # An edit can pass one check by luck, and leave the fault where it was.
-            is_proved = earlier.mends and earlier.evidence is Evidence.SLIP
-            is_proved = (
-                is_proved or len(earlier.mends) > 1 or (earlier.mends and own.mends)
-            )
-            if not verdict or is_proved:
+            is_supported = earlier.evidence is Evidence.SLIP or own.mends
+            is_proved = len(earlier.mends) > 1 or (earlier.mends and is_supported)
+            part = self._checks.records[name].outcome.part
+            is_out_of_the_way = verdict and verdict.change and part != run.outcome.part
+            if not verdict or is_proved or is_out_of_the_way:
                 continue
             place = earlier.place or Place("")
-            home = self._program.home((place.file, place.line))
-            is_same_part = self._records[name].outcome.part == run.outcome.part
+            home = self._checks.program.home((place.file, place.line))
             is_elsewhere = own.place and own.place.function != place.function
             stands_alone = is_elsewhere and own.evidence not in _CIRCUMSTANTIAL
             is_on_the_way = (home if place.line else verdict.likeliest) in run.entered
-            if is_same_part and is_on_the_way and not stands_alone:
+            if is_on_the_way and not stands_alone:
                 return name
         return ""
 
@@ -276,12 +167,12 @@ class Locator:
         mends, still_fails = list(diagnosis.mends), list[str]()
         for outcome in cause.at_stake:
             name = outcome.check
-            if name not in mends and name in self._records:
-                if self._reruns.is_out_of_time:
+            if name not in mends and name in self._checks.records:
+                if self._checks.reruns.is_out_of_time:
                     break
-                fails = self._reruns.check(name).outcome.finding
+                fails = self._checks.reruns.check(name).outcome.finding
                 (still_fails if fails else mends).append(name)
-        self._mended.update(mends)
+        self._checks.mended.update(mends)
         return replace(diagnosis, mends=tuple(mends), still_fails=tuple(still_fails))
 
     def _doubt_partial_edits(self) -> None:
@@ -290,7 +181,7 @@ class Locator:
             if diagnosis.evidence is not Evidence.EDIT or not diagnosis.place:
                 continue
             at = diagnosis.place.file, diagnosis.place.line
-            outcomes = self._outcomes(self._records[name].outcome.part)
+            outcomes = self._checks.outcomes(self._checks.records[name].outcome.part)
             if any(
                 outcome.failed and self._may_run(other, at)
                 for other, outcome in outcomes.items()
@@ -302,14 +193,24 @@ class Locator:
 
     def _may_run(self, check: str, at: tuple[str, int]) -> bool:
         """Whether this failure may be about that line, and has no other explanation."""
-        finding, other = self._records[check].outcome.finding, self._found.get(check)
+        finding, other = self._checks.records[check].outcome.finding, self._found.get(
+            check
+        )
         if not finding or finding.kind is Kind.UNFINISHED:
             return False
-        home = self._program.home(at)
+        home = self._checks.program.home(at)
         if other and other.place:
-            return self._program.home((other.place.file, other.place.line)) == home
-        coverage = self._coverage.get(check)
+            return (
+                self._checks.program.home((other.place.file, other.place.line)) == home
+            )
+        coverage = self._checks.coverage.get(check)
         return coverage is None or at in coverage.lines
+
+
+def _has_a_guessed_place(finding: Finding) -> bool:
+    is_certain = finding.clues.is_placed or finding.kind is Kind.UNFINISHED
+    has_a_line = bool(finding.place and finding.place.line)
+    return has_a_line and not (is_certain or finding.frames)
 
 
 def _is_about_a_line(finding: Finding) -> bool:
@@ -320,8 +221,3 @@ def _is_about_a_line(finding: Finding) -> bool:
     stopped_at = finding.frames[-1] if finding.frames else Place("")
     is_where_it_stopped = (stopped_at.file, stopped_at.line) == (place.file, place.line)
     return not is_where_it_stopped and finding.kind is not Kind.LIMIT
-
-
-def _nearest_first(names: list[str], name: str) -> list[str]:
-    at = names.index(name)
-    return [each for _, each in sorted(enumerate(names), key=lambda p: abs(p[0] - at))]

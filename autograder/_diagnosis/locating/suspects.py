@@ -133,7 +133,9 @@ class Suspects:
 
     def _accepted_looks(self) -> set[Line]:
         calls = self._run.calls
-        looks = {f for f, c in calls[:-1] if c.returned != "None" and c.subject}
+        of_objects = [(f, c) for f, c in calls[:-1] if c.subject]
+        looks = {f for f, c in of_objects if c.returned != "None" or not c.arguments}
+        looks -= {odd.function for odd in self.odd_calls}
         acted = {f for f, c in calls if c.changed or c.changed_arguments}
         return looks - acted - {f for f, _ in calls[-1:]}
 

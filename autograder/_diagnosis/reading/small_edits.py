@@ -180,9 +180,11 @@ class SmallEdits:
             pool = {name for name in pool if not name.startswith("_")}
         near = _near(node.attr, pool)
         kin = self._kin(node.attr)
+        function = self._file.around(node, ast.FunctionDef)
         for other in sorted(pool - {node.attr}):
             if other in near or other in kin or is_self(node.value):
-                yield 2 if other in near else 3, start + other
+                is_namesake = function and function.name.endswith(other.lstrip("_"))
+                yield 1.5 if is_namesake else 2 if other in near else 3, start + other
         if not is_called and not is_self(node.value):
             yield 3, self._file.text(node.value)
         if not is_called and isinstance(node.ctx, ast.Load):
