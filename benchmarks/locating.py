@@ -76,7 +76,10 @@ def main() -> None:
             finding = found[0].finding
             evidence = finding.diagnosis.evidence if finding.diagnosis else "check"
             also = f" ({later.count(Aim.MISLED)} later)" if Aim.MISLED in later else ""
-            print(f"{first:15}{fault['name']}: {evidence}, {finding.place}{also}")
+            print(
+                f"{first:15}{fault['name']}: {evidence}, {finding.place}{also}",
+                flush=True,
+            )
             if result.diagnosis_error:
                 print(f"    Diagnosis raised {result.diagnosis_error}")
             if options.show:

@@ -254,6 +254,9 @@ def test_the_session_reproduces_a_fault_in_the_right_method(results, name, tmp_p
         MISTAKES[name].file,
         BLAMED[name],
     )
+    if BLAMED[name] == "shuffle":  # its checks replace rand(), as no beginner would
+        assert not finding.session
+        return
     files = results[name].submission.files | provided_files(BLACKJACK)
     write(tmp_path, files | {"session.txt": "\n".join(finding.session) + "\n"})
     run = python("-m", "doctest", "-v", "session.txt", cwd=tmp_path)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from autograder._diagnosis.locating.failure import FailingRun
 from autograder._diagnosis.reading.facts import Line, Statement
-from autograder._records import SLIPS, Diff
+from autograder._records import SLIPS, Change, Diff
 from autograder._text import differing_span
 
 _MOST_VALUES = 4  # in one print, for which it is quick to match each with its text
@@ -59,7 +59,7 @@ class WrongOutput:
         return [each for each in fits if best and fits[each] == best]
 
     @property
-    def _is_left_out(self) -> bool:
+    def is_left_out(self) -> bool:
         return bool(self._expected) and self._actual in ("", self._next_expected)
 
     @property
@@ -72,10 +72,13 @@ class WrongOutput:
     def wrong_print(self) -> Statement | None:
         """The print, if its own words are wrong and no other has the right ones."""
         printer = self._printer
-        if not printer or self._printed_at is None or self._is_left_out:
+        if not printer or self._printed_at is None or self.is_left_out:
             return None
         if printer.file not in self._run.files:
             return None
+        changes = [each.change for each in self._run.finding.differences[:1]]
+        if changes in ([Change.ROUNDING], [Change.NUMBER_FORMAT]):
+            return printer if _formats_a_number(printer) else None
         if self._should_print and printer not in self._should_print:
             is_extra = self._expected == self._next_actual
             is_bare = set(printer.calls) == {"print"} and not _fit(
@@ -96,7 +99,7 @@ class WrongOutput:
     def sources(self) -> set[Statement]:
         """The statements that the wrong line, or the lack of the right one, depends on."""
         index, printer = self._printed_at, self._printer
-        if index is not None and printer and self._expected and not self._is_left_out:
+        if index is not None and printer and self._expected and not self.is_left_out:
             has_no_words = not (self._should_print or _fit(printer, self._actual))
             is_a_print = self._steps[index].prints
             if printer in self._should_print or (has_no_words and is_a_print):
@@ -130,7 +133,7 @@ class WrongOutput:
         ran = {step.statement.home for step in steps}
         if alike := {each.home for each in self._best(_likeness)} & ran:
             return alike
-        if printer and not self._is_left_out:
+        if printer and not self.is_left_out:
             if printer.texts and self._actual.startswith(printer.texts[0].strip()):
                 return {printer.home}  # it printed this in place of the right line
             return {
@@ -282,6 +285,11 @@ def _likeness(statement: Statement, line: str) -> int:
 def _gives_text(statement: Statement) -> bool:
     is_yield = isinstance(getattr(statement.node, "value", None), ast.Yield)
     return is_yield or bool(_PRINTERS & {*statement.calls})
+
+
+def _formats_a_number(statement: Statement) -> bool:
+    specs = (getattr(node, "format_spec", None) for node in ast.walk(statement.node))
+    return any(specs) or "round" in statement.calls
 
 
 def _is_a_test(statement: Statement) -> bool:

@@ -135,7 +135,7 @@ class Suspects:
         calls = self._run.calls
         of_objects = [(f, c) for f, c in calls[:-1] if c.subject]
         looks = {f for f, c in of_objects if c.returned != "None" or not c.arguments}
-        looks -= {odd.function for odd in self.odd_calls}
+        looks -= {odd.function for odd in self.odd_calls} | self._singled_out()
         acted = {f for f, c in calls if c.changed or c.changed_arguments}
         return looks - acted - {f for f, _ in calls[-1:]}
 
@@ -156,7 +156,8 @@ class Suspects:
         run, finding = self._run, self._run.finding
         if finding.place and not finding.clues.suspect:
             yield [(finding.place.file, finding.place.line)], _FOR_THE_LAST_CALL
-        yield self._named_in_title(), _FOR_THE_CHECKS_TOPIC
+        if not self._singled_out():
+            yield self._named_in_title(), _FOR_THE_CHECKS_TOPIC
         is_its_own = finding.clues.sign is Sign.NOT_RAISED
         factor = _FOR_THE_CHECKS_SUSPECT if is_its_own else _FOR_THE_LAST_CALL
         yield run.functions_named(finding.clues.called), factor

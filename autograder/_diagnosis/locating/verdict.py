@@ -288,9 +288,23 @@ class Verdict:
         )
         return Diagnosis(None, Evidence.NONE, says)
 
+    def _where_printed(self) -> str:
+        finding = self._finding
+        if (
+            not (finding.diff and finding.place and finding.place.line)
+            or finding.frames
+        ):
+            return ""
+        output = self._suspects.output
+        if not output or output.is_left_out:
+            return ""
+        return (
+            f"Line {finding.place.line} printed it, but the fault may be before that."
+        )
+
     def _of_function(self, function: Line, evidence: Evidence) -> Diagnosis:
         if not function[1]:  # a script's own lines, or a constant
-            return Diagnosis(Place(function[0]), Evidence.NONE)
+            return Diagnosis(Place(function[0]), Evidence.NONE, self._where_printed())
         odd = self._suspects.odd_call_of(function)
         says = odd.says if odd else self._program.loose_end(function)
         tables = [
