@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -171,7 +172,8 @@ def test_a_hidden_failure_waits_and_its_detail_is_for_staff(root, landlock):
     )
     assert f"{shown} of {shown}" in results["output"]
     assert "failed" not in results["output"]
-    assert "leaked" in staff and "leaked" not in json.dumps(results)
+    secret = re.compile(r"leaked \d")  # the student's own line is shown
+    assert secret.search(staff) and not secret.search(json.dumps(results))
 
 
 def test_a_public_failure_is_explained_at_once(root, landlock):
