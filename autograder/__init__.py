@@ -1,4 +1,4 @@
-"""cardlab's API for writing checks. See docs/authors.md.
+"""cardlab's API for writing checks. See docs/reference/checks.md.
 
 These names and the `grade` command are the whole public surface. Every module whose
 name starts with an underscore is private.

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Run this checkout on Windows' own CPython, under Wine. See docs/windows.md.
+# Run this checkout on Windows' own CPython, under Wine. It needs Wine and micromamba.
 set -euo pipefail
 
 usage() {

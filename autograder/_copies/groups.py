@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from autograder._copies.fingerprint import Fingerprint, form_of
 
-# docs/reports.md says how these two did on public solutions.
+# docs/develop/measurements.md says how these two did on public solutions.
 _LEAST_SHARE = 0.8  # of the shorter program
 _LEAST_SIZE = 120  # of the unusual code that they share: about 20 lines
 _SMALLEST_CLASS = 10  # so that one or two others cannot make a step usual

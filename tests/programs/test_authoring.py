@@ -1,4 +1,4 @@
-"""Making a course and an assignment, by following docs/authors.md."""
+"""Making a course and an assignment, by following the tutorial."""
 
 import os
 import re
@@ -9,13 +9,13 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
+from manual import blocks, follow
 
 from autograder._files import read_folder
 
 REPOSITORY = Path(__file__).parents[2]
-GUIDE = (REPOSITORY / "docs/authors.md").read_text("utf-8").split("## Reference")[0]
-# A fenced block, and the file that is named above it, if any.
-BLOCKS = re.findall(r"^(?:`(\S+)`\n\n)?```(\w+)\n(.*?)^```", GUIDE, re.M | re.S)
+TUTORIAL = "write/tutorial.md"
+BLOCKS = blocks(TUTORIAL)
 
 
 def python(folder, *words, path=REPOSITORY):
@@ -48,62 +48,51 @@ def feedback(course, submission, out):
 
 
 @pytest.fixture(scope="module")
-def guide(tmp_path_factory):
+def my_course(tmp_path_factory):
     """The folder in which the guide has been followed."""
-    here = top = tmp_path_factory.mktemp("guide")
-    for name, language, text in BLOCKS:
-        if language == "diff":
-            edit(here / name, *(line[1:] for line in text.splitlines()))
-        elif name:
-            (here / name).write_text(text, "utf-8")
-        for line in text.splitlines() if language == "sh" else ():
-            match line.split():
-                case ["mkdir", folder]:
-                    (here / folder).mkdir()
-                case ["cd", folder]:
-                    here = (here / folder).resolve()
-                case ["grade", *words]:
-                    grade(here, *words)
-                case _:
-                    pytest.fail(f"Cannot run {line}")
-    return top
+    return follow(TUTORIAL, tmp_path_factory.mktemp("guide"))
 
 
 def test_the_guide_needs_under_60_lines_of_checks_and_settings():
-    texts = [text for name, _, text in BLOCKS if re.search(r"checks/|\.toml", name)]
-    assert len(texts) == 4
+    texts = [text for _, name, _, text in BLOCKS if re.search(r"checks/|\.toml", name)]
+    assert len(texts) == 6
     assert "".join(texts).count("\n") < 60
 
 
-def test_grade_and_the_handout_give_the_feedback_in_the_guide(guide, tmp_path):
-    course = guide / "my-course"
-    (marked,) = course.glob("results/feedback/guess/*.txt")
+def test_grade_and_the_handout_give_the_feedback_in_the_guide(my_course, tmp_path):
+    (marked,) = my_course.glob("results/feedback/guess/*.txt")
     assert "Mark: 100 of 100" in marked.read_text("utf-8")
-    work = shutil.copytree(course / "guess-handout", tmp_path / "work")
-    solution = (course / "solutions/guess/secret.py").read_text("utf-8")
+    work = shutil.copytree(my_course / "guess-handout", tmp_path / "work")
+    solution = (my_course / "solutions/guess/secret.py").read_text("utf-8")
     mistaken = re.sub(r" *###.*\n", "", solution).replace("guess <", "guess >")
     (work / "secret.py").write_text(mistaken, "utf-8")
-    shutil.copy(course / "solutions/guess/guess.py", work)
-    (quoted,) = [text for _, language, text in BLOCKS if language == "text"]
+    shutil.copy(my_course / "solutions/guess/guess.py", work)
+    (quoted,) = [text for *_, language, text in BLOCKS if language == "feedback"]
     assert quoted in python(work, "-m", "pytest", path="").stdout
-    text = feedback(course, work, tmp_path / "out")
+    text = feedback(my_course, work, tmp_path / "out")
     assert quoted in text and "Mark: 60 of 100" in text
 
 
-def test_only_staff_get_the_solution_and_the_hidden_check(guide):
-    course = guide / "my-course"
-    with ZipFile(course / "guess-gradescope.zip") as bundle:
+@pytest.mark.exhaustive
+def test_only_staff_get_the_solution_and_the_hidden_check(my_course):
+    grade(my_course, "gradescope", "guess")
+    grade(my_course, "nbgrader", "nbgrader-course")
+    with ZipFile(my_course / "guess-gradescope.zip") as bundle:
         gradescope = b"".join(map(bundle.read, bundle.namelist()))
-    (notebook,) = course.glob("nbgrader-course/source/guess/*.ipynb")
+    (notebook,) = my_course.glob("nbgrader-course/source/guess/*.ipynb")
     assert b"self._number = number" in notebook.read_bytes()
-    handout = b"".join(read_folder(course / "guess-handout").values())
+    handout = b"".join(read_folder(my_course / "guess-handout").values())
     for private in (b"self._number = number", b"test_unseen_games"):
         assert private in gradescope
         assert private not in handout
 
 
-def test_the_house_rule_is_carried_through(guide, tmp_path):
-    house = guide / "house"
+@pytest.mark.exhaustive
+def test_a_changed_rule_is_carried_through(tmp_path):
+    grade(tmp_path, "init", "house")
+    house = tmp_path / "house"
+    edit(house / "solutions/twenty_one/twenty_one.py", "return 11", "return 1")
+    grade(house, "build", "twenty_one")
     new, old = (course / "solutions/twenty_one" for course in (house, REPOSITORY))
     assert "Mark: 100 of 100" in feedback(house, new, tmp_path / "new")
     assert "your total rose by 11." in feedback(house, old, tmp_path / "old")

@@ -1,4 +1,4 @@
-"""Comparing with a model, on the checks of docs/models.md and a class with no links."""
+"""Comparing with a model, on the checks of docs/write/models.md and a class with no links."""
 
 import re
 
@@ -13,7 +13,7 @@ from autograder._limits import Options
 from autograder._pipeline.workers import mark_all
 from autograder._records import Kind, Submission
 
-PAGE = (ROOT / "docs/models.md").read_text("utf-8")
+PAGE = (ROOT / "docs/write/models.md").read_text("utf-8")
 STACK = """
 class Node:
     def __init__(self, data, next):

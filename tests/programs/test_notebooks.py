@@ -88,7 +88,7 @@ def drawn(picture):
 
 
 def test_the_lecturers_page_lists_all_five():
-    page = (ROOT / "docs/lecturers.md").read_text("utf-8")
+    page = (ROOT / "docs/teach/lectures.md").read_text("utf-8")
     assert [path.name in page for path in NOTEBOOKS] == [True] * 5
 
 

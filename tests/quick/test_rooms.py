@@ -1,4 +1,4 @@
-"""The package keeps to the plan in docs/architecture.md."""
+"""The package keeps to the plan in docs/develop/design.md."""
 
 import ast
 import re
@@ -10,7 +10,7 @@ TREES = {p: ast.parse(p.read_bytes()) for p in PACKAGE.rglob("*.py")}
 
 
 def test_imports_run_one_way():
-    page = (ROOT / "docs/architecture.md").read_text("utf-8")
+    page = (ROOT / "docs/develop/design.md").read_text("utf-8")
     rows = re.findall(r"(?m)^\| (`_\w+`[^|]*)\|", page)
     level = {name: n for n, row in enumerate(rows) for name in re.findall(r"_\w+", row)}
     wrong = {

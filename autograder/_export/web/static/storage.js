@@ -1,4 +1,4 @@
-// localStorage, which may be full or switched off. docs/browser.md lists the keys.
+// localStorage, which may be full or switched off. docs/develop/design.md lists the keys.
 import { site } from "./view.js";
 
 const FORMAT = 1;
