@@ -34,7 +34,9 @@ def test_the_page_of_settings_has_every_key_and_no_other():
         if "(TomlTable)" in source:
             import_module(".".join(path.relative_to(ROOT).with_suffix("").parts))
     text = prose(DOCS / "reference/settings.md").partition("## grades.csv")[0]
-    assert set(re.findall(r"`\[*([a-z_]+)\]*`", text)) - _NOT_FIELDS == keys_of(TomlTable)
+    assert set(re.findall(r"`\[*([a-z_]+)\]*`", text)) - _NOT_FIELDS == keys_of(
+        TomlTable
+    )
 
 
 def test_each_message_in_troubleshooting_is_one_that_cardlab_has():
@@ -51,7 +53,9 @@ def test_its_links_lead_somewhere(page):
         assert target.is_file()
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", prose(target).lower())
-            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+            assert anchor in [
+                re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings
+            ]
 
 
 def test_the_readme_leads_to_every_page():
