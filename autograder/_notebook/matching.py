@@ -197,4 +197,5 @@ def resemblance(source: Source, theirs: Sequence[Cell]) -> float:
 
 def _landmarks(cells: Sequence[Cell]) -> set[object]:
     given = [cell for cell in cells if cell.text.strip() and not cell.label.solution]
-    return {*map(_words, given), *(cell.label.grade_id for cell in cells)} - {""}
+    labels = (cell.label.grade_id for cell in cells)
+    return {*map(_words, given), *filter(None, labels)}

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from kit import grade, rows
+from moodle_class import serving
 from notebook_course import (
     CELLS,
     FILES,
@@ -20,6 +21,7 @@ from notebook_course import (
     test,
     write_source,
 )
+from web_kit import chromium
 
 from autograder._authoring.build import build
 from autograder._authoring.from_nbgrader import drafting, material, proving
@@ -368,19 +370,38 @@ PLOTS = [
 
 
 @pytest.mark.exhaustive
-def test_tables_and_plots_come_out_as_in_jupyter(tmp_path):
+def test_a_marker_sees_tables_and_plots_and_nothing_of_the_students_runs(tmp_path):
     pytest.importorskip("pandas")
-    write_source(
-        tmp_path, {"lab.ipynb": notebook(*PLOTS), "marks.csv": "mark\n4\n8\n"}, ""
-    )
+    cells = [*PLOTS, by_hand("why", 1, "It is $\\bar{x}$.")]
+    files = {"lab.ipynb": notebook(*cells), "marks.csv": "mark\n4\n8\n"}
+    write_source(tmp_path, files, "")
     adopt(tmp_path)
-    with notebook_scorer(load_assignments(tmp_path)[0], Options()) as scorer:
-        result = scorer.mark(
-            Submission("", "lab", data={"lab.ipynb": as_bytes(Work(PLOTS).text)})
+    svg = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9" onload="alert(3)"/>'
+    work = Work(cells).write("why", f"It is $\\frac{{\\sum x_i}}{{n}}$. {HOSTILE}")
+    work.add(
+        f"from IPython.display import *\ndisplay(SVG({svg!r}), HTML({HOSTILE!r}), Javascript('alert(4)'))",
+        "why",
+    )
+    write_new_folder(
+        tmp_path / "in", {"ada/lab.ipynb": work.text, "bo/lab.ipynb": work.text}
+    )
+    run.grade(run.RunRequest(tmp_path / "in", tmp_path / "out", tmp_path, Settings()))
+    with (
+        serving(tmp_path / "out", "--marker", "Ann") as (_, links),
+        chromium() as browser,
+    ):
+        page, dialogs = browser.new_page(viewport={"width": 1400, "height": 1700}), []
+        page.on("dialog", lambda dialog: dialogs.append(dialog.dismiss()))
+        page.goto(links["Ann"])
+        page.click(".who a")
+        page.click("#cell-lab-chart footer button")
+        page.wait_for_selector("#score b:text-is('3')")
+        widths = page.eval_on_selector_all(
+            ".outputs > img", "all => all.map(i => i.naturalWidth)"
         )
-    media = [[output.media for output in each.outputs] for each in result.cells]
-    assert media == [[], ["text/html"], [], ["image/png", "image/png"]]
-    assert result.score == 1 and result.cells[3].outputs[0].image.startswith(b"\x89PNG")
+        assert len(widths) == 3 and min(widths[:2]) > 200 and widths[2] == 9
+        assert page.inner_text(".outputs table").split() == ["mark", "0", "4", "1", "8"]
+        assert page.is_visible("#cell-lab-why mfrac") and not dialogs
 
 
 needs_nbgrader = pytest.mark.skipif(not has_nbgrader(), reason="needs nbgrader")

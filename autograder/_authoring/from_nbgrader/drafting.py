@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from importlib.metadata import packages_distributions
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -57,16 +58,12 @@ def draft_assignment(
     files = {n: data for n, data in material.beside.items() if not reasons[n]}
     packages, missing = _packages(sources, files)
     packages = sorted({*packages, *material.old.get("packages", ())})
-    try:
-        found = _sorted(name, material, files, packages)
-    except UserError as error:
-        advice = (
-            f"\nNot installed here, but imported: {listed(missing)}." if missing else ""
-        )
-        raise UserError(f"{error}{advice}") from None
+    with _naming(missing):
+        found = _sorted(name, material, files, packages) if files else Sorted()
     assignment = _write(draft, name, material, found, packages)
     with notebook_scorer(assignment, Options()) as scorer:
-        scorer.require_solution_passes()
+        with _naming(missing):
+            scorer.require_solution_passes()
         trial = try_tests(assignment, scorer)
         warnings = list(_public_tests_that_fail(scorer))
     fates = {
@@ -82,6 +79,19 @@ def draft_assignment(
     return fates, findings
 
 
+@contextmanager
+def _naming(missing: list[str]) -> Iterator[None]:
+    """If the solution fails, a package that is not installed is the likely cause."""
+    try:
+        yield
+    except UserError as error:
+        if not missing:
+            raise
+        raise UserError(
+            f"{error}\nNot installed here, but imported: {listed(missing)}."
+        ) from None
+
+
 def _sorted(
     name: str, material: Material, files: Mapping[str, bytes], packages: list[str]
 ) -> Sorted:
@@ -91,8 +101,6 @@ def _sorted(
         assignment = _write(Path(folder), name, material, everything, packages)
         with notebook_scorer(assignment, Options()) as scorer:
             scorer.require_solution_passes()
-            if not files:
-                return everything
             public, every = (
                 {
                     f

@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 
 from IPython.core.error import StdinNotImplementedError
 
-from ..messages import CellReport, CellToRun
+from ..messages import CellReport, CellToRun, TestFacts
 from ..suites.forgeries import always_equal
 from ..suites.progress import Progress
 from .compared import COMPARING, NOTE, Compared
@@ -31,10 +31,11 @@ def warm_up(*modules: str) -> None:
         with contextlib.suppress(Exception):  # a notebook that needs it will meet this
             import_module(name)
     GUARDED.extend(sys.modules[name] for name in _JUDGING if name in sys.modules)
-    SHELL.display_formatter.format([0])
+    formatter: Any = SHELL.display_formatter
+    formatter.format([0])
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         with contextlib.suppress(Exception):  # a notebook that draws will meet this
-            SHELL.display_formatter.format(pyplot.subplots()[0])
+            formatter.format(pyplot.subplots()[0])
             pyplot.close("all")
 
 
@@ -61,7 +62,9 @@ def run(progress: Progress) -> None:
                 error, compared.facts(error, path), as_is=not cell["is_test"]
             )
         report["outputs"] = OUTPUTS.take()
-        progress.ended(name, "passed" if error is None else "failed", dict, cell=report)
+        progress.ended(
+            name, "passed" if error is None else "failed", TestFacts, cell=report
+        )
 
 
 class _Reader(ast.NodeTransformer):

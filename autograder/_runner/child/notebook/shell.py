@@ -68,6 +68,7 @@ class _Publisher(DisplayPublisher):
 class Shell(InteractiveShell):
     """It keeps a cell's first exception, and spends no time on drawing a traceback."""
 
+    compile: _Compiler
     error: BaseException | None = None
     on_command: Callable[[str], None]
     _blank_lines = 0
@@ -77,13 +78,15 @@ class Shell(InteractiveShell):
         self.error, self.compile.cell_path = None, path
         # IPython drops these, which would change the number of every line.
         self._blank_lines = text[: len(text) - len(text.lstrip())].count("\n")
-        result = self.run_cell(text, store_history=True)
+        run_cell: Callable[..., Any] = self.run_cell
+        result = run_cell(text, store_history=True)
         if error := result.error_before_exec or result.error_in_exec:
             self.keep(error)
 
     def transform_cell(self, raw_cell: str) -> str:
         blank_lines, self._blank_lines = self._blank_lines, 0
-        return "\n" * blank_lines + super().transform_cell(raw_cell)
+        transform: Callable[[str], str] = super().transform_cell
+        return "\n" * blank_lines + transform(raw_cell)
 
     def keep(self, error: BaseException | None) -> None:
         if error is not None and self.error is None:
@@ -96,7 +99,7 @@ class Shell(InteractiveShell):
     def showsyntaxerror(self, *args: Any, **kwargs: Any) -> None:
         self.keep(sys.exception())
 
-    def _format_exception_for_storage(self, exception: BaseException) -> Any:
+    def _format_exception_for_storage(self, *args: Any, **kwargs: Any) -> Any:
         return {}
 
     def _tee(self, channel: str) -> Any:
@@ -114,7 +117,7 @@ class Shell(InteractiveShell):
     def ask_exit(self) -> None:
         raise SystemExit
 
-    def system(self, cmd: str) -> None:  # type: ignore[override]
+    def system(self, cmd: str) -> None:
         """A line like !ls is not run. The rest of its cell is, as if it had failed."""
         if not _INSTALLS.fullmatch(cmd.strip()):
             self.on_command(cmd)
