@@ -132,15 +132,15 @@ def test_the_zip_has_its_scripts_one_assignment_and_the_settings(bundle):
 def test_it_installs_the_handouts_black_and_what_the_grader_needs(bundle):
     project = tomllib.loads((REPOSITORY / "pyproject.toml").read_text("utf-8"))
     needed = ("chardet", "msgspec", "dateutil", "vermin", "jinja2", "linux")
+    needed += ("gradescope-utils",)
     more = [
         d.split(";")[0]
         for d in project["project"]["dependencies"]
         if any(word in d for word in needed)
     ]
-    assert (
-        bundle.read("requirements.txt").decode().split()
-        == requirements(ASSIGNMENTS["twenty_one"]).split() + more
-    )
+    installed = bundle.read("requirements.txt").decode().split()
+    handouts = requirements(ASSIGNMENTS["twenty_one"]).split()
+    assert sorted(installed) == sorted(handouts + more)
 
 
 def test_correct_work_gets_100_from_among_folders_that_look_like_a_class(
