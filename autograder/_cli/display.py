@@ -13,8 +13,9 @@ from rich.table import Table
 from autograder._cli.common import how_to_review
 from autograder._gradebook.final_mark import UNMARKED
 from autograder._gradebook.history import Move
+from autograder._pipeline.preparing import RunRequest
 from autograder._pipeline.publish import Published
-from autograder._pipeline.run import RunRequest, RunSummary
+from autograder._pipeline.run import RunSummary
 from autograder._records import Mark, Status
 from autograder._text import clip, listed, number, plural, printable
 

@@ -20,7 +20,8 @@ from autograder._errors import UserError
 from autograder._limits import Limits, Options
 
 if TYPE_CHECKING:
-    from autograder._pipeline.run import RunRequest, RunSummary
+    from autograder._pipeline.preparing import RunRequest
+    from autograder._pipeline.run import RunSummary
 
 _POSITIVE = click.IntRange(min=1)
 
@@ -104,7 +105,7 @@ def run(settings: Path | None, **options: Any) -> None:
     """
     from autograder._cli import display
     from autograder._course.discovery import find_course
-    from autograder._pipeline.run import RunRequest
+    from autograder._pipeline.preparing import RunRequest
 
     limits = {name: options.pop(name) for name in vars(Limits())}
     request = RunRequest(
@@ -127,7 +128,7 @@ def demo(out: Path) -> None:
     from autograder._cli import display
     from autograder._export.web.site import write_site
     from autograder._gradebook import Settings
-    from autograder._pipeline.run import RunRequest
+    from autograder._pipeline.preparing import RunRequest
 
     assignments = assignments_named(None)
     write_class(assignments, out)
