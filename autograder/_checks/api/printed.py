@@ -42,6 +42,7 @@ class OutputCheck:
         if expected is None:
             expected = self._golden(actual)
         text = as_seen(expected)
+        self.expected: Transcript
         if self.case:
             self.expected = Transcript(text, tuple(self.case.typed))
         else:

@@ -5,22 +5,15 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from autograder._checks.output import english
+from autograder._checks.output.changed_numbers import UNITS, ChangedNumbers, Verdict
 from autograder._checks.output.context import Context
 from autograder._checks.output.lines import Line
 from autograder._checks.output.numbers import (
-    are_equal,
-    change_in,
-    leading_zeros,
     same_text,
-    value,
 )
-from autograder._checks.output.tokens import ANY_NUMBER, Token
 from autograder._records import Change, Weight
 
-Verdict = tuple[Change, Weight]
 _REWORDED = Change.WORDING, Weight.COSMETIC  # it costs more than any layout
-_UNITS = re.compile("[$€£%]")
-_SIGNED_DIGITS = re.compile(r"-?\d+")
 
 
 class ChangedLine:
@@ -51,90 +44,18 @@ class ChangedLine:
         )
 
     def _numbers(self) -> Iterator[Verdict]:
-        ours, theirs = self._ours.tokens.numbers, self._theirs.tokens.numbers
-        if (
-            self._are_both_refusals
-            and self._ours.tokens.shape != self._theirs.tokens.shape
-        ):
-            return
-        digits = [_SIGNED_DIGITS.findall(" ".join(each)) for each in (ours, theirs)]
-        if len(ours) == len(theirs):
-            is_reordered = ours != theirs and sorted(ours) == sorted(theirs)
-            if is_reordered:
-                yield Change.ORDER, Weight.WRONG
-            for pair in zip(ours, theirs, strict=True):
-                yield from self._one_number(*pair)
-        elif digits[0] == digits[1]:  # a comma may be a decimal point, or part a list
-            yield Change.NUMBER, Weight.UNSURE
-        elif len(ours) < len(theirs):
-            yield self._added_numbers()
-        else:
-            yield self._dropped_numbers()
-
-    def _one_number(self, ours: str, theirs: str) -> Iterator[Verdict]:
-        if are_equal(ours, theirs, self._context.tolerance):
-            return
-        change = change_in(ours, theirs)
-        if change is Change.NUMBER:
-            yield change, Weight.WRONG
-        elif change is Change.ROUNDING or leading_zeros(ours) != leading_zeros(theirs):
-            yield change, Weight.UNSURE
-        elif _UNITS.sub("", ours) != _UNITS.sub("", theirs):
-            yield change, Weight.COSMETIC
-
-    def _added_numbers(self) -> Verdict:
-        ours, theirs, context = self._ours, self._theirs, self._context
-        added = self._surplus(theirs, ours)
-        if added is None or (
-            ours.tokens.words == theirs.tokens.words and _has_list(theirs)
-        ):
-            return Change.NUMBER, Weight.WRONG
-        # To repeat the input is harmless, unless the answer is to be picked from it.
-        is_picked = any(map(context.is_given, _number_tokens(ours)))
-        is_echo = all(map(context.is_given, added)) and not is_picked
-        is_title = self._cases.is_fixed(ours) and not ours.tokens.numbers
-        is_harmless = (is_echo and not _has_list(theirs)) or is_title
-        return Change.WORDING, Weight.COSMETIC if is_harmless else Weight.UNSURE
-
-    def _dropped_numbers(self) -> Verdict:
-        ours, theirs, context = self._ours, self._theirs, self._context
-        dropped = self._surplus(ours, theirs)
-        if self._cases.is_fixed(ours) and not (
-            ours.answers_before or theirs.tokens.numbers
-        ):
-            return Change.WORDING, Weight.COSMETIC
-        if dropped is None or not all(map(context.is_given, dropped)):
-            return Change.NUMBER, Weight.WRONG
-        has_result = bool(self._answer_words - {"none"}) and bool(self._rivals)
-        has_result |= not all(map(context.is_given, _number_tokens(theirs)))
-        if has_result and not _has_list(ours):
-            return Change.WORDING, Weight.COSMETIC
-        if (
-            has_result
-            and ours.tokens.words != theirs.tokens.words
-            or ours.tokens.symbols
-        ):
-            return Change.WORDING, Weight.UNSURE
-        return Change.NUMBER, Weight.WRONG
-
-    def _surplus(self, longer: Line, shorter: Line) -> list[Token] | None:
-        """The numbers that only the longer has. None unless it has all the other's, in order."""
-        wanted, surplus = list(shorter.tokens.numbers), []
-        for token in _number_tokens(longer):
-            if wanted and (
-                value(wanted[0]) == value(token.text)
-                or are_equal(wanted[0], token.text, self._context.tolerance)
-            ):
-                del wanted[0]
-            else:
-                surplus.append(token)
-        return None if wanted else surplus
+        ours, theirs = self._ours, self._theirs
+        if ours.tokens.shape == theirs.tokens.shape or not self._are_both_refusals:
+            has_answer_word = bool(self._answer_words and self._rivals)
+            yield from ChangedNumbers(
+                ours, theirs, self._context, has_answer_word
+            ).verdicts()
 
     def _symbols(self) -> Iterator[Verdict]:
         ours, theirs = self._ours.tokens, self._theirs.tokens
         if self._cases.is_fixed(self._ours) or self._are_both_refusals:
             return
-        units = [set(_UNITS.findall(line.text)) for line in (self._ours, self._theirs)]
+        units = [set(UNITS.findall(line.text)) for line in (self._ours, self._theirs)]
         if all(units) and units[0].isdisjoint(units[1]):
             yield Change.PUNCTUATION, Weight.UNSURE
         if ours.symbols == theirs.symbols:
@@ -180,7 +101,7 @@ class ChangedLine:
             for token in self._theirs.tokens.all
         )
         lacks_a_word = not self._answer_words <= self._theirs.meanings
-        if not theirs or _is_within(ours, theirs) and not lacks_a_word:
+        if not theirs or (_is_within(ours, theirs) and not lacks_a_word):
             if ours or is_made_up:
                 yield Change.ANSWER, Weight.UNSURE
         elif ours or lacks_a_word:
@@ -277,16 +198,6 @@ def layout_change(ours: Line, theirs: Line) -> Change:
     if "".join(ours.tokens.words) == "".join(theirs.tokens.words):
         return Change.PUNCTUATION
     return Change.WORDING
-
-
-def _number_tokens(line: Line) -> list[Token]:
-    return [token for token in line.tokens.all if token.kind == "number"]
-
-
-def _has_list(line: Line) -> bool:
-    """Whether two numbers stand side by side, so that one more or less changes the result."""
-    shape = line.tokens.shape
-    return (ANY_NUMBER, ANY_NUMBER) in zip(shape, shape[1:], strict=False)
 
 
 def _is_within(part: Sequence[str], whole: Sequence[str]) -> bool:

@@ -13,6 +13,11 @@ from autograder._checks.output.excerpts import diff_at, first_unequal_rows, prin
 from autograder._checks.output.judges import Fault, Judge, up_to_topic
 from autograder._checks.output.lines import Transcript
 from autograder._checks.output.numbers import same_text, with_near_numbers
+from autograder._checks.output.reweighing import (
+    strictly,
+    vouched_for,
+    with_words_as_facts,
+)
 from autograder._checks.output.stray_prints import stray_prints
 from autograder._checks.output.tokens import as_seen, tidy, tokens
 from autograder._records import Change, Difference, Finding, Kind, Weight
@@ -68,9 +73,9 @@ class OutputComparison:
             return self._judged(rules.judge)
         found: Iterable[Found] = find_differences(expected, actual, self._context)
         if rules.strictness is Strictness.STRICT:
-            found = map(_strictly, found)
+            found = map(strictly, found)
         elif rules.strictness is Strictness.WORDS:
-            found = map(_with_words_as_facts, found)
+            found = map(with_words_as_facts, found)
         return self._from(found)
 
     def _is_same_when_piped(self) -> bool:
@@ -101,7 +106,7 @@ class OutputComparison:
             # With the facts right, even a line that looks like an answer may be debugging.
             strays = stray_prints(expected, self._pieces, None)
         found = find_differences(self._expected, self._actual, context)
-        return self._from(_vouched_for(each, strays) for each in found)
+        return self._from(vouched_for(each, strays) for each in found)
 
     def _faults_in(self, judge: Judge, text: str) -> list[Fault]:
         expected = self._expected.text
@@ -222,37 +227,3 @@ def _at_most(differences: list[Difference]) -> tuple[Difference, ...]:
         changes = dict.fromkeys(each.change for each in cosmetic)
         cosmetic = [Difference(change, Weight.COSMETIC) for change in changes]
     return (*real, *cosmetic)
-
-
-def _reweighed(found: Found, weight: Weight, change: Change | None = None) -> Found:
-    difference = found.difference
-    is_only_strict = weight is Weight.WRONG and difference.weight is Weight.COSMETIC
-    difference = replace(difference, weight=weight, change=change or difference.change)
-    return found._replace(difference=difference, is_only_strict=is_only_strict)
-
-
-def _strictly(found: Found) -> Found:
-    if found.is_in_prompt:
-        return _reweighed(found, Weight.COSMETIC, Change.PROMPT)
-    return _reweighed(found, Weight.WRONG)
-
-
-def _with_words_as_facts(found: Found) -> Found:
-    is_layout = kind_of([found.difference]) is Kind.LAYOUT
-    return found if is_layout else _reweighed(found, Weight.WRONG)
-
-
-def _vouched_for(found: Found, strays: list[str] | None) -> Found:
-    """`strays` is None unless the output has all the expected words."""
-    difference = found.difference
-    if difference.change is Change.DRAWING:
-        return found
-    cosmetic = _reweighed(found, Weight.COSMETIC)
-    is_layout = kind_of([cosmetic.difference]) is Kind.LAYOUT
-    if strays is None:
-        is_named = difference.weight is Weight.COSMETIC
-        return (
-            cosmetic if is_named else _reweighed(found, Weight.COSMETIC, Change.WORDING)
-        )
-    change = Change.EXTRA_LINE if strays else Change.LINE_BREAKS
-    return cosmetic if is_layout else _reweighed(found, Weight.COSMETIC, change)

@@ -1,23 +1,20 @@
 """Every way in which a run's output differs from the expected one, and how much it matters."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from autograder._checks.output.alignment import Pair, align, with_expected_breaks
-from autograder._checks.output.changed_lines import ChangedLine, Verdict, layout_change
+from autograder._checks.output.changed_lines import ChangedLine, layout_change
+from autograder._checks.output.changed_numbers import Verdict
 from autograder._checks.output.context import Context
 from autograder._checks.output.drawings import Art, art_in
 from autograder._checks.output.lines import Line, Transcript
-from autograder._checks.output.tokens import Token
+from autograder._checks.output.patterns import pattern
 from autograder._checks.output.unpaired_lines import weigh_extra, weigh_missing
 from autograder._records import Change, Difference, Weight
-from autograder._text import clip
 
-ANYTHING = "…"
 _NEIGHBOURS = 10  # of the results that an extra line is set beside
-_LONGEST = 100  # characters of a line that are kept
 
 
 class Found(NamedTuple):
@@ -165,9 +162,8 @@ class _Comparison:
     def _own_prompts(self) -> dict[int, Line]:
         """The student's prompt for each answer: the last line before it that is no result."""
         results = {id(theirs) for _, theirs in self._matches}
-        above = {
-            row - 1 for row, column in self._actual.typed if not column
-        }  # a question need not look like one
+        # A question on the line above a bare input() need not look like one.
+        above = {row - 1 for row, column in self._actual.typed if not column}
         wanted = {line.answers_before for line in self._prompts}
         shown = {line.row for line in self._printed}
         lines = [*self._printed, *(s for s in self._actual.lines if s.row not in shown)]
@@ -218,67 +214,11 @@ class _Comparison:
     ) -> Found:
         change, weight = verdict
         pair: Pair = ours, theirs
-        texts = [self._pattern(line, pair, change) for line in pair]
-        if change is Change.PROMPT or weight is Weight.WRONG and ours:
+        texts = [pattern(line, pair, change, self._context) for line in pair]
+        if change is Change.PROMPT or (weight is Weight.WRONG and ours):
             texts[1] = ""  # so that those who differ in the same place are one group
         return Found(Difference(change, weight, *texts), ours, theirs, rows)
-
-    def _pattern(self, line: Line | None, pair: Pair, change: Change) -> str:
-        """The line, without what changes from one case to the next."""
-        if line is None:
-            return ""
-        if change is Change.DRAWING:
-            return clip(line.text, _LONGEST)
-        if not line.has_text:
-            return clip(line.tidy, _LONGEST)
-        ours, theirs = pair
-        spans = [(t.start, t.end, _number_pattern(t, change)) for t in line.tokens.all]
-        spans = [span for span in spans if span[2]]
-        if change is not Change.ANSWER:
-            data = (
-                self._context.data_in(line, theirs or line)
-                if not line.is_prompt
-                else []
-            )
-            spans += [(start, end, ANYTHING) for start, end in data]
-        if ours and theirs and not self._cases.are_varied and not ours.is_prompt:
-            spans += [
-                (t.start, t.end, ANYTHING) for t in _shared_words(line, ours, theirs)
-            ]
-        return clip(_replaced(line.text, spans), _LONGEST)
 
 
 def _is_shuffled(ours: Sequence[Hashable], theirs: Sequence[Hashable]) -> bool:
     return ours != theirs and Counter(ours) == Counter(theirs)
-
-
-def _number_pattern(token: Token, change: Change) -> str:
-    """What to write for a number, keeping its form where that is what differs."""
-    if token.kind != "number":
-        return ""
-    if change not in (Change.NUMBER_FORMAT, Change.ROUNDING):
-        return ANYTHING
-    whole, point, places = token.text.lstrip("-").partition(".")
-    start = "0" if len(whole) > 1 and whole[0] == "0" else ""
-    comma = ",nnn" if "," in whole else ""
-    return (
-        f"{start}n{comma}{point}{'n' * len(places) if len(places) < 7 else 'nnnnnn…'}"
-    )
-
-
-def _shared_words(line: Line, ours: Line, theirs: Line) -> list[Token]:
-    """Where nothing shows which words vary, as in a game, it may be any that both have."""
-    both = {t.text for t in ours.tokens.all} & {t.text for t in theirs.tokens.all}
-    if ours.key == theirs.key and len(both) == len({*ours.key}):
-        return [t for t in line.tokens.all if t.kind == "word" and len(ours.key) > 3]
-    return [t for t in line.tokens.all if t.kind == "word" and t.text in both]
-
-
-def _replaced(text: str, spans: Sequence[tuple[int, int, str]]) -> str:
-    parts, at = [], 0
-    for start, end, pattern in sorted(spans):
-        if start >= at:
-            parts += [text[at:start], pattern]
-        at = max(at, end)
-    whole = " ".join("".join([*parts, text[at:]]).split())
-    return re.sub(f"{ANYTHING}(,? ?{ANYTHING})+", ANYTHING, whole)
