@@ -12,6 +12,7 @@ from autograder._records import SLIPS, Change, Diff
 from autograder._text import differing_span
 
 _MOST_VALUES = 4  # in one print, for which it is quick to match each with its text
+_FORMATS = re.compile(r"\.\d+f|\bround\(")
 _PRINTERS = {"print", "input", "write"}
 
 
@@ -85,6 +86,9 @@ class WrongOutput:
                 printer, self._actual
             )
             return printer if is_extra and is_bare else None
+        changes = [each.change for each in self._run.finding.differences[:1]]
+        if changes in ([Change.ROUNDING], [Change.NUMBER_FORMAT]):  # the value is right
+            return printer if _FORMATS.search(ast.unparse(printer.node)) else None
         start, end = differing_span(self._actual, self._expected)
         words = re.findall(r"[^\W\d]+|[^\w\s]", self._actual[start:end])
         wanted = _words(self._expected)
