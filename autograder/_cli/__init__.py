@@ -1,5 +1,6 @@
 """The `grade` command. It only parses arguments, calls, and prints."""
 
+import gc
 import io
 import os
 import signal
@@ -85,6 +86,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    gc.set_threshold(50_000)  # imports make objects far faster than garbage
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         sys.exit(commands.main(prog_name="grade", standalone_mode=False))

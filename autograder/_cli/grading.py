@@ -103,6 +103,11 @@ def run(settings: Path | None, **options: Any) -> None:
     Each assignment remembers its own settings, gradebook, column, attempt, reveal,
     Python and limits.
     """
+    from autograder._pipeline.worker_process import spare_process
+
+    if options["jobs"] > 1:
+        click.get_current_context().with_resource(spare_process())
+
     from autograder._cli import display
     from autograder._course.discovery import find_course
     from autograder._pipeline.preparing import RunRequest

@@ -10,7 +10,7 @@ from autograder._course.work import listing
 from autograder._errors import UserError
 from autograder._intake import HandIn, Skipped
 from autograder._pipeline.store import Store
-from autograder._pipeline.workers import machine_fault
+from autograder._pipeline.worker_process import machine_fault
 from autograder._text import plural
 
 

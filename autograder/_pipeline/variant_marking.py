@@ -14,7 +14,8 @@ from autograder._course.assignment import Assignment
 from autograder._course.dealing import PUBLISHED
 from autograder._course.stamps import stamped_codes
 from autograder._limits import Options
-from autograder._pipeline.workers import machine_fault, mark_batches
+from autograder._pipeline.worker_process import machine_fault
+from autograder._pipeline.workers import mark_batches
 from autograder._records import Code, Kind, Result, Submission
 from autograder._runner.sandbox import Sandbox
 from autograder._text import plural

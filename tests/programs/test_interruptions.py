@@ -29,6 +29,7 @@ from autograder._errors import UserError
 from autograder._gradebook import load_settings
 from autograder._pipeline import marking, run, workers
 from autograder._pipeline.store import Store
+from autograder._pipeline.worker_process import machine_fault
 from autograder._records import Diff, Finding, Kind, Place
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="it sends signals")
@@ -192,7 +193,7 @@ def test_a_fault_of_the_machine_stops_the_run_and_is_not_stored(course, monkeypa
     def stop_at_b(*arguments):
         with closing(workers.mark_all(*arguments)) as results:
             yield next(results)
-        raise workers.machine_fault(OSError(errno.ENOSPC, "No space left on device"))
+        raise machine_fault(OSError(errno.ENOSPC, "No space left on device"))
 
     with monkeypatch.context() as patch:
         patch.setattr(marking, "mark_all", stop_at_b)

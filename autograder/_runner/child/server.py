@@ -35,9 +35,9 @@ def main(
     if role == "parse":
         from . import parsing
 
+        gc.set_threshold(50_000)  # a parser makes objects far faster than garbage
         parsing.warm_up()
         gc.freeze()  # or each collection would walk through all of black
-        gc.set_threshold(50_000)  # a parser makes objects far faster than garbage
         Confinement.limit_memory(limits)
         _Watchdog(float("inf"), 0.5).start()
         _serve(
