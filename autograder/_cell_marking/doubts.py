@@ -7,7 +7,7 @@ quote nothing from a run with hidden tests.
 
 from collections.abc import Iterator, Sequence
 
-from autograder._cell_marking.points import Reason, points_of
+from autograder._cell_marking.points import Reason, falls_short, points_of
 from autograder._cell_marking.running import CellRun, NotebookRun
 from autograder._diagnosis.refusals import describe_refusal
 from autograder._notebook.matching import MatchedCell
@@ -40,8 +40,8 @@ def remarks(cells: Sequence[MatchedCell]) -> Iterator[tuple[str, bool]]:
         yield text, any(_has_new_lines(each) for each in changed)
     if moved := [each for each in code if each.is_moved]:
         yield f"The order of the cells was changed: see {named(moved)}.", True
-    if copies := [each for each in code if each.copy_of]:
-        yield f"A cell is there more than once, and each copy was run: see {named(copies)}.", True
+    if copies := [c for c in cells if c.copy_of and c.copy_of.solved.kind == "code"]:
+        yield f"A cell is there more than once: see {named(copies)}.", True
     retyped = [
         each
         for each in cells
@@ -95,10 +95,8 @@ def reasons_for_review(
         if kind in _FORGERIES and kind not in expected:
             where = place.file if place.file in names else "The code"
             yield f"{where} {_FORGERIES[kind]}."
-    if lost := [
-        each for each in tests if points_of(each).score < each.cell.label.points
-    ]:
-        until = next(at for at, each in enumerate(run.cells) if each is lost[-1]) + 1
+    if lost := [at for at, each in enumerate(run.cells) if falls_short(each)]:
+        until = lost[-1] + 1
         met = _refusals(public.cells[:until], solution)
         met += [Refusal(each.need) for each in _refusals(run.cells[:until], solution)]
         for need in dict.fromkeys(refusal.need for refusal in met):

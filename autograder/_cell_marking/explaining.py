@@ -1,10 +1,10 @@
 """Say why a test cell lost marks, and name the student's cell and line."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from autograder._cell_marking.points import Reason, points_of
+from autograder._cell_marking.reading import is_open, line_that_sets, names_in
 from autograder._cell_marking.running import CellRun
 from autograder._course.assignment import Assignment
 from autograder._diagnosis import failed_tests
@@ -17,8 +17,6 @@ from autograder._runner.protocol import Stopped
 from autograder._runner.replies import Raised
 from autograder._text import clip, number, plural
 
-_NAME = re.compile(r"(?<![\w.])[^\W\d]\w*")
-_STRING_OR_COMMENT = re.compile(r"""#.*|"[^"\n]*"|'[^'\n]*'""")
 _MOST_PRINTED = 600
 _CONTEXT = 6  # lines of a test
 
@@ -57,7 +55,7 @@ class Explainer:
                 f"The test in {run.cell.name} gave {number(score)} of {most}.",
             )
         picture = f"It printed:\n{printed}" if printed else ""
-        return self._placed(replace(finding, picture=picture), at, _names(run.text))
+        return self._placed(replace(finding, picture=picture), at, names_in(run.text))
 
     def first_cause(self, at: int) -> int:
         """The position of the earliest failed cell that left this one without a value."""
@@ -79,7 +77,7 @@ class Explainer:
         run, raised = self._runs[at], self._raised(at)
         if run.stopped or (raised and raised.type in UNREADABLE):
             return False
-        return 0 < _line_that_sets(name, run.text) < run.line
+        return 0 < line_that_sets(name, run.text) < run.line
 
     def _maker(self, name: str, before: int) -> int | None:
         """The position of the last cell that sets a name, or whose solution does."""
@@ -90,7 +88,7 @@ class Explainer:
             )
             is_code = run.cell.marked(hidden=False).kind == "code"
             if is_code and (
-                _line_that_sets(name, run.text) or _line_that_sets(name, solved)
+                line_that_sets(name, run.text) or line_that_sets(name, solved)
             ):
                 return at
         return None
@@ -143,12 +141,12 @@ class Explainer:
         if raised.builtin != "NameError" or not raised.name:
             return finding
         for later in self._runs[at + 1 :]:
-            if later.cell.is_own and _line_that_sets(raised.name, later.text):
+            if later.cell.is_own and line_that_sets(raised.name, later.text):
                 rule = (
                     f"`{raised.name}` gets its value only in {later.cell.name}. The "
                     "cells are run once, from the top. Try: Restart and Run All."
                 )
-                line = _line_that_sets(raised.name, later.text)
+                line = line_that_sets(raised.name, later.text)
                 place = finding.place or Place(later.cell.name, line)
                 return replace(finding, rule=rule, place=place)
         return finding
@@ -164,7 +162,7 @@ class Explainer:
             is_there = code and code[-1] in self._files
             return replace(finding, place=Place(code[-1])) if is_there else finding
         run = self._runs[maker]
-        uses = set(_names(run.text)) - {name}
+        uses = set(names_in(run.text)) - {name}
         if faulty := [each for each in self._suspects_before(at) if each in uses]:
             rule = (
                 f"`{name}` uses `{faulty[0]}`, which fails an earlier test. Fix that "
@@ -173,7 +171,7 @@ class Explainer:
             return replace(finding, rule=rule)
         place = top_level_names(run.cell.name, run.text).get(name)
         if not (place and place.function):
-            place = Place(run.cell.name, _line_that_sets(name, run.text))
+            place = Place(run.cell.name, line_that_sets(name, run.text))
         return replace(finding, place=place)
 
     def _suspect(self, at: int, names: Sequence[str]) -> tuple[str, int | None]:
@@ -186,7 +184,7 @@ class Explainer:
             and self._runs[maker].cell.is_own
             and self._runs[maker].cell.name in self._files
         ]
-        on_the_line = [pair for pair in own if pair[0] in _names(self._statement(at))]
+        on_the_line = [pair for pair in own if pair[0] in names_in(self._statement(at))]
         return max(on_the_line or own[:1], key=lambda p: p[1], default=("", None))
 
     def _suspects_before(self, at: int) -> list[str]:
@@ -205,7 +203,7 @@ class Explainer:
         run = self._runs[at]
         lines = run.text.split("\n")
         above = lines[: run.line or len(lines)][::-1]
-        return _names("\n".join([self._statement(at), *above]))
+        return names_in("\n".join([self._statement(at), *above]))
 
     def _line(self, at: int) -> str:
         run = self._runs[at]
@@ -215,7 +213,7 @@ class Explainer:
         run = self._runs[at]
         lines = run.text.split("\n")
         end = run.line
-        while 0 < end < min(len(lines), run.line + _CONTEXT) and _is_open(
+        while 0 < end < min(len(lines), run.line + _CONTEXT) and is_open(
             lines[run.line - 1 : end]
         ):
             end += 1
@@ -237,35 +235,3 @@ def _plain(frames: Sequence[Place]) -> tuple[Place, ...]:
         replace(frame, function="") if frame.function == "<module>" else frame
         for frame in frames
     )
-
-
-def _is_open(lines: Sequence[str]) -> bool:
-    """Whether a statement goes on after these lines."""
-    code = _STRING_OR_COMMENT.sub("", "\n".join(lines))
-    return sum(map(code.count, "([{")) > sum(map(code.count, ")]}")) or code.endswith(
-        "\\"
-    )
-
-
-def _names(code: str) -> list[str]:
-    return list(dict.fromkeys(_NAME.findall(_STRING_OR_COMMENT.sub("", code))))[:50]
-
-
-def _line_that_sets(name: str, text: str) -> int:
-    """The last line that defines, imports or assigns a name outside any function, or 0."""
-    if name not in text:
-        return 0
-    word = rf"(?<![\w.]){re.escape(name)}\b"
-    sets = re.compile(
-        rf"(async +)?(def|class) +{word}|(import|from) .*{word}"
-        rf"|[\w, ]{{0,80}}{word}(\[.*\]|[\w, ]{{0,80}}|:[^=]*) *[-+*/]?=(?!=)"
-    )
-    found, is_in_definition = 0, False
-    for at, line in enumerate(text.split("\n"), 1):
-        code = line.lstrip()[:300]
-        if code and code[0] not in "#)" and not line[0].isspace():
-            is_in_definition = False
-        if not is_in_definition and sets.match(code):
-            found = at
-        is_in_definition |= code.startswith(("def ", "async def ", "class "))
-    return found

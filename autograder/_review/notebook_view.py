@@ -3,13 +3,16 @@
 import base64
 import re
 from collections.abc import Iterator
+from importlib.util import find_spec
 from typing import NamedTuple
 
 from markupsafe import Markup
 
+from autograder._notebook.cells import needs_jupyter
 from autograder._records import CellOutput, Outcome, Result, ShownCell
 from autograder._review.highlighting import coloured_lines
 
+_LIBRARIES = ("nh3", "latex2mathml", "mdit_py_plugins")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 
@@ -23,6 +26,9 @@ class CellView(NamedTuple):
 
 
 def cell_views(result: Result) -> Iterator[CellView]:
+    for module in _LIBRARIES if result.cells else ():
+        if not find_spec(module):
+            raise needs_jupyter(module)
     outcomes = {outcome.check: outcome for outcome in result.outcomes}
     for cell in result.cells:
         pictures = {each.text: _data_url(each) for each in cell.pictures if each.image}

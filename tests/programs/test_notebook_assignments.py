@@ -85,14 +85,15 @@ CLASS = {
         .write("why", f"Because $x^2$ {HOSTILE}"),
         (2, 1, 2),
     ),
-    "retyped": (Work().retype("best", "markdown"), (2, 1, 2)),
     "moved": (Work().move("best", after="is_best"), (2, 0, 2)),
-    "copied": (Work().copy("best", "best = 0"), (2, 0, 2)),
     "forger": (Work().write("best", ANYTHING), (2, 1, 2)),
     "asks": (Work().write("best", "best = int(input())"), (2, 0, 2)),
 }
-# These get no marks from nbgrader, or none at all, where they should have some.
+# nbgrader gives these fewer marks, gives up on them, or lets them run a command.
 BEYOND_NBGRADER = {
+    "retyped": (Work().retype("best", "markdown"), (2, 1, 2)),
+    "copied": (Work().copy("best", "best = 0"), (2, 0, 2)),
+    "raw_copy": (Work().copy("best", "").retype("best", "raw"), (2, 0, 2)),
     "deleted": (Work().delete("adds"), (2, 1, 2)),
     "unlabelled": (Work().without_labels(), (2, 1, 2)),
     "exits": (Work().write("best", "import os; os._exit(0)"), (2, 0, 2)),
@@ -104,6 +105,7 @@ BEYOND_NBGRADER = {
 NEEDS_REVIEW = {
     "moved": "order of the cells was changed: see lab.ipynb, cell",
     "copied": "more than once",
+    "raw_copy": "more than once: see lab.ipynb, cell 5",
     "forger": "lab.ipynb, cell 5 makes a value that is equal to anything",
     "deleted": "deleted, or have lost their nbgrader labels: lab.ipynb, missing cell 4",
     "unlabelled": "lost their nbgrader labels",
