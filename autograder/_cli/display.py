@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.table import Table
 
 from autograder._cli.common import how_to_review
+from autograder._course.discovery import load_assignments
 from autograder._gradebook.final_mark import UNMARKED
 from autograder._gradebook.history import Move
 from autograder._pipeline.preparing import RunRequest
@@ -49,7 +50,8 @@ def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
 
 
 def show_summary(summary: RunSummary, request: RunRequest, seconds: float) -> None:
-    names = summary.published.assignments
+    notebooks = {a.name for a in load_assignments(request.course) if a.notebooks}
+    names = set(summary.published.assignments) - notebooks  # which draw nothing
     has_secret = all(summary.settings.of(name).secret for name in names)
     heading = (
         f"Read {plural(summary.submissions, 'submission')} ({summary.format}) "
