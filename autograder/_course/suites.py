@@ -226,7 +226,7 @@ def _as_first_kept(assignment: Assignment, with_hidden: bool) -> AdoptedTests:
     def settings(files: Collection[str], *, with_hidden: bool) -> Settings | None:
         if not (tests := list(filter(_OLD_TEST_FILE.fullmatch, files))):
             return None
-        found = {
+        found: Settings = {
             "runner": "pytest" if "pytest" in assignment.packages else "unittest",
             "files": tests,
             "path": sorted({name.rpartition("/")[0] for name in tests}),

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import cast
 
 from autograder._records import Code, Place
-from autograder._runner.child.messages import Step
+from autograder._runner.child.messages import Request, Step
 from autograder._runner.protocol import Runner, Stopped
 from autograder._runner.replies import MakeStandIn, Reply, read_reply
 from autograder._runner.time_budget import TimeBudget
@@ -71,7 +72,7 @@ class StudentProgram:
     ) -> Reply:
         try:
             for step in steps:
-                message, used = self.runner.ask({**step}, seconds)
+                message, used = self.runner.ask(cast(Request, step), seconds)
                 self._budget.spent += used * min(1, self._budget.limit / seconds)
             return read_reply(message, make_stand_in)
         except Stopped as stopped:

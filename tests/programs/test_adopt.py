@@ -142,7 +142,10 @@ def test_a_missing_name_is_explained(shop, who, words):
 
 def test_only_work_that_may_run_at_home_is_held(shop):
     table = rows(shop / "results").values()
-    (held,) = (row for row in table if row["status"] != "graded")
+    # Whether a further prompt is wrong is for staff to say.
+    (held,) = (
+        r for r in table if r["status"] != "graded" and r["student"] != "asks_again"
+    )
     assert held["student"] == "capital" and "Price.txt for price.txt" in held["reason"]
 
 
@@ -169,7 +172,7 @@ def test_the_handout_works_and_holds_no_hidden_test_or_solution(unit, tmp_path):
         grade("handout", "tips", "--out", tmp_path / "out", cwd=unit[0]).returncode == 0
     )
     everything = b"".join(read_folder(tmp_path / "out").values())
-    assert not [w for w in (b"swordfish", b"7770", b"_rounded") if w in everything]
+    assert not [w for w in (b"swordfish", b"7770", b"_rounded(") if w in everything]
     for status in (1, 0):
         run = python(
             "-m", "pytest", cwd=tmp_path / "out", PYTEST_DISABLE_PLUGIN_AUTOLOAD="1"

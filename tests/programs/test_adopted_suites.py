@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from adopting import adopted, handed_out, marked, scores
 from containment_course import write
-from kit import ROOT, grade, python
+from kit import ROOT, grade, python, rows
 
 from autograder._authoring.build import build
 from autograder._course.schema import load_assignment
@@ -560,3 +560,24 @@ def test_a_full_disk_leaves_nothing_behind(tmp_path, monkeypatch, method):
     with pytest.raises(UserError, match="No space"):
         adopted(tmp_path, {"solution/lab.py": DOUBLE, "tests/test_a.py": UNIT})
     assert list((tmp_path / "course").iterdir()) == []
+
+
+@slow
+def test_a_repository_with_folders_and_names_of_its_own_is_graded(tmp_path):
+    points = {"tests": [{"name": "all", "run": "pytest tests/odd_lab.py", "points": 7}]}
+    files = {
+        "repo/src/lab.py": DOUBLE,
+        "repo/pytest.ini": "[pytest]\npythonpath = src\npython_files = odd_*.py\n",
+        "repo/tests/odd_lab.py": PLAIN,
+        "repo/.github/classroom/autograding.json": json.dumps(points),
+        "class/ann/src/lab.py": "from two import TWO\n" + DOUBLE.replace("2", "TWO"),
+        "class/ann/src/two.py": "TWO = 2\n",
+        "class/bo/lab.py": WRONG,
+    }
+    adopted(tmp_path, files, "repo", None)
+    grade("../class", "--jobs", "1", cwd=tmp_path / "course")
+    table = rows(tmp_path / "course/results").values()
+    assert [(r["score"], r["status"]) for r in table] == [
+        ("7", "graded"),
+        ("0", "graded"),
+    ]

@@ -8,7 +8,6 @@ from autograder._authoring.adopting.material import Folders, Material
 from autograder._authoring.adopting.proving import Proof
 from autograder._authoring.adopting.reading import (
     code_in,
-    holds_tests,
     is_named,
     text_of,
 )
@@ -94,7 +93,12 @@ def _in_suite(
         fate = "staff only"
     if tests := _tests_in(name, found):
         return f"{tests}; {fate}"
-    if fate == "not used" and found.runner and holds_tests(name, material.suite[name]):
+    if (
+        fate == "not used"
+        and found.runner
+        and name.endswith(".py")
+        and b"def test" in material.suite[name]
+    ):
         return f"not used: {found.runner.name} runs no test from it"
     return fate
 

@@ -14,7 +14,7 @@ from autograder._authoring.adopting.reading import text_of, tree_of
 from autograder._course.suites import Cuts
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
-_SETS_UP = re.compile(r"(?i)set_?up.*")
+_SETS_UP = re.compile(r"(?i)set_?up.*|pytest_generate_tests")
 _CALLED_BY_THE_RUNNER = re.compile(r"(?i)(set_?up|tear_?down|pytest|__).*|load_tests")
 
 
@@ -27,7 +27,7 @@ class _Piece:
     outer: "_Piece | None"
     defines: set[str]
     uses: set[str]
-    alias: ast.alias | None = None
+    part: ast.AST | None = None  # the imported name, or the key of a table
     inner: list["_Piece"] = field(default_factory=list)
 
     @property
@@ -40,14 +40,24 @@ def cuts_for(
     code: Mapping[str, bytes],
     hidden: Mapping[str, tuple[str, int] | None],
     public: Mapping[str, tuple[str, int] | None],
-) -> dict[str, Cuts]:
-    """`hidden` and `public` have each test's name, and where its function starts."""
+) -> tuple[dict[str, Cuts], list[tuple[str, str]]]:
+    """Return the cuts, and the file and name of each table that both kinds of test use.
+
+    `hidden` and `public` have each test's name, and where its function starts.
+    """
     local = {part.removesuffix(".py") for name in code for part in name.split("/")}
     pieces = [
         p for f, data in code.items() for p in _pieces(f, tree_of(data), None, local)
     ]
     shown = set(_of_tests(pieces, public))
     secret = set(_of_tests(pieces, hidden)) - shown
+    makers = set(_makers(pieces, hidden.values())) - set(
+        _makers(pieces, public.values())
+    )
+    made_by = {name for piece in makers for name in piece.defines}
+    secret |= makers | {
+        p for p in pieces if p.uses & made_by and not p.outer and p not in shown
+    }
     secret |= {p for p in pieces if any(outer in secret for outer in _outers(p))}
     # A file that has only hidden tests is never loaded for a public one.
     files = {n.partition("::")[0] for n in hidden} - {p.file for p in shown}
@@ -63,12 +73,59 @@ def cuts_for(
     }
     unneeded = for_hidden - _reached(roots, pieces, tests)
     unneeded |= {p for p in starts if any(each.file == p.file for each in unneeded)}
-    return {
+    cuts = {
         file: list(
             _cuts(text_of(data), [p for p in pieces if p.file == file], unneeded)
         )
         for file, data in code.items()
     }
+    shared = [
+        p for p in pieces if p in for_hidden and p not in unneeded and _is_table(p)
+    ]
+    return cuts, list(dict.fromkeys((p.file, min(p.defines)) for p in shared))
+
+
+def _makers(
+    pieces: list[_Piece], places: Iterable[tuple[str, int] | None]
+) -> Iterator[_Piece]:
+    """Yield the top-level statements that build a test from a function within them."""
+    starts = set(filter(None, places))
+    for piece in pieces:
+        if not (piece.outer or isinstance(piece.node, ast.ClassDef)):
+            within = range(piece.first_line + 1, (piece.node.end_lineno or 0) + 1)
+            if any((piece.file, line) in starts for line in within):
+                yield piece
+
+
+def _is_table(piece: _Piece) -> bool:
+    node = piece.node
+    is_data = isinstance(node, ast.Assign) and isinstance(
+        node.value, ast.List | ast.Tuple | ast.Dict | ast.Set
+    )
+    has_values = sum(isinstance(each, ast.Constant) for each in ast.walk(node)) > 1
+    return (
+        is_data and has_values and bool(piece.defines) and not _has_written_keys(node)
+    )
+
+
+def _has_written_keys(node: ast.stmt) -> bool:
+    table = getattr(node, "value", None)
+    return isinstance(table, ast.Dict) and all(
+        isinstance(k, ast.Constant) for k in table.keys
+    )
+
+
+def _entries(file: str, node: ast.stmt, table: _Piece) -> Iterator[_Piece]:
+    """Yield a piece for each entry of a dict whose keys are written out."""
+    match node:
+        case ast.Assign(
+            targets=[ast.Name(id=name)], value=ast.Dict(keys=keys, values=values)
+        ):
+            if _has_written_keys(node):
+                table.uses = set()
+                for key, value in zip(filter(None, keys), values, strict=True):
+                    defines = {f"{name}[{ast.unparse(key)}]", f"{name}[]"}
+                    yield _Piece(file, node, table.outer, defines, _names(value), key)
 
 
 def _pieces(
@@ -94,6 +151,7 @@ def _pieces(
         if outer:
             outer.inner.append(piece)
         yield piece
+        yield from _entries(file, node, piece) if not outer else ()
         if isinstance(node, ast.ClassDef) or (
             is_set_up and isinstance(node, _Function)
         ):
@@ -113,8 +171,10 @@ def _imported(
         module = getattr(node, "module", None) or alias.name
         is_ours = getattr(node, "level", 0) or module.partition(".")[0] in local
         name = alias.asname or alias.name.partition(".")[0]
+        # Under another name, nothing tells which of a table's entries are used.
+        uses = {alias.name, f"{alias.name}[]"} if alias.asname else {alias.name}
         if is_ours and name != "*" and "gradescope_utils" not in module:
-            yield _Piece(file, node, outer, {name}, {alias.name}, alias)
+            yield _Piece(file, node, outer, {name}, uses, alias)
 
 
 def _changed(statement: ast.stmt, variables: Collection[str]) -> set[str]:
@@ -124,6 +184,15 @@ def _changed(statement: ast.stmt, variables: Collection[str]) -> set[str]:
         match node:
             case ast.Name(id=name, ctx=ast.Store()):
                 names.add(name)
+            case ast.Subscript(
+                value=ast.Name(id=name), slice=ast.Constant() as key, ctx=ast.Store()
+            ):
+                names |= {f"{name}[{ast.unparse(key)}]", f"{name}[]"}
+            case ast.Compare(
+                left=ast.Constant(value=str(name)),
+                comparators=[ast.Attribute(attr="fixturenames")],
+            ):
+                names.add(name)  # which pytest_generate_tests gives values to
             case ast.Attribute(
                 value=ast.Name(id="self" | "cls"), attr=name, ctx=ast.Store()
             ):
@@ -142,6 +211,20 @@ def _names(node: ast.AST) -> set[str]:
     names -= {
         n.id for n in every if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)
     }
+    # table["key"] needs that entry alone, and any other use of a table needs them all.
+    keyed = {
+        n.value: f"{n.value.id}[{ast.unparse(n.slice)}]"
+        for n in every
+        if isinstance(n, ast.Subscript)
+        and isinstance(n.value, ast.Name)
+        and isinstance(n.slice, ast.Constant)
+    }
+    names |= {
+        keyed.get(n, f"{n.id}[]")
+        for n in every
+        if isinstance(n, ast.Name) and n.id in names
+    }
+    names |= {f"{n.attr}[]" for n in every if isinstance(n, ast.Attribute)}
     names |= {n.attr for n in every if isinstance(n, ast.Attribute)}
     names |= {n.arg for n in every if isinstance(n, ast.arg)}
     names |= {n.name for n in every if isinstance(n, ast.alias)}
@@ -209,9 +292,25 @@ def _cuts(
         indent = lines[node.lineno - 1][: node.col_offset]
         if piece not in unneeded or first <= done or indent.strip():
             continue
-        instead = f"{indent}pass\n" if indent else ""
+        block = piece.outer.inner if piece.outer else []
+        is_emptied = all(each in unneeded for each in block) and piece in (
+            block[-1:] or [piece]
+        )
+        instead = f"{indent}pass\n" if indent and is_emptied else ""
+        gone = [p.part for p in pieces if p.node is node and p in unneeded]
+        if (
+            piece.part
+            and isinstance(node, ast.Assign)
+            and isinstance(table := node.value, ast.Dict)
+        ):
+            kept = [
+                (k, v)
+                for k, v in zip(table.keys, table.values, strict=True)
+                if k not in gone
+            ]
+            table.keys, table.values = [k for k, _ in kept], [v for _, v in kept]
+            instead = f"{ast.unparse(node)}\n"
         if isinstance(node, ast.Import | ast.ImportFrom):
-            gone = [p.alias for p in pieces if p.node is node and p in unneeded]
             node.names = [alias for alias in node.names if alias not in gone]
             instead = f"{indent}{ast.unparse(node)}\n" if node.names else instead
         while first - 1 > done and lines[first - 2].lstrip()[:1] in ("#", ""):

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from autograder._authoring.adopting.classroom import POINTS_FILE
 from autograder._authoring.adopting.reading import (
+    NAMED_AS_TESTS,
     case_files,
     code_in,
     gives_away,
@@ -97,6 +98,7 @@ class _Sorter:
         solved, given = map(self._files_in, (folders.solution, folders.starter))
         self._take_solution(solved, given)
         self._take_tests()
+        self._take_points()
         self._take_the_rest(solved, given)
 
     def _files_in(self, folder: Path | None) -> dict[str, bytes]:
@@ -173,7 +175,13 @@ class _Sorter:
                 self._place(tests / name, self._prefix + name)
         if self._prefix and (script := _script_above(tests)):
             material.suite[script.name] = script.read_bytes()
-        for folder in (self._folders.solution, tests, tests / ".."):
+
+    def _take_points(self) -> None:
+        material, tests = self.material, self._folders.tests
+        for folder in (
+            self._folders.solution,
+            *([tests, tests / ".."] if tests else []),
+        ):
             if (points := folder / ".github" / "classroom" / POINTS_FILE).is_file():
                 material.suite[POINTS_FILE] = points.read_bytes()
                 self._place(points, POINTS_FILE)
@@ -236,7 +244,7 @@ def _is_for_testing(name: str, data: bytes) -> bool:
     path = PurePosixPath(name)
     if path.name in ("conftest.py", *CONFIGS) or GRADESCOPE_UTILS in path.parts:
         return True
-    is_test = holds_tests(name, data) and "test" in path.name.lower()
+    is_test = holds_tests(name, data) and bool(NAMED_AS_TESTS.search(path.stem))
     return is_test or starts_tests(name, data) or bool(_TEST_FOLDER.match(name))
 
 

@@ -9,6 +9,7 @@ from importlib.metadata import packages_distributions
 from autograder._course.mending import mended_source
 from autograder._course.suites import GRADESCOPE_UTILS
 
+NAMED_AS_TESTS = re.compile(r"(?i)test|^checks?_|_(checks?|spec)$")
 _CASE = re.compile(r"(?i)(.+)\.(in|out|args)(\.txt)?")
 _NOT_A_CASE = re.compile(r"(?i)(.*/)?(manifest|requirements[^/]*|makefile)\.in")
 _FIXTURES = {
@@ -64,7 +65,7 @@ def holds_tests(name: str, data: bytes) -> bool:
     if GRADESCOPE_UTILS in name.split("/"):
         return False
     text = text_of(data)
-    if "test" in stem.lower():
+    if NAMED_AS_TESTS.search(stem):
         has_tests = (
             r"(?m)^\s*(async )?def (test|load_tests)|^class \w+\(.*Test|^class Test"
         )

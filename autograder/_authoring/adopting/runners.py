@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from importlib.metadata import entry_points
 from pathlib import PurePosixPath
+from typing import Any
 
 from autograder._authoring.adopting.plain_runs import PlainRun, in_brief, run_plainly
 from autograder._authoring.adopting.reading import (
@@ -20,6 +21,7 @@ from autograder._authoring.adopting.reading import (
 )
 from autograder._course.suites import GRADESCOPE_UTILS, Settings, doctests_in
 from autograder._errors import UserError
+from autograder._files import Files
 
 CONFIGS = ("pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
 # pytest's other options change only what it prints, or when it gives up.
@@ -62,9 +64,16 @@ def find_runner(
     texts = [
         n for n, d in suite.items() if _is_doctest(n, d) and not is_named(n, every_text)
     ]
-    config, options = _pytest_config(suite)
+    config, table = _pytest_config(suite)
+    options = _options(config, table)
+    has_own_names = any(key.startswith("python_") for key in table)
+    if has_own_names:  # for its files, classes or functions of tests
+        patterns = _words(table.get("python_files", "test_*.py *_test.py"))
+        tests = [
+            n for n in code if n in tests or any(map(PurePosixPath(n).match, patterns))
+        ]
     examples = doctests_in(own)
-    is_pytest = needs_pytest(code, tests) and bool(tests)
+    is_pytest = bool(tests) and (has_own_names or needs_pytest(code, tests))
     in_docstrings = list(examples) if not (tests or texts or has_cases) else []
     if is_pytest and "--doctest-modules" in options:
         in_docstrings = list(examples)
@@ -75,7 +84,7 @@ def find_runner(
         settings["docstrings"] = examples
     by_unittest = settings | _import_names(files, {**suite, **own})
     by_unittest["gradescope"] = by_unittest["buffer"] = GRADESCOPE_UTILS in every_text
-    work = {**provided, **suite, **own}
+    work: Files = {**provided, **suite, **own}
     for script in sorted(scripts, key=lambda name: "run" not in name)[:1]:
         run = run_plainly(by_unittest | {"path": []}, script, work)
         if run.tests and run.modules:
@@ -119,40 +128,47 @@ def _import_names(files: list[str], every: Mapping[str, object]) -> Settings:
     return {"modules": modules, "path": sorted(folders)}
 
 
-def _pytest_config(suite: Mapping[str, bytes]) -> tuple[str, list[str]]:
-    """Return pytest's file, and the options from it that can change a verdict."""
+def _pytest_config(suite: Mapping[str, bytes]) -> tuple[str, dict[str, Any]]:
+    """Return pytest's file and its settings, if there is one."""
     found = [name for name in suite if PurePosixPath(name).name in CONFIGS]
-    for name in sorted(
-        found, key=lambda n: (n.count("/"), not n.endswith("pytest.ini"))
-    ):
-        if (added := _added_options(name, text_of(suite[name]))) is not None:
-            kept = [
-                word
-                for before, word in zip(["", *added], added, strict=False)
-                if _OPTIONS.fullmatch(word) or before in _TAKES_A_WORD
-            ]
-            return name, ["-c", name, *kept]
-    return "", []
+    found.sort(key=lambda name: (name.count("/"), not name.endswith("pytest.ini")))
+    for name in found:
+        try:
+            table = _pytest_table(name, text_of(suite[name]))
+        except (ValueError, configparser.Error) as error:
+            raise UserError(f"{name} cannot be read: {error}") from None
+        if table is not None:
+            return name, table
+    return "", {}
 
 
-def _added_options(name: str, text: str) -> list[str] | None:
-    """None if the file is not for pytest."""
+def _pytest_table(name: str, text: str) -> dict[str, Any] | None:
+    if name.endswith(".toml"):
+        table = tomllib.loads(text).get("tool", {}).get("pytest")
+        return None if table is None else dict(table.get("ini_options", table))
+    (parser := configparser.ConfigParser(interpolation=None)).read_string(text)
+    sections = (s for s in ("pytest", "tool:pytest") if parser.has_section(s))
+    return next((dict(parser[section]) for section in sections), None)
+
+
+def _words(setting: str | list[str]) -> list[str]:
     try:
-        if name.endswith(".toml"):
-            table = tomllib.loads(text).get("tool", {}).get("pytest")
-            table = table and table.get("ini_options", table)
-        else:
-            (parser := configparser.ConfigParser(interpolation=None)).read_string(text)
-            sections = (s for s in ("pytest", "tool:pytest") if parser.has_section(s))
-            table = next((dict(parser[section]) for section in sections), None)
-        words = table and table.get("addopts")
-        return (
-            None
-            if table is None
-            else shlex.split(words) if isinstance(words, str) else list(words or ())
-        )
-    except (ValueError, configparser.Error) as error:
-        raise UserError(f"{name} cannot be read: {error}") from None
+        return shlex.split(setting) if isinstance(setting, str) else setting
+    except ValueError as error:
+        raise UserError(
+            f"pytest's setting {setting!r} cannot be read: {error}."
+        ) from None
+
+
+def _options(config: str, table: Mapping[str, Any]) -> list[str]:
+    """Return the words for pytest's command line that can change a verdict."""
+    added = _words(table.get("addopts", ""))
+    kept = [
+        word
+        for before, word in zip(["", *added], added, strict=False)
+        if _OPTIONS.fullmatch(word) or before in _TAKES_A_WORD
+    ]
+    return ["-c", config, *kept] if config else []
 
 
 def _plugins(run: PlainRun, config: str) -> Iterator[tuple[str, str]]:

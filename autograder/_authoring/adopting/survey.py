@@ -244,15 +244,23 @@ class _Trial:
                 t.name: _pair(places.pop(t.name)) for t in found.tests if t.hidden
             }
             cuts: dict[str, Cuts] = {name: [] for name in self._files}
+            shared: list[tuple[str, str]] = []
             if hidden:
                 shown = {name: _pair(place) for name, place in places.items()}
-                cuts |= cuts_for(code_in(self._files), hidden, shown)
+                in_code, shared = cuts_for(code_in(self._files), hidden, shown)
+                cuts |= in_code
             copy = public_copy(self._files, cuts)
             every = {key: value for key, value in public.items() if key != "only"}
             _, run = self._run(copy, every)
             if not (reasons := dict(self._unfit(run, public, hidden, copy))):
                 needed = self._needed(run, public, copy)
                 found.public, found.public_files = public, {n: cuts[n] for n in needed}
+                found.notes += [
+                    f"Warning: students get {name} in {file}, and hidden tests use it too. "
+                    "Split it, if it has values that they must not see."
+                    for file, name in shared
+                    if file in needed
+                ]
                 return
             for file, why in reasons.items():
                 found.notes.append(
@@ -273,11 +281,10 @@ class _Trial:
         """Yield each file of public tests that cannot be handed out, and why."""
         for name in public["only"]:
             if not ((result := run.result(name)) and result.verdict == "passed"):
-                yield name.partition("::")[
-                    0
-                ], "it does not pass without the hidden tests"
+                file = name.partition("::")[0]
+                yield file, f"{name} does not pass without the hidden tests"
         for name in run.tests.keys() & hidden.keys():
-            yield name.partition("::")[0], "its hidden tests cannot be cut out"
+            yield name.partition("::")[0], f"the hidden {name} cannot be cut out"
         for file, names in run.read.items():
             for name in filter(self._is_secret, sorted(names & copy.keys())):
                 for each in [file] if file else public["files"]:

@@ -234,7 +234,8 @@ class Loader:
 def _most_seconds(suite: Mapping[str, Any]) -> float:
     """It is only a last resort, and in whole hours, since a change starts a new server."""
     loading = len(suite["files"]) * suite.get("load_seconds", 0)
-    return 3600.0 * (2 + (loading + sum(suite.get("limits", {}).values())) // 3600)
+    seconds: float = loading + sum(suite.get("limits", {}).values())
+    return 3600 * (2 + seconds // 3600)
 
 
 def _imports_of_hidden(work: LoadedWork) -> list[Forgery]:

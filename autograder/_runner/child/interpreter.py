@@ -8,7 +8,7 @@ import traceback
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from types import CodeType
-from typing import NoReturn
+from typing import NoReturn, cast
 
 from .allowed import AllowedPackages
 from .console import Console
@@ -78,7 +78,8 @@ class Interpreter:
         self._in_script = "script" in request
         self._imports.edit = request.get("edit")
         if "rerun" in request:
-            return rerun(request["rerun"], self._step, self._console, self._imports.own)
+            own = self._imports.own
+            return cast(Reply, rerun(request["rerun"], self._step, self._console, own))
         if "watch" in request:
             return watch(request["watch"], self._step, self._console, self._imports.own)
         if "checks" in request:
@@ -155,7 +156,8 @@ class Interpreter:
         if "script" in step:
             return self._script(step["script"])
         if self._whole_suite:
-            return run_suite(self._progress(self._whole_suite, self._tell))
+            run_suite(self._progress(self._whole_suite, self._tell))
+            return None
         if "test" in step:
             return self._test(step["test"])
         if "job" in step:

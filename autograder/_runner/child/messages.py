@@ -184,6 +184,8 @@ class Reply(TypedDict, total=False):
     lasting: list[Frame]
     protections: list[str]  # in its greeting, as is the next
     unreadable: list[str]  # files of allowed packages
+    at: tuple[str, int]  # in a browser: a line that is about to run
+    written: Any  # see playing.py
     event: Event  # more lines follow this one
     seconds: float  # with an event: the time allowed until the next
 

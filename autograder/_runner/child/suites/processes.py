@@ -34,8 +34,9 @@ def scripts_run_here(progress: Progress) -> Iterator[None]:
         stack = traceback.walk_stack(sys._getframe())
         if any(frame.f_code.co_filename in progress.own for frame, _ in stack):
             return None
-        words = [command] if isinstance(command, str | Path) else list(command)
-        words = shlex.split(words[0]) if is_shell else list(map(str, words))
+        given = [command] if isinstance(command, str | Path) else command
+        words = [str(word) for word in given]
+        words = shlex.split(words[0]) if is_shell else words
         if is_shell and {"|", "&&", ";"} & set(words):
             return None
         if words[0].endswith(".py"):
