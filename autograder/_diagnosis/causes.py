@@ -131,6 +131,8 @@ def _key(outcome: Outcome, finding: Finding) -> object:
         return outcome.check
     if outcome.part == STUDENT_TESTS:  # each fault that they missed has its own hint
         return finding.summary, finding.rule
+    if outcome.visibility == "visible" and outcome.hint:  # from @hide_errors
+        return outcome.hint
     if finding.kind is not Kind.WRONG:
         if finding.clues.sign is Sign.NOT_IN_MODULE:  # however it was asked for
             return finding.clues.owner, finding.clues.name

@@ -184,7 +184,7 @@ def _best(
     elif not is_named(best):
         text = f"There is no {name}. {best.path} looks like it, and was graded instead."
         remarks.append(_Remark(text, holds=True))
-    elif best.name != name:
+    elif not f"/{best.path}".endswith(f"/{name}"):
         remarks.append(_Remark(f"{best.path} was graded as {name}."))
     if rivals:
         text = f"Graded {best.path}, and not {listing(rivals)}."

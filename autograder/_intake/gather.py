@@ -27,7 +27,8 @@ def gather(
 ) -> Submission:
     """`chosen` is by the assignment's names, and `everything` by path."""
     near = _near(chosen, everything)
-    renamed = {f.name[:-3]: name[:-3] for name, f in chosen.items() if f.name != name}
+    plain = {name.rpartition("/")[2]: file for name, file in chosen.items()}
+    renamed = {f.name[:-3]: name[:-3] for name, f in plain.items() if f.name != name}
     for path, file in list(near.items()):
         if isinstance(file, SourceFile) and "/" not in path:
             name = handout.name_of(file)
@@ -87,7 +88,10 @@ def _near(
 
     The folder above counts too: a notebook's helpers, or a zip's, may be beside it.
     """
-    homes = [file.folder for file in chosen.values()]
+    homes = [
+        f"/{file.folder}".removesuffix(f"/{name}".rpartition("/")[0]).removeprefix("/")
+        for name, file in chosen.items()
+    ]
     roots = dict.fromkeys([*homes, *(home.rpartition("/")[0] for home in homes)])
     taken = {file.path for file in chosen.values()}
     near: dict[str, SourceFile | TreeEntry] = {}

@@ -29,15 +29,17 @@ class HandedOut:
         self.starters = _files(starter_files(assignment))
         modules = tuple(name for name in assignment.provided if name.endswith(".py"))
         self.provided = _files(assignment.read_solution(modules))
-        files = (*self.provided.values(), *self.starters.values())
-        self.names = {loose(file.name): file.name for file in files}
-        self.defined = _defined(files)
+        files = self.provided | self.starters
+        self.names = {loose(file.name): path for path, file in files.items()}
+        self.defined = _defined(files.values())
         self.notebooks = NotebookHandOut(assignment) if assignment.notebooks else None
 
     def name_of(self, file: SourceFile) -> str:
         """The hand-out's name for this file, if it has that name or nearly."""
-        if file.name in self.starters or file.name in self.provided:
-            return file.name
+        parts = file.path.split("/")
+        for path in ("/".join(parts[start:]) for start in range(len(parts))):
+            if path in self.starters or path in self.provided:  # such as src/words.py
+                return path
         return self.names.get(loose(file.name), "")
 
     def might_be(self, file: SourceFile) -> list[str]:

@@ -15,9 +15,9 @@ import traceback
 from pathlib import Path
 from typing import NoReturn
 
-from .channel import Send
 from .console import Console
 from .exceptions import Frames, describe_stop, is_out_of_memory
+from .messages import Send
 from .surroundings import Clocks
 
 

@@ -5,10 +5,11 @@ from typing import Any
 
 from .console import Console
 from .edited_imports import take_covered
+from .messages import Reply
 from .tracer import Tracer
 
 Message = dict[str, Any]
-Step = Callable[..., Message]
+Step = Callable[..., Reply]
 
 
 def rerun(
@@ -22,7 +23,7 @@ def rerun(
     answers = []
     for each in request["steps"]:
         reply = step(each, brief=True)
-        error = reply.get("error", {})
+        error: Mapping[str, Any] = reply.get("error", {})
         given = [reply.get("value"), reply.get("changed"), error.get("message")]
         given.append(console.take_plain())
         answers.append(
