@@ -72,6 +72,8 @@ FACTORS = ["N: «6»Factors: 1 2 3\n", "N: «4»Factors: 1 2\n"]
 GAIN = ["«7»«2»Profit: 5\n", "«2»«5»Deficit: 3\n"]
 TURNS = ["Take: «2»8 left. Take: «3»Done\n", "Take: «1»9 left. Take: «3»Done\nBye\n"]
 MEAL = ["Hour: «9»", "Hour: «12»lunch\n"]
+DUEL = ["«6»You win!\n", "«1»You lose.\n"]
+TREE = ["«2» A\nAAA\n |\n", "«1»A\n|\n"]
 SPANISH = ["Edad: «20»Eres mayor de edad\n", "Edad: «9»Eres menor de edad\n"]
 
 # fmt: off
@@ -174,7 +176,17 @@ EDITS = [
     (GAIN, "Profit: ", "", "unsure wording"),
     (TURNS, "8 left", "7 left", "wrong number"),
     (SPANISH, "mayor", "menor", "wrong answer"),
-    (SPANISH, "Eres mayor de edad", "Usted es mayor", "cosmetic wording"),
+    (SPANISH, "Eres mayor de edad", "Mayor de edad", "cosmetic wording"),
+    (SPANISH, "Eres", "Ella es", "unsure wording"),
+    (DUEL, "You win!", "Computer wins!", "unsure wording"),
+    (DUEL, "You win!", "I win!", "unsure wording"),
+    (DUEL, "You win!", "Well done, you won", "cosmetic wording"),
+    (HEAT, "F:", "C:", "unsure wording"),
+    (RANGE, "Min: 3\nMax: 9", "Warmest: 3\nColdest: 9", "unsure wording"),
+    (RANGE, "Max:", "Top:", "cosmetic wording"),
+    (MONEY, "$-5.50", "- $5.50", "cosmetic number format"),
+    (COINS, "Change: 2", "Change: - 2", "wrong number"),
+    (TREE, "AAA\n", "AAA\nAAAAA\n", "wrong drawing"),
     (SPANISH, "Eres", "No eres", "wrong answer"),
 ]
 # Here the program works its words out from the input, and has only these in its strings.
@@ -221,6 +233,14 @@ def test_the_first_real_difference_is_shown_before_any_cosmetic_one(strictness):
     found = compare(COINS, actual, strictness)
     assert found.diff.actual[found.diff.actual_at] == "Pay: 4"
     assert found.place == Place("a.py", 10)
+
+
+def test_a_missing_or_extra_line_is_set_beside_nothing():
+    missing = compare(COINS, COINS[0].replace("Pay: 10\n", "")).diff
+    extra = compare(COINS, "Hello\n" + COINS[0]).diff
+    assert (missing.is_missing, missing.is_extra) == (True, False)
+    assert (extra.is_missing, extra.is_extra) == (False, True)
+    assert "blank line" in compare(TREE, TREE[0].replace("A\n", "A\n\n")).summary
 
 
 def test_the_same_difference_is_equal_in_every_case():

@@ -1,6 +1,7 @@
 """Tell a wrong program from one that may only have drawn other random numbers."""
 
 import hashlib
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -43,6 +44,9 @@ def allowing_for_chance(
     if are_same and _are_shown(ours[:common], expected):
         return finding
     how = "may use its random numbers" if are_same else "draws its random numbers"
+    advice = "draw the numbers just as the brief says"
+    if re.search(r"\b(seed|Random|SystemRandom)\(|\bsecrets\b", source):
+        advice = "use the functions of random itself, and call seed only if the brief says so"
     # Each program is a difference of its own, since only reading it can settle it.
     program = hashlib.sha256(source.encode(errors="replace")).hexdigest()[:8]
     return replace(
@@ -50,7 +54,7 @@ def allowing_for_chance(
         kind=Kind.WRONG,
         summary=f"Your program {how} in another way than the solution, so from the "
         f"seed {seed} its output differs.",
-        rule=f"{UNDECIDED} To be sure of them, draw the numbers just as the brief says.",
+        rule=f"{UNDECIDED} To be sure of them, {advice}.",
         place=None,
         frames=(),
         code=Code.NONE,

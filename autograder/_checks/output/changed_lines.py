@@ -174,9 +174,30 @@ class ChangedLine:
             elif foreign and is_whole and is_rival:
                 yield Change.ANSWER, Weight.WRONG  # it gives both answers
 
+    def _has_another_subject(self) -> bool:
+        """Whether the right answer may be said of something else, as in "Bob wins"."""
+        ours, theirs = self._ours, self._theirs
+        if self._cases.is_fixed(ours) or self._data_texts[0]:
+            return False
+        if english.names_the_opponent(ours.text) != english.names_the_opponent(
+            theirs.text
+        ):
+            return True
+        is_replaced = (
+            ours.meanings - theirs.meanings and theirs.meanings - ours.meanings
+        )
+        return bool(self._answer_words and is_replaced)
+
     def _may_mean_otherwise(self) -> bool:
         ours, theirs = self._ours.meanings, self._theirs.meanings
-        if not self._answer_words <= theirs or english.contradicts(ours, theirs):
+        # In "37 C is 98.6 F", the other unit belongs to the other number.
+        has_more = len(self._theirs.tokens.numbers) > len(self._ours.tokens.numbers)
+        is_contrary = english.contradicts(ours - theirs if has_more else ours, theirs)
+        if (
+            is_contrary
+            or not self._answer_words <= theirs
+            or self._has_another_subject()
+        ):
             return True
         if self._cases.is_fixed(self._ours) and not self._ours.answers_before:
             return False

@@ -6,7 +6,12 @@ from enum import Enum
 from itertools import zip_longest
 
 from autograder._checks.output.context import Context
-from autograder._checks.output.describing import advice_for, kind_of, summary_of
+from autograder._checks.output.describing import (
+    advice_for,
+    drawing_summary,
+    kind_of,
+    summary_of,
+)
 from autograder._checks.output.differences import Found, find_differences
 from autograder._checks.output.drawings import has_drawing
 from autograder._checks.output.excerpts import diff_at, first_unequal_rows, printed_by
@@ -24,6 +29,7 @@ from autograder._records import Change, Difference, Finding, Kind, Weight
 from autograder._runner.replies import Piece
 
 _MOST_EXTRA_LINES = 5000  # more is a runaway loop, and slow to look through
+_OF_WHOLE_LINES = (Change.MISSING_LINE, Change.EXTRA_LINE, Change.DRAWING, Change.RULE)
 _MOST_DIFFERENCES = 20  # of one weight, for staff to decide one by one
 
 
@@ -177,6 +183,8 @@ class OutputComparison:
         expected, actual = self._expected.text, self._actual.text
         place = printed_by(self._pieces, expected, first.rows) if first.theirs else None
         summary = summary_of([first.difference, *differences[1:]])
+        if first.difference.change is Change.DRAWING:
+            summary = drawing_summary(first.ours, first.theirs)
         if first.is_only_strict:
             summary = f"Line {first.rows[1] + 1} of your output differs."
         is_a_value = self._rules.strictness is Strictness.WORDS and "\n" not in expected
@@ -184,12 +192,15 @@ class OutputComparison:
             summary = "The text differs."
         if not actual.strip() and differences[0].weight is Weight.WRONG:
             summary = "There is no text at all."
+        diff = diff_at(expected, actual, first.rows)
+        if first.difference.change in _OF_WHOLE_LINES:
+            diff = replace(diff, is_missing=not first.theirs, is_extra=not first.ours)
         return Finding(
             kind_of(differences),
             summary,
             advice_for(differences),
             place,
-            diff=diff_at(expected, actual, first.rows),
+            diff=diff,
             differences=differences,
         )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from autograder._checks.output.lines import Line
 from autograder._records import Change, Difference, Kind, Weight
 from autograder._text import listed
 
@@ -23,7 +24,6 @@ _SUMMARIES = {
     Change.NUMBER_FORMAT: "A number in your output has other leading zeros.",
     Change.ANSWER: "Your output gives a different answer.",
     Change.ORDER: "Your output has its results in the wrong order.",
-    Change.DRAWING: "A row of your drawing differs. In a drawing, every space counts.",
     Change.WORDING: "A line of your output says something else.",
     Change.PUNCTUATION: "A line of your output has other symbols.",
     Change.RULE: "A line of symbols differs.",
@@ -61,6 +61,15 @@ def summary_of(differences: Sequence[Difference]) -> str:
     if {*changes} - {*_LAYOUT} == {Change.PROMPT}:
         return "A prompt is in your own words."
     return "The facts are right, but the wording is your own."
+
+
+def drawing_summary(ours: Line | None, theirs: Line | None) -> str:
+    if not (ours and theirs):
+        return "Your drawing lacks a row." if ours else "Your drawing has an extra row."
+    if ours.text != theirs.text:
+        return "A row of your drawing differs. In a drawing, every space counts."
+    has = "has" if theirs.follows_blank else "lacks"
+    return f"Your drawing {has} a blank line above this row. In a drawing, that counts."
 
 
 def advice_for(differences: Sequence[Difference]) -> str:

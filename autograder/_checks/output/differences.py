@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from autograder._checks.output.alignment import Pair, align, with_expected_breaks
 from autograder._checks.output.changed_lines import ChangedLine, layout_change
 from autograder._checks.output.changed_numbers import Verdict
 from autograder._checks.output.context import Context
-from autograder._checks.output.drawings import Art, art_in
+from autograder._checks.output.drawings import Art, art_in, is_wordless
 from autograder._checks.output.lines import Line, Transcript
 from autograder._checks.output.patterns import pattern
 from autograder._checks.output.unpaired_lines import weigh_extra, weigh_missing
@@ -114,11 +115,21 @@ class _Comparison:
                 ours, self._expected, self._actual, self._context
             )
         assert theirs
+        is_a_row = is_wordless(theirs) and self._is_beside_a_drawing(theirs)
+        if is_a_row and self._cases.has_pictures and not theirs.is_prompt:
+            return Change.DRAWING, Weight.WRONG
         if theirs.has_text or theirs.is_prompt:
             return Change.EXTRA_LINE, self._weigh_extra(theirs)
         if self._cases.has_pictures:
             return Change.DRAWING, Weight.WRONG
         return Change.RULE, Weight.COSMETIC
+
+    def _is_beside_a_drawing(self, line: Line) -> bool:
+        return not self._drawn_rows.isdisjoint((line.row - 1, line.row + 1))
+
+    @cached_property
+    def _drawn_rows(self) -> set[int]:
+        return {b.row for a, b in self._matches if self._art.get(a.row) is Art.PICTURE}
 
     def _in_drawing(self, ours: Line, theirs: Line | None, art: Art) -> Verdict | None:
         if art is Art.RULE:
@@ -143,12 +154,33 @@ class _Comparison:
         verdict = ChangedLine(ours, theirs, self._context).verdict()
         if verdict and verdict[1] is not Weight.COSMETIC:
             return verdict
+        if ours.row in self._maybe_swapped:
+            return Change.WORDING, Weight.UNSURE
         if art is Art.FIGURE and ours.text != theirs.text and ours.key == theirs.key:
             return Change.DRAWING, Weight.UNSURE
         # In place of a line that says nothing, it could give a second answer.
         if verdict and is_unlike and not counts[0] and self._cases.is_fixed(ours):
             return Change.WORDING, self._weigh_extra(theirs)
         return verdict
+
+    @cached_property
+    def _maybe_swapped(self) -> set[int]:
+        """The rows of results that stand together and all have labels that we do not know."""
+        rows: set[int] = set()
+        for pairs in self._matches_at.values():
+            labels = [ours.meanings for ours, _ in pairs if ours.tokens.numbers]
+            common = frozenset.intersection(*labels) if labels else frozenset()
+            unknown = [
+                ours
+                for ours, theirs in pairs
+                if ours.tokens.numbers
+                and ours.meanings - common
+                and theirs.meanings - common
+                and (ours.meanings - common).isdisjoint(theirs.meanings)
+            ]
+            if len({line.meanings for line in unknown}) > 1:
+                rows.update(line.row for line in unknown)
+        return rows
 
     def _weigh_extra(self, line: Line) -> Weight:
         near = self._matches_at[line.answers_before]

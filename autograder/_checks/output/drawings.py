@@ -22,15 +22,15 @@ def art_in(lines: Sequence[Line]) -> dict[int, Art]:
     results = [line for line in lines if not line.is_prompt]
     has_text = any(line.has_text for line in results)
     found: dict[int, Art] = {}
-    for (is_wordless, _), group in groupby(
-        results, lambda line: (_is_wordless(line), line.answers_before)
+    for (has_no_words, _), group in groupby(
+        results, lambda line: (is_wordless(line), line.answers_before)
     ):
-        if is_wordless:
+        if has_no_words:
             found |= _art_in_run(list(group), has_text)
     return found
 
 
-def _is_wordless(line: Line) -> bool:
+def is_wordless(line: Line) -> bool:
     """A letter by itself or repeated, as X or ooo, can be part of a drawing."""
     return all(len(set(word)) == 1 for word in line.tokens.words)
 

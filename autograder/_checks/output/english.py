@@ -36,14 +36,14 @@ _GROUPS = (
     "valid, invalid",
     "correct, incorrect wrong",
     "prime, composite",
-    "sum, product, difference, quotient",
+    "sum total, product, difference, quotient",
     "mean average, median, mode",
     "area, perimeter circumference, volume",
     "am, pm",
-    "celsius, fahrenheit, kelvin",
+    "celsius c, fahrenheit f, kelvin k",
     "second, minute, hour, day, week, month, year",
-    "mm, cm, km kilometer kilometre, mile, meter metre, inch inche, foot feet",
-    "kg kilogram, gram, lb pound",
+    "mm, cm, km kilometer kilometre, mile, meter metre m, inch inche, foot feet",
+    "kg kilogram, gram g, lb pound",
     "dollar, cent, euro",
 )
 _MEANINGS = {
@@ -67,6 +67,7 @@ _COURTESY = re.compile(
 _ASKING = re.compile(
     r"[?:>]\s*$|^\W*(please|enter|type|input|insert|give|choose|what|how)\b", re.I
 )
+_OPPONENT = re.compile(r"\b(i|my|computer|cpu|pc|bot|dealer|opponent)\b", re.I)
 _PAUSE = re.compile(r".{0,40}\b(press|hit)\b.{0,20}\b(enter|return|key)\b.*", re.I)
 
 
@@ -91,6 +92,11 @@ def contradicts(ours: Collection[str], theirs: Collection[str]) -> bool:
     groups = {_MEANINGS[word][0] for word in ours if word in _MEANINGS}
     added = (word for word in theirs if word in _MEANINGS and word not in ours)
     return any(_MEANINGS[word][0] in groups for word in added)
+
+
+def names_the_opponent(text: str) -> bool:
+    """Whether it is about the program's side, as "I win" is and "You win" is not."""
+    return bool(_OPPONENT.search(text))
 
 
 def is_refusal(text: str) -> bool:

@@ -8,7 +8,7 @@ from autograder._records import Change
 
 # A hyphen is a sign unless it joins two things, as in 3-4. It may come before a currency.
 NUMBER = (
-    r"(?:(?<![\w)\]%-])[-−][$€£]?)?"
+    r"(?:(?:(?<=[:=$] )[-−] |(?<![\w)\]%-])[-−])[$€£]?)?"
     r"(?:(?:[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])|[0-9]+)(?:\.[0-9]+)?|(?<![\w.])\.[0-9]+)"
     r"(?:[eE][-+]?[0-9]{1,3}(?![0-9]))?"
 )
@@ -18,7 +18,7 @@ _NEAR_ZERO = 1e-12
 
 
 def value(number: str) -> Decimal:
-    return Decimal(re.sub("[,$€£]", "", number).replace("−", "-"))
+    return Decimal(re.sub("[,$€£ ]", "", number).replace("−", "-"))
 
 
 def are_equal(expected: str, actual: str, tolerance: float = 0) -> bool:

@@ -15,7 +15,7 @@ _SYMBOLS = (
     r"(?:(?<=[\d)])|(?<=[\d)] ))(?:[-+*/^%]{1,2}(?= ?[\d(])|:(?=\d))",  # 3 + 4, 12:30
     r"(?:(?<=\w)|(?<=\w ))(?:[<>]=?|[!=]=)(?= ?-?\w)",  # a < b
     r"(?<=\b[^\W\d_])[-+](?![\w-])",  # the grade B+
-    r"(?<=[^\W\d_])-(?=\d)|(?<=[:=$] )-(?= \d)",  # what may be a minus sign
+    r"(?<=[^\W\d_])-(?=\d)",  # what may be a minus sign
     r"(?<![\w)])\?",  # something hidden, and not the end of a question
     r"(?<!\w)[:;]-?[()]",  # a face
     r"(?P<bar>[*█]+|#+(?!\d))",
