@@ -100,6 +100,10 @@ class Diff:
     actual: tuple[str, ...]
     expected_at: int
     actual_at: int
+    is_missing: bool = (
+        False  # the expected line has no match, and `actual_at` is the next
+    )
+    is_extra: bool = False  # likewise for the actual line
 
 
 class Change(StrEnum):

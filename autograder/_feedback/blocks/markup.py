@@ -133,7 +133,9 @@ def _side_by_side(diff: Diff) -> str:
 
     sides = (diff.expected, diff.expected_at), (diff.actual, diff.actual_at)
     before = zip_longest(*(s[:at][::-1][:_CONTEXT] for s, at in sides), fillvalue="")
-    after = zip_longest(*(s[at + 1 :][:_CONTEXT] for s, at in sides), fillvalue="")
+    ours = diff.expected[diff.expected_at + (0 if diff.is_extra else 1) :]
+    theirs = diff.actual[diff.actual_at + (0 if diff.is_missing else 1) :]
+    after = zip_longest(ours[:_CONTEXT], theirs[:_CONTEXT], fillvalue="")
     differing = "".join(
         "<td>{}<mark>{}</mark>{}".format(*map(escape, pieces))
         for pieces in differing_lines(diff)

@@ -136,7 +136,10 @@ def differing_lines(diff: Diff) -> Sequence[tuple[str, str, str]]:
     """The expected and the actual line, each cut in three around the difference."""
     ours = "".join(diff.expected[diff.expected_at :][:1]).expandtabs()
     theirs = printable("".join(diff.actual[diff.actual_at :][:1])).expandtabs()
-    if not (ours + theirs).isascii() and len(ours.split()) == len(theirs.split()):
+    ours, theirs = "" if diff.is_extra else ours, "" if diff.is_missing else theirs
+    if not (ours + theirs).isascii() and len(" ".join(ours.split())) == len(
+        " ".join(theirs.split())
+    ):
         # They might look alike, so spell out what only one has, if it is not ASCII.
         odd = {ord(c): ascii(c)[1:-1] for c in {*ours} ^ {*theirs} if not c.isascii()}
         ours, theirs = ours.translate(odd), theirs.translate(odd)
