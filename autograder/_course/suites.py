@@ -11,6 +11,7 @@ import hashlib
 import json
 import re
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
@@ -154,10 +155,13 @@ def doctests_in(sources: Mapping[str, str]) -> dict[str, dict[str, str]]:
             yield name, text
         if isinstance(node, ast.Module | ast.ClassDef):
             for each in node.body:
-                if isinstance(
-                    each, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
-                ):
-                    yield from within(each, f"{name}.{each.name}".lstrip("."))
+                match each:
+                    case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                        yield from within(each, f"{name}.{each.name}".lstrip("."))
+                    case ast.Assign(targets=[ast.Name(id="__test__")]) if not name:
+                        with suppress(ValueError, TypeError):  # it is not written out
+                            for key, text in dict(ast.literal_eval(each.value)).items():
+                                yield f"__test__.{key}", text
 
     found = {
         file: dict(within(ast.parse(text), ""))

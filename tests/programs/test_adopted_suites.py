@@ -220,7 +220,8 @@ def test_build_follows_the_tests_and_keeps_edits(tmp_path):
     with pytest.raises(UserError, match="have changed, in test_a.py. Run: grade build"):
         marked(load_assignment(folder), {})
     assert list(build([load_assignment(folder)], write=False))
-    list(build([load_assignment(folder)], write=True))
+    list(build([load_assignment(folder)], write=True, say=(said := []).append))
+    assert said == ["These tests are gone, with their points: test_a.py::T::test_old"]
     assert not list(build([assignment := load_assignment(folder)], write=False))
     assert assignment.shares == {"test_a": 1, "test_b": 1, "test_three": 2}
     result = marked(assignment, {"ann": WRONG})["ann"]

@@ -26,6 +26,7 @@ from autograder._authoring.adopting.survey import (
 from autograder._authoring.adopting.writing import (
     generated_files,
     short_digest,
+    tests_removed,
     with_setting,
     written_before,
 )
@@ -105,6 +106,7 @@ def adopt(
         folder = draft / "assignments" / name
         if is_replacing:
             shutil.copytree(old, folder)
+            found.notes += tests_removed(old, found)
         starter = _write(folder, material, sources, found, choices)
         write_new_folder(
             draft / "solutions" / name, {**material.own, **material.provided}
@@ -236,7 +238,12 @@ def _write(
         if n in found.read and len(d) < 10**6
     ]
     examples = (found.whole or {}).get("docstrings", {}).values()
-    named = "\n".join([*tests, *(text for each in examples for text in each.values())])
+    named = "\n".join(
+        [
+            *tests,
+            *(f"{name} {text}" for each in examples for name, text in each.items()),
+        ]
+    )
     starter = {
         name: (
             material.starter[name]

@@ -13,7 +13,7 @@ POINTS_FILE = "autograding.json"
 
 def classroom_points(data: bytes, tests: Sequence[str]) -> tuple[dict[str, float], str]:
     """Return each test's points, and a note for the instructor."""
-    unused = f"The points in {POINTS_FILE} are not used, since "
+    unused = f"Warning: the points in {POINTS_FILE} are not used, since "
     try:
         commands = [
             (str(each["name"]), str(each["run"]), float(each.get("points") or 0))
@@ -46,7 +46,8 @@ def _chosen_by(command: str, tests: Sequence[str]) -> list[str]:
     parts = {test: test.partition("[")[0].split("::") for test in tests}
     stems = {t: p[0].rpartition("/")[2].removesuffix(".py") for t, p in parts.items()}
     chosen = [test for test in tests if stems[test] in words]
-    if not (chosen or words & {"pytest", "unittest"}):
+    runs_everything = words & {"pytest", "unittest"} and ".py" not in command
+    if not (chosen or runs_everything):
         return []
     chosen = chosen or list(tests)
     if keyword := re.search(r"""-k[ =]['"]?(\w+)['"]?(?! (and|or))""", command):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from autograder._authoring.adopting.reading import code_in, tests_defined, tree_of
 from autograder._authoring.adopting.survey import Sources, survey
-from autograder._authoring.adopting.writing import generated_files
+from autograder._authoring.adopting.writing import generated_files, tests_removed
 from autograder._authoring.trying_cases import CaseOptions
 from autograder._checks.check import HIDDEN
 from autograder._course.assignment import ADOPTED, SUITE, Assignment
@@ -28,7 +28,7 @@ def updated_files(
         assignment.packages,
     )
     found = survey(sources)
-    for note in found.notes:
+    for note in (*found.notes, *tests_removed(assignment.folder, found)):
         say(note)
     files = generated_files(assignment.folder, sources, found, {})
     return {

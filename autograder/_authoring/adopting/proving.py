@@ -54,7 +54,11 @@ def prove(
 def some_mutants(own: Mapping[str, str], count: int) -> list[Mutant]:
     """Return the same ones every time, on as many different lines as can be."""
     every = [m for f, text in own.items() for m in mutate(f, text, everywhere=True)]
-    every = [m for m in every if "__name__" not in m.change[1]]
+    # A test that imports a file never reaches its main block.
+    ends = {
+        f: text.partition("\nif __name__")[0].count("\n") + 1 for f, text in own.items()
+    }
+    every = [m for m in every if m.line <= ends[m.change[0]]]
     random.Random(0).shuffle(every)
     one_a_line = list({(m.change[0], m.line): m for m in every}.values())
     return list(dict.fromkeys([*one_a_line, *every]))[:count]

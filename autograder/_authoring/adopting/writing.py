@@ -47,6 +47,14 @@ def written_before(folder: Path) -> dict[str, Any]:
     return dict(read_record(folder / "checks")["written"]) if has_record else {}
 
 
+def tests_removed(folder: Path, found: Survey) -> Iterator[str]:
+    """Call this before the new record is written."""
+    now = {test.name for test in found.tests if not test.skipped}
+    if gone := [n for n in written_before(folder).get("checks", ()) if n not in now]:
+        more = f" and {len(gone) - 10} more" if len(gone) > 10 else ""
+        yield f"These tests are gone, with their points: {', '.join(gone[:10])}{more}"
+
+
 def generated_files(
     folder: Path, sources: Sources, found: Survey, also_written: Mapping[str, str]
 ) -> dict[str, str | None]:
