@@ -50,7 +50,10 @@ def _by_pytest(question, folder, checks):
             return ast.Pass() if is_it else self.generic_visit(node)
 
     path.write_text(ast.unparse(Remover().visit(ast.parse(path.read_bytes()))), "utf-8")
-    names = [checks[choice.partition(" (typed: ")[0]] for choice in question["choices"]]
+    titles = [
+        re.split(r" \((?:typed|calls): ", each)[0] for each in question["choices"]
+    ]
+    names = [checks[title] for title in titles]
     words = " or ".join(name.partition("[")[0] for name in names)
     python("-m", "pytest", "-k", words, "--junitxml=report.xml", cwd=folder)
     cases = {

@@ -2,7 +2,7 @@
 
 import re
 
-_STAMP = re.compile(r"(?m)^# Variant \d+ \(([0-9a-f]{6})\)")
+_STAMP = re.compile(r"(?m)^# Variant (\d{1,9}) \(([0-9a-f]{6})\)")
 _MUST_COME_FIRST = re.compile(r"\A(#!.*\n)?(#.*coding[:=].*\n)?")
 
 
@@ -13,4 +13,9 @@ def stamped(source: str, number: int, code: str) -> str:
 
 def stamped_codes(*sources: str) -> set[str]:
     """The codes of the variants that these files began from."""
-    return {code for source in sources for code in _STAMP.findall(source)}
+    return set(stamped_numbers(*sources))
+
+
+def stamped_numbers(*sources: str) -> dict[str, int]:
+    """Each of those codes, with the number that its variant had in the hand-out."""
+    return {code: int(n) for source in sources for n, code in _STAMP.findall(source)}

@@ -105,12 +105,18 @@ def _classes(
 
 
 def _wanted(students: Sequence[str], people: Sequence[_Person]) -> set[str]:
+    """Return their rows' names. An LMS makes those up, so a name or an id will do too."""
     known = {folded(person.entry.student) for person in people}
+    rows = defaultdict(set)
+    for entry, _ in people:
+        for text in filter(None, (entry.name, *entry.person_ids.values())):
+            rows[folded(text)].add(folded(entry.student))
+    rows.update({row: {row} for row in known})
     for student in students:
-        if folded(student) not in known:
-            advice = did_you_mean(folded(student), known)
+        if folded(student) not in rows:
+            advice = did_you_mean(folded(student), set(rows))
             raise UserError(f"There is no work by {student}.{advice}")
-    return set(map(folded, students)) or known
+    return {row for student in students for row in rows[folded(student)]} or known
 
 
 def _make(

@@ -19,6 +19,7 @@ from autograder._text import clip
 
 _CHOICES = 4
 _MOST_CHECKS = 10  # to run without one line
+_MOST_CALLS = 3  # to show for one adopted test
 _REMOVABLE = (
     ast.Assign,
     ast.AugAssign,
@@ -131,15 +132,18 @@ def check_question(
     chance.shuffle(choices)
     finding = found[failing[0]]
     assert finding
+    runs.load()
+    labels = [checks[each] + _calls_made(runs, passing[each.check]) for each in choices]
+    right = choices.index(failing[0])
     return Question(
         Topic.CHECK,
         (_surroundings(line),),
         f"Suppose that line {line.statement.lineno} were `pass`.",
         (),
         "Only one of these checks would then fail. Which one, and why?",
-        (f"({'abcd'[choices.index(failing[0])]}) {checks[failing[0]]}",),
+        (f"({'abcd'[right]}) {labels[right]}",),
         clip(_what_went_wrong(finding), 220),
-        tuple(checks[each] for each in choices),
+        tuple(labels),
     )
 
 
@@ -174,6 +178,37 @@ def _label(session: Session) -> str:
     title = clip(session.outcome.title, 90)
     typed = [a for s in session.steps if "script" in s for a in s.get("answers", ())]
     return f"{title} (typed: {clip(', '.join(typed), 40)})" if typed else title
+
+
+def _calls_made(runs: Runs, session: Session) -> str:
+    """An adopted test's title is only its name, so return words for its last calls."""
+    if not any("test" in step for step in session.steps):
+        return ""
+    names = [
+        each.name
+        for each in session.sightings
+        if each.depth == 1 and "<" not in each.name.function
+    ]
+    calls = runs.watch(session, names[-_MOST_CALLS:]) if names else []
+    earlier = ["..."] if len(names) > len(calls) else []
+    return f" (calls: {'; '.join([*earlier, *map(_written, calls)])})" if calls else ""
+
+
+def _written(call: Call) -> str:
+    """Such as add('a', 2), with ... for an argument that cannot be shown in brief."""
+    owner, _, name = call.title.rpartition(".")
+    state, texts = call.watched.moments[0].state, []
+    signature = call.scope.args if isinstance(call.scope, ast.FunctionDef) else None
+    for node in ast.walk(signature) if signature else ():
+        if isinstance(node, ast.arg) and node.arg not in ("self", "cls"):
+            try:
+                text, *legend = Drawing(call.links).value(
+                    state, state.values.get(node.arg)
+                )
+                texts.append("..." if legend else clip(text, 40))
+            except CannotDraw:
+                texts.append("...")
+    return f"{owner if name == '__init__' else name}({', '.join(texts)})"
 
 
 def _surroundings(line: Line) -> Excerpt:

@@ -170,14 +170,19 @@ def _value_question(
     values = [
         f"`{shown(s.after)[0]}` (line {s.statement.lineno})" for s in changes[-4:]
     ]
+    asks = f"What does `{name}` hold {when}?"
+    working = f"It becomes {', then '.join(values)}." if values[1:] else _path(stretch)
+    if answer in ("True", "False"):  # which half of all guesses would get right
+        asks += " Which line made it so, and why?"
+        working = f"It becomes {', then '.join(values)}."
     return Question(
         Topic.VALUE,
         stretch.code(),
         stretch.situation,
         facts,
-        f"What does `{name}` hold {when}?",
+        asks,
         short([answer], _LONGEST_ANSWER),
-        f"It becomes {', then '.join(values)}." if values[1:] else _path(stretch),
+        working,
     )
 
 
@@ -265,18 +270,19 @@ def _with_values(test: ast.expr, stretch: Stretch) -> str:
 def _result_question(whole: Stretch) -> Question:
     facts = whole.facts()
     asks, answer = outcome(whole, whole.drawing)
+    working = _path(whole)
+    if whole.decisions and len(whole.steps) > 1 and not whole.call.passes:
+        asks += " Which lines run?"
+    elif answer in (("It returns True",), ("It returns False",)):
+        # Half of all guesses would be right.
+        last = whole.steps[-1].statement
+        if len(whole.steps) == 1 or not isinstance(last, ast.Return):
+            raise Unfit
+        asks += " On which line, and why?"
+        values = _with_values(last.value, whole) if last.value else ""
+        working = f"Line {last.lineno} returns it{values}. {working}".strip()
     return Question(
-        Topic.RESULT,
-        whole.code(),
-        whole.situation,
-        facts,
-        (
-            f"{asks} Which lines run?"
-            if whole.decisions and len(whole.steps) > 1 and not whole.call.passes
-            else asks
-        ),
-        answer,
-        _path(whole),
+        Topic.RESULT, whole.code(), whole.situation, facts, asks, answer, working
     )
 
 

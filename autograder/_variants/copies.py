@@ -3,6 +3,7 @@
 The copy is an ordinary assignment, so whatever marks or exports one serves it too.
 """
 
+import json
 import re
 import tempfile
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from autograder._checks.goldens import FOLDER as GOLDENS
-from autograder._course.assignment import SETTINGS, STUBS, Assignment, Values
+from autograder._course.assignment import SETTINGS, STUBS, SUITE, Assignment, Values
 from autograder._course.constants import literal, with_constants
 from autograder._course.dealing import PUBLISHED
 from autograder._course.mending import declaring_utf8, mended_source
@@ -23,6 +24,7 @@ from autograder._course.parameters import (
 )
 from autograder._course.schema import load_assignment, load_parameters
 from autograder._course.stamps import stamped
+from autograder._course.suites import RECORD, digests_of, read_record
 from autograder._errors import UserError
 from autograder._files import read_folder
 from autograder._variants.drawing import Variant
@@ -60,12 +62,15 @@ def _write_copy(assignment: Assignment, variant: Variant, course: Path) -> Assig
         for name, data in read_folder(assignment.folder).items()
         if not name.startswith(f"checks/{GOLDENS}/")
     }
+    published = dict(own)
     for name in [name for name in own if name.endswith(".py")]:
         before = mended_source(own[name])[0]
         if (file := name.removeprefix(f"{STUBS}/")) != name:
             own[name] = _saved(_varied(before, file, parameters, values), variant)
         elif (after := with_constants(before, values)) != before:
             own[name] = _saved(after)
+    if f"checks/{RECORD}" in own:
+        own[f"checks/{RECORD}"] = _varied_record(assignment, published, own)
     own[f"checks/{MODULE}"] = module_text(values).encode()
     for folder, files in (("solutions", solution), ("assignments", own)):
         for name, data in files.items():
@@ -80,6 +85,26 @@ def _write_copy(assignment: Assignment, variant: Variant, course: Path) -> Assig
         variant=variant.number,
         values=values,
     )
+
+
+def _varied_record(
+    assignment: Assignment, published: dict[str, bytes], varied: dict[str, bytes]
+) -> bytes:
+    """The record of the adopted tests, in which a variant's values are no change."""
+    record = read_record(assignment.checks)
+    for name, digest in record.get("digests", {}).items():
+        path = f"checks/{SUITE}/{name}"
+        before, after = published.get(path, b""), varied.get(path, b"")
+        if before == after or digests_of({name: before})[name] != digest:
+            continue
+        # Hidden tests are cut out of the students' copy by their line numbers.
+        has_moved = _saved(mended_source(before)[0]).count(b"\n") != after.count(b"\n")
+        if has_moved and record["public_files"].get(name):
+            raise UserError(
+                f"{assignment.folder / path}: write each parameter's value on one line."
+            )
+        record["digests"] |= digests_of({name: after})
+    return json.dumps(record, indent=1).encode()
 
 
 def varied_solution(

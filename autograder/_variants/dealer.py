@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from autograder._course.assignment import Assignment
 from autograder._course.dealing import PUBLISHED, Deal
-from autograder._course.stamps import stamped_codes
+from autograder._course.stamps import stamped_numbers
 from autograder._gradebook.gradebook import Enrolment, Gradebook
 from autograder._gradebook.raw_marks import RawMark
 from autograder._gradebook.roster import Roster
@@ -74,7 +74,7 @@ class Dealer:
 
     def dealt(self, work: Submission) -> Submission:
         """The same work, with the variant that it is to be marked as."""
-        codes = stamped_codes(*work.files.values())
+        codes = stamped_numbers(*work.files.values())
         begun_from = [variant for variant in self.variants if variant.code in codes]
         if len(begun_from) < len(codes):
             work = replace(work, review=(*work.review, _NOT_DEALT))
@@ -93,6 +93,14 @@ class Dealer:
             )
             reason = f"{why} For now, it is marked as {variant}."
             work = replace(work, review=(*work.review, reason))
+        for begun in begun_from:
+            if begun != variant and codes[begun.code] != begun.number:
+                reason = (
+                    f"This work began from variant {codes[begun.code]}, whose rules are "
+                    f"now those of {begun}. The secret, the parameters or the [variants] "
+                    "setting may have changed since the hand-out was made."
+                )
+                work = replace(work, review=(*work.review, reason))
         note = f"This work is marked as {variant}."
         return replace(as_variant(work, variant), notes=(*work.notes, note))
 

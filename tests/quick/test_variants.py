@@ -268,3 +268,14 @@ def test_a_starter_that_is_not_dealt_now_needs_review(fare, count):
 def test_without_the_setting_work_is_left_as_it_is(fare):
     work = Submission("ada", "fare", {"fare.py": "pass"})
     assert Dealer(fare, Deal(0), "").dealt(work) == work
+
+
+def test_a_starter_whose_rules_have_another_number_now_needs_review(fare):
+    dealer = Dealer(fare, Deal(3, assigned={"ada": 1}), SECRET)
+
+    def review(number, now):
+        starter = stamped("", number, dealer.variants[now].code)
+        return dealer.dealt(Submission("ada", "fare", {"fare.py": starter})).review
+
+    assert "from variant 3, whose rules are now those of variant 2" in review(3, 2)[0]
+    assert not review(2, 2) and not review(3, 1)
