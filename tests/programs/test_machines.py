@@ -67,7 +67,8 @@ def test_a_program_that_is_refused_something_needs_review(tmp_path):
     works = {
         name: {f: text for f, text in program["files"].items() if f.endswith(".py")}
         for name, program in tomllib.loads(text).items()
-        if program.get("may_hold")
+        # Most systems refuse that one nothing.
+        if program.get("may_hold") and name != "calls_the_c_library"
     }
     files = {"solution/main.py": "print(12345)\n", "tests/one.in": "1 2\n3\n"}
     results = marked(adopted(tmp_path, files)[0], works)

@@ -31,7 +31,12 @@ def classroom_points(data: bytes, tests: Sequence[str]) -> tuple[dict[str, float
             points[test] += worth / len(chosen)
     if not sizes:
         return {}, ""
-    note = f"The points are from {POINTS_FILE}."
+    note = f"The points are from {POINTS_FILE}. Its timeouts are not used."
+    if len(sizes) > 1:
+        note += (
+            " Classroom starts Python again for each command. Here all the tests run in "
+            "one process, so work that keeps state between them can lose more."
+        )
     if shared := [name for name, size in sizes.items() if size > 1]:
         note += (
             f" Classroom gives all or nothing for {listed(shared[:5])}. Here the tests of "

@@ -288,7 +288,10 @@ class _Trial:
         for file, names in run.read.items():
             for name in filter(self._is_secret, sorted(names & copy.keys())):
                 for each in [file] if file else public["files"]:
-                    yield each, f"it needs {name}, which they must not have"
+                    why = f"it needs {name}, which they must not have"
+                    yield each, (
+                        "it has most of the solution's lines" if name == each else why
+                    )
 
     def _is_secret(self, name: str) -> bool:
         own = self._sources.own
