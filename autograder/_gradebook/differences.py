@@ -6,18 +6,29 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from autograder._checks.output.describing import NEEDS_A_DECISION, in_words, kind_of
+from autograder._checks.output.describing import (
+    NEEDS_A_DECISION,
+    advice_for,
+    in_words,
+    kind_of,
+)
 from autograder._course.assignment import Assignment
 from autograder._gradebook.journal import Edit, Journal, Topic, class_key, known_as
 from autograder._gradebook.raw_marks import RawMark
 from autograder._gradebook.verdict import StaffVerdict
-from autograder._records import Award, Difference, Outcome, Weight
+from autograder._records import Award, Difference, Outcome, Result, Weight
 from autograder._scoring.points import score
 from autograder._text import plural
 
 Cost = (
     float | None
 )  # in marks. 0 accepts the difference, and None makes it a wrong result
+
+
+_SETTLED = (
+    "Staff have decided on differences in your output. The checks' marks below include "
+    "that, except for any cost that staff set."
+)
 
 
 class DifferenceGroup(NamedTuple):
@@ -119,14 +130,63 @@ def settle(
     for difference, cost in costs.items():
         showing = [o for o in entry.outcomes if difference in _open_to_decision([o])]
         change = changes[difference] - _take(cost or 0, showing, earned)
-        if round(change, 2):
-            text = _told(difference, cost, is_hidden=all(o.hidden for o in showing))
-            verdict.regrades.append(Award(round(change, 6), text))
+        text = _told(difference, cost, is_hidden=all(o.hidden for o in showing))
+        verdict.regrades.append(Award(round(change, 6), text))
     if not any(
         o.finding and o.finding.is_undecided and o.check not in overridden
         for o in outcomes
     ):
         verdict.answered.add(NEEDS_A_DECISION)
+
+
+def as_settled(
+    result: Result, course: Iterable[Assignment], journal: Journal
+) -> Result:
+    """Return the result as feedback should show it after the class's decisions."""
+    name = result.submission.assignment
+    assignment = next((each for each in course if each.name == name), None)
+    if not assignment or any(o.part not in assignment.parts for o in result.outcomes):
+        return result
+    decisions = _decisions(journal, name)
+    costs = {
+        each: decisions[id].value["cost"]
+        for each in _open_to_decision(result.outcomes)
+        if (id := difference_id(each)) in decisions
+    }
+    if not costs:
+        return result
+    unscored = (o if o.failed else replace(o, score=0) for o in result.outcomes)
+    parts, outcomes = score(assignment, [_reworded(each, costs) for each in unscored])
+    is_waiting = any(o.finding and o.finding.is_undecided for o in outcomes)
+    review = tuple(r for r in result.review if is_waiting or r != NEEDS_A_DECISION)
+    return replace(
+        result,
+        parts=parts,
+        outcomes=outcomes,
+        review=review,
+        notes=(*result.notes, _SETTLED),
+    )
+
+
+def _reworded(outcome: Outcome, costs: Mapping[Difference, Cost]) -> Outcome:
+    before = outcome.finding
+    for difference, cost in costs.items():
+        outcome = _settled(outcome, difference, cost)
+    after = outcome.finding
+    if not (before and after) or before.differences[:1] == after.differences[:1]:
+        return outcome
+    first = after.differences[0]
+    if first.weight is Weight.WRONG:
+        summary, rule = "Staff count a difference in this output as wrong.", ""
+    else:
+        summary, rule = f"Your program {in_words(first)}.", advice_for(
+            after.differences
+        )
+    finding = replace(after, summary=summary, rule=rule)
+    if replace(before.differences[0], weight=first.weight) != first:
+        # The line and the place were those of another difference.
+        finding = replace(finding, diff=None, place=None, diagnosis=None)
+    return replace(outcome, finding=finding)
 
 
 def _decisions(journal: Journal, assignment: str) -> Mapping[str, Edit]:
@@ -167,4 +227,5 @@ def _take(cost: float, outcomes: Iterable[Outcome], earned: dict[str, float]) ->
 
 def _told(difference: Difference, cost: Cost, *, is_hidden: bool) -> str:
     what = "differs in a hidden check" if is_hidden else in_words(difference)
-    return f"Your program {what}: {cost_in_words(cost)}"
+    instead = ", in place of what the checks took" if cost else ""
+    return f"Your program {what}: {cost_in_words(cost)}{instead}"

@@ -153,6 +153,23 @@ def test_accepting_a_cosmetic_difference_leaves_the_cost_of_the_others(app):
     assert "leaves out the line “Pay: …”: accepted" in text
 
 
+def test_feedback_is_true_after_a_decision(app):
+    ann, _ = app
+    decide(ann, "Divisible", "accept")
+    decide(ann, "leaves out", "wrong")
+    run("publish")
+    folder = Path("results/feedback/task")
+    accepted, wrong = (
+        " ".join((folder / f"{who}.txt").read_text("utf-8").split())
+        for who in ("own_words_too", "no_opening")
+    )
+    assert "Mark: 99 of 100" in accepted and "Your change" in accepted
+    assert "1 mark)" in accepted
+    assert "withholds" not in accepted and "could not tell" not in accepted
+    assert "Mark: 0 of 100" in wrong and "as wrong" in wrong
+    assert "facts are right" not in wrong
+
+
 def test_a_check_that_staff_marked_is_not_given_back_twice(app):
     ann, _ = app
     ann.student("own_words").send("check", key="test_a", value="20", why="Nearly.")
