@@ -7,6 +7,7 @@ from autograder._errors import UserError
 from autograder._feedback.plain_text import feedback_file
 from autograder._feedback.report_row import ReportRow
 from autograder._feedback.submission_page import submission_page
+from autograder._gradebook.differences import as_settled
 from autograder._intake import safe_name
 from autograder._pipeline.fingerprints import digest, engine_digest
 from autograder._pipeline.ledger import Ledger
@@ -63,7 +64,7 @@ def _write_student(
         return
     if not (stored := store.read(summary.path)):
         return
-    result = stored.result
+    result = as_settled(stored.result, ledger.course, ledger.policy.journal)
     contents = (
         feedback_file(result, mark, reader),
         submission_page(result, mark, reader, name),
