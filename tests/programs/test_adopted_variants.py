@@ -4,6 +4,7 @@ import json
 
 import pytest
 from kit import grade, write
+from variant_course import built_course, program
 
 from autograder._course.discovery import load_assignments
 from autograder._course.suites import read_tests
@@ -79,3 +80,12 @@ def test_questions_show_what_a_test_calls_and_ask_more_than_true_or_false(course
     asked = {q["topic"]: q for q in json.loads(path.read_bytes())["questions"]}
     assert asked["check"]["answer"][0].endswith("2. (calls: fits([3, -2, 1]))")
     assert not any(q["asks"].endswith("return or raise?") for q in asked.values())
+
+
+def test_a_variant_gets_questions_from_checks_that_need_goldens(tmp_path):
+    values = built_course(tmp_path, 1).variants[1].values
+    write(tmp_path / "class/ada", {"fare.py": program(values)})
+    for command in ("class", "questions"):
+        assert grade(command, "--jobs", 1, cwd=tmp_path).returncode == 0
+    (path,) = tmp_path.glob("results/data/fare/questions/*.json")
+    assert json.loads(path.read_bytes())["questions"]
