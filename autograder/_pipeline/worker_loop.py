@@ -53,6 +53,8 @@ def _answer_code(pipe: Any, orders: Orders, first: Job) -> Job | None:
 
     def use(scorer: Scorer) -> Job | None:
         if orders.task:
+            if assignment.variant:  # it comes with no goldens
+                scorer.record(public=True)
             return _answer_from(pipe, first, partial(orders.task, assignment, scorer))
         key = orders.programs + checks_digest(assignment, orders.options)
         return _answer_from(pipe, first, CachingScorer(scorer, key).mark)
