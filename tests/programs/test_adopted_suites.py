@@ -207,6 +207,7 @@ def test_each_file_is_accounted_for(course, line):
     assert line in course[1]
 
 
+@pytest.mark.exhaustive
 def test_build_follows_the_tests_and_keeps_edits(tmp_path):
     more = "    def test_{}(self):\n        self.assertEqual(double(2), 4)\n"
     files = {"solution/lab.py": DOUBLE, "tests/test_a.py": UNIT + more.format("old")}
@@ -326,6 +327,7 @@ def test_sum(n, twice):
 SPINS = "    import time\n    end = time.process_time() + 0.7\n    while n == {} and time.process_time() < end: pass\n"
 
 
+@pytest.mark.exhaustive
 def test_a_classroom_repository_with_pytest_and_its_plugins(tmp_path):
     commands = [
         ("pytest -k mocker", 4),

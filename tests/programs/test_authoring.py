@@ -110,6 +110,7 @@ def course(scaffold, tmp_path):
     return shutil.copytree(scaffold, tmp_path / "é course")
 
 
+@pytest.mark.exhaustive
 def test_a_new_assignment_works_at_once(course, tmp_path):
     grade(course / "solutions", "new", "more_words")
     grade(course, "build", "--check")
@@ -119,6 +120,7 @@ def test_a_new_assignment_works_at_once(course, tmp_path):
     assert text.startswith("more_words") and "Mark: 100 of 100" in text
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(
     "words, says",
     [
@@ -178,6 +180,7 @@ MISTAKES = {
 }
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("file, old, new, fix", MISTAKES.values(), ids=MISTAKES)
 def test_an_authors_mistake_names_the_file_and_the_fix(course, file, old, new, fix):
     edit(course / file, old, new)
@@ -185,6 +188,7 @@ def test_an_authors_mistake_names_the_file_and_the_fix(course, file, old, new, f
     assert str(Path(file)) in message and fix in message
 
 
+@pytest.mark.exhaustive
 def test_a_missing_golden_stops_grading_and_exporting(course):
     (course / "assignments/words/checks/goldens/report.txt").unlink()
     for words in (["solutions/words"], ["gradescope", "words"]):

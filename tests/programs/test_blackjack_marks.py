@@ -7,6 +7,8 @@ from autograder._course.mistakes import read_mistakes
 from autograder._course.starters import provided_files
 from autograder._diagnosis.causes import causes
 
+pytestmark = pytest.mark.exhaustive
+
 BLACKJACK = ASSIGNMENTS["blackjack"]
 MISTAKES = {each.name: each for each in read_mistakes(BLACKJACK)[0]}
 BLAMED = {

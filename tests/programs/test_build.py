@@ -9,6 +9,8 @@ from kit import ASSIGNMENTS, ROOT, grade, python
 from autograder._course.starters import cut
 from autograder._errors import UserError
 
+pytestmark = pytest.mark.exhaustive
+
 MARKED = "def f():\n    {}\n    return 42\n    {}\n"
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
 

@@ -108,7 +108,16 @@ def as_nobody():
     pytest.skip("an ordinary user cannot reach this Python")
 
 
-@pytest.mark.parametrize("who", ["us", "us, portable", "nobody"])
+@pytest.mark.parametrize(
+    "who",
+    [
+        "us",
+        *(
+            pytest.param(who, marks=pytest.mark.exhaustive)
+            for who in ("us, portable", "nobody")
+        ),
+    ],
+)
 def test_student_code_reaches_nothing_outside(course, bystander, who):
     user, how = as_nobody() if who == "nobody" else ({}, {"env": {}})
     how["env"]["GRADERS_OWN"] = "1"

@@ -128,7 +128,10 @@ def temp(tmp_path_factory):
     return tmp_path_factory.mktemp("temp")
 
 
-@pytest.fixture(scope="module", params=["fork", "portable"])
+@pytest.fixture(
+    scope="module",
+    params=["fork", pytest.param("portable", marks=pytest.mark.exhaustive)],
+)
 def marked(request, tiny, temp):
     """The second run differs in everything that must not matter."""
     with pytest.MonkeyPatch.context() as patch:
@@ -213,6 +216,7 @@ def loaded(tiny):
         yield load
 
 
+@pytest.mark.exhaustive
 def test_a_hang_is_waited_for_once_in_each_of_a_few_functions(loaded):
     def stopped_after(code):
         with pytest.raises(Stopped) as stop:
@@ -231,6 +235,7 @@ def test_a_hang_is_waited_for_once_in_each_of_a_few_functions(loaded):
     assert "less time" in reasons_to_hold(work, [])[0]
 
 
+@pytest.mark.exhaustive
 def test_a_hang_does_not_fail_slow_or_talkative_work_elsewhere(loaded):
     burn = """def {}(seconds):
     end = time.process_time() + seconds
@@ -270,6 +275,7 @@ def test_a_wait_is_told_from_a_loop_where_cpu_time_is_misreported(
     assert stopped.value.frames[-1].function in ("wait", "<module>")
 
 
+@pytest.mark.exhaustive
 def test_load_and_hash_seeds_change_no_result(tiny, monkeypatch):
     students = {
         "slow": CLASS["slow"],
@@ -288,6 +294,7 @@ def test_load_and_hash_seeds_change_no_result(tiny, monkeypatch):
         process.wait()
 
 
+@pytest.mark.exhaustive
 def test_the_portable_path_needs_no_fork_signals_or_confinement(tmp_path):
     make_course(tmp_path)
     bare = """import os, signal, socket
@@ -322,6 +329,7 @@ del signal.alarm, signal.setitimer, signal.SIGALRM, signal.SIGABRT
     }
 
 
+@pytest.mark.exhaustive
 def test_a_forged_reply_earns_nothing_and_breaks_nothing(tiny):
     handle = {"name": "x", "type": "T", "methods": []}
     lines = [b"\xff\n", b"[]\n", b"{}\n", b"{}\n{}\n"]
@@ -407,6 +415,7 @@ if base.double(1) == 0:
         assert "only the reference" not in feedback(result)
 
 
+@pytest.mark.exhaustive
 def test_pathological_source_is_read_under_limits(tmp_path):
     tiny = make_course(tmp_path, CHECKS.replace("docstrings()\n", "black()\n"))
     sources = {

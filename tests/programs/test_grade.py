@@ -89,6 +89,7 @@ def test_feedback_shows_the_first_differing_line(graded):
     )
 
 
+@pytest.mark.exhaustive
 def test_a_second_run_gives_identical_marks(graded):
     grade(
         "submissions", "--out", "again", "--jobs", "1", cwd=graded, PYTHONHASHSEED="7"
@@ -107,6 +108,7 @@ def test_hidden_checks_show_only_their_title_until_revealed(graded, tmp_path):
     assert re.search(r"leaked \d", feedback(tmp_path, "unseen"))
 
 
+@pytest.mark.exhaustive
 def test_the_secret_chooses_the_hidden_games():
     def seen_by_staff(secret):
         (result,) = mark(
@@ -117,6 +119,7 @@ def test_the_secret_chooses_the_hidden_games():
     assert seen_by_staff("one") == seen_by_staff("one") != seen_by_staff("two")
 
 
+@pytest.mark.exhaustive
 def test_a_latecomer_leaves_the_other_rows_alone(graded, tmp_path):
     shutil.copytree(graded / "results", tmp_path / "results")
     before = rows(tmp_path / "results")
@@ -150,6 +153,7 @@ def slipped():
     return mark("twenty_one", works)
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("words", SLIPS)
 def test_common_slips_of_the_pen_are_explained(slipped, words):
     result = slipped[words]
@@ -157,6 +161,7 @@ def test_common_slips_of_the_pen_are_explained(slipped, words):
     assert words in text and "card.py, line" in text
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(
     "old, new, words",
     [
@@ -172,6 +177,7 @@ def test_what_a_list_lacks_is_not_blamed_on_the_queue(old, new, words):
     assert words in text and "linked_list.py, line" in text
 
 
+@pytest.mark.exhaustive
 def test_feedback_does_not_quote_the_scratch_folder():
     work = reference("twenty_one", "card.py", "class Card", "class card")
     (result,) = mark("twenty_one", {"a": work}).values()
@@ -179,6 +185,7 @@ def test_feedback_does_not_quote_the_scratch_folder():
     assert last == "ImportError: cannot import name 'Card' from 'card'"
 
 
+@pytest.mark.exhaustive
 def test_a_queue_with_helpers_on_a_broken_list_keeps_its_marks():
     folder = ROOT / "tests/correct/blackjack/helper_files"
     files = {path.name: path.read_text("utf-8") for path in folder.glob("*.py")}
@@ -188,6 +195,7 @@ def test_a_queue_with_helpers_on_a_broken_list_keeps_its_marks():
     assert lost == {"list", "together"}
 
 
+@pytest.mark.exhaustive
 def test_exiting_or_pausing_after_the_game_is_no_fault():
     last = "announce_result(scores[1], scores[2])"
     endings = ["exit()", "input()", 'input("Press Enter")']
@@ -226,6 +234,7 @@ def test_a_mistyped_command_gets_a_useful_line(arguments, words):
     assert words in run.stderr and "Traceback" not in run.stderr
 
 
+@pytest.mark.exhaustive
 def test_a_notebooks_cell_beats_the_file_that_it_last_wrote(tmp_path):
     files = reference("twenty_one")
     cells = notebook(*(f"%%writefile {name}\n{text}" for name, text in files.items()))

@@ -143,6 +143,7 @@ def test_it_installs_the_handouts_black_and_what_the_grader_needs(bundle):
     assert sorted(installed) == sorted(handouts + more)
 
 
+@pytest.mark.exhaustive
 def test_correct_work_gets_100_from_among_folders_that_look_like_a_class(
     root, landlock
 ):
@@ -176,6 +177,7 @@ def test_a_hidden_failure_waits_and_its_detail_is_for_staff(root, landlock):
     assert secret.search(staff) and not secret.search(json.dumps(results))
 
 
+@pytest.mark.exhaustive
 def test_a_public_failure_is_explained_at_once(root, landlock):
     edit(root / "submission/twenty_one.py", "return 11", "return 1")
     results, _ = run_as_this_user(root)
@@ -184,6 +186,7 @@ def test_a_public_failure_is_explained_at_once(root, landlock):
     assert "rose by 1." in ace["output"] and "Fix this first" in results["output"]
 
 
+@pytest.mark.exhaustive
 def test_a_doubtful_mark_is_kept_and_flagged(root, landlock):
     edit(root / "submission/card.py", "import crand", "import crand\nimport numpy")
     results, _ = run_as_this_user(root)
@@ -191,6 +194,7 @@ def test_a_doubtful_mark_is_kept_and_flagged(root, landlock):
     assert results["score"] > 90
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("links", [(), ("card.py", "twenty_one.py")])
 def test_no_work_or_links_to_the_solution_are_not_a_silent_zero(root, landlock, links):
     shutil.rmtree(root / "submission")
@@ -217,6 +221,7 @@ def test_nothing_is_marked_if_student_code_could_reach_the_source(root):
     assert "could reach the source" in staff
 
 
+@pytest.mark.exhaustive
 def test_without_landlock_a_separate_user_keeps_student_code_out(root):
     if os.geteuid() or not SYSTEM_PYTHON.exists():
         pytest.skip(f"needs root and {SYSTEM_PYTHON}")
@@ -242,6 +247,7 @@ open("{root}/venv/bin/python").close()  # pytest and pandas import more as they 
     assert sum(test["score"] for test in card_tests) == 35, staff
 
 
+@pytest.mark.exhaustive
 def test_adopted_tests_and_cases_give_the_marks(tmp_path, landlock):
     course, _ = adopted_course(tmp_path, "unit")
     grade("gradescope", "tips", cwd=course)

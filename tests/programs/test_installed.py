@@ -2,7 +2,10 @@
 
 import zipfile
 
+import pytest
 from kit import ROOT, python, reference, rows, write
+
+pytestmark = pytest.mark.exhaustive
 
 
 def test_a_wheel_grades_and_hands_out(tmp_path):

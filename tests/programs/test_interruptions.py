@@ -81,6 +81,7 @@ def stored(course):
     return {path.name: path.stat().st_mtime_ns for path in paths}
 
 
+@pytest.mark.exhaustive
 @posix
 @pytest.mark.parametrize(
     ("name", "options"),
@@ -132,6 +133,7 @@ def test_a_full_disk_loses_nothing(course, monkeypatch):
     assert regrade(course) == 1
 
 
+@pytest.mark.exhaustive
 def test_only_what_changed_is_marked_again(course):
     assert [regrade(course), regrade(course)] == [2, 0]
     write(course / "class/b", files())
@@ -160,6 +162,7 @@ def test_a_stored_result_round_trips_and_a_damaged_one_is_absent(course):
         assert store.load(path) is None
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("fault", ["import os; os._exit(1)", "while True: pass"])
 def test_a_worker_that_dies_or_hangs_gives_no_mark_and_not_zero(
     tmp_path, monkeypatch, fault
@@ -173,6 +176,7 @@ def test_a_worker_that_dies_or_hangs_gives_no_mark_and_not_zero(
     assert results["next"].score == 10
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("victims", ["[worker]", "worker.children(recursive=True)"])
 def test_a_process_that_is_killed_once_costs_nothing(tmp_path, victims):
     check = f"""answer = student.use("work.answer")
@@ -203,6 +207,7 @@ def test_a_fault_of_the_machine_stops_the_run_and_is_not_stored(course, monkeypa
     assert regrade(course) == 1
 
 
+@pytest.mark.exhaustive
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, names are UTF-8")
 def test_the_locale_does_not_rename_a_student(course):
     (course / "class/a").rename(course / "class/José")

@@ -11,6 +11,8 @@ import pytest
 from kit import ROOT
 from web_kit import chromium
 
+pytestmark = pytest.mark.exhaustive
+
 CELLS = [
     "from classroom.folders import load\nfrom classroom.table import Table",
     "from classroom.watching import Watch",

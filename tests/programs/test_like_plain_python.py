@@ -16,7 +16,10 @@ from autograder._records import Finding, Kind, Outcome, Submission
 from autograder._runner.sandbox import Sandbox
 from autograder._scoring.holds import reasons_to_hold
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="some use signals")
+pytestmark = [
+    pytest.mark.exhaustive,
+    pytest.mark.skipif(sys.platform != "linux", reason="some use signals"),
+]
 PROGRAMS = tomllib.loads((ROOT / "tests/comparison_programs.toml").read_text("utf-8"))
 SCRIPT = ["main.py"]
 

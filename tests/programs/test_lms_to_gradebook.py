@@ -1,14 +1,13 @@
 """From each LMS's messy download to its gradebook. CLASS_SIZE=300 tries a big class."""
 
 import os
-from itertools import cycle, islice
 
 import pytest
 from kit import grade, reference, rows, write
 from lms_downloads import LMSS, MESSES, pack, person
 from lms_gradebooks import EXPORTS, Person, marks_in
 
-SIZE = int(os.environ.get("CLASS_SIZE", 6))
+SIZE = int(os.environ.get("CLASS_SIZE", len(MESSES) + 1))
 EDITS = [
     (),
     ("twenty_one.py", "return 11", "return 1"),
@@ -30,11 +29,10 @@ def clean(tmp_path_factory):
     return {student: scores[n % len(EDITS)] for n, student in enumerate(CLASS)}
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("lms", LMSS)
 def test_a_messy_download_gives_the_marks_of_clean_folders(lms, clean, tmp_path):
-    # Each LMS begins at a different mess. quick/test_intake.py has them all in each.
-    messes = islice(cycle(MESSES), 3 * LMSS.index(lms), None)
-    download, keys = pack(CLASS, lms, tmp_path, messes=messes)
+    download, keys = pack(CLASS, lms, tmp_path)
     everyone = [person(number) for number in [*range(SIZE), SIZE + 9]]
     people = [
         Person(p["first"], p["last"], p["username"], int(p["id"])) for p in everyone

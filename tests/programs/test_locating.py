@@ -17,6 +17,8 @@ from autograder._pipeline.stored_result import StoredResult, to_json, upgraded
 from autograder._records import Evidence, Mark, Status, Submission
 from autograder._scoring.collection import with_scorer
 
+pytestmark = pytest.mark.exhaustive
+
 NODE = """class Node:
     def __init__(self, value):
         self.value = value

@@ -306,6 +306,7 @@ def one_check(arguments):
     )
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(
     "arguments, words",
     [
@@ -326,6 +327,7 @@ def test_a_check_that_would_check_nothing_stops_the_build(tmp_path, arguments, w
         make(tmp_path, one_check(arguments), ["stack"])
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("now", ["{'push': [2]}", "{'push': [1]}, looks=['len({})']"])
 def test_a_stale_golden_stops_the_marking(tmp_path, now):
     assignment = make(tmp_path, one_check("{'push': [1]}"), ["stack"])

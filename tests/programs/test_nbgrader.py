@@ -157,6 +157,7 @@ def gradebook(course):
     return api.Gradebook(f"sqlite:///{course / 'gradebook.db'}")
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("name", ASSIGNMENTS)
 def test_the_release_has_the_starters_and_nothing_secret(course, name):
     assignment, release = ASSIGNMENTS[name], course / "release" / name
@@ -180,6 +181,7 @@ def test_the_release_has_the_starters_and_nothing_secret(course, name):
         assert private not in everything
 
 
+@pytest.mark.exhaustive
 def test_nbgrader_exports_the_marks_that_grade_gives(course, results):
     exported = scores(course / "grades.csv", "student_id")
     ours = scores(results / "grades.csv")
@@ -191,11 +193,13 @@ def test_nbgrader_exports_the_marks_that_grade_gives(course, results):
         assert ours[student, name] == ours[f"{student}_files", name]
 
 
+@pytest.mark.exhaustive
 def test_autograde_runs_no_cell(course):
     assert (course / "autograded/faulty/twenty_one/twenty_one.ipynb").exists()
     assert not list(course.rglob("ran"))
 
 
+@pytest.mark.exhaustive
 def test_autograde_flags_doubtful_work_and_gives_it_no_zero(course):
     with gradebook(course) as book:
         work = book.find_submission_notebook("twenty_one", "twenty_one", "doubtful")
@@ -205,6 +209,7 @@ def test_autograde_flags_doubtful_work_and_gives_it_no_zero(course):
         assert not book.find_submission("twenty_one", "blank").needs_manual_grade
 
 
+@pytest.mark.exhaustive
 def test_the_feedback_page_explains_without_leaking(course):
     page = read(course / "feedback/faulty/twenty_one/twenty_one.html")
     assert "set_card keeps any face from 1 to 13" in page
@@ -213,6 +218,7 @@ def test_the_feedback_page_explains_without_leaking(course):
     assert SECRET not in page and "BEGIN SOLUTION" not in page
 
 
+@pytest.mark.exhaustive
 def test_a_course_of_ones_own_with_a_second_notebook(tmp_path, monkeypatch):
     from nbgrader.apps import NbGraderAPI
     from traitlets.config import PyFileConfigLoader
@@ -232,6 +238,7 @@ def test_a_course_of_ones_own_with_a_second_notebook(tmp_path, monkeypatch):
         assert book.find_submission("greet", "ann").score == 100
 
 
+@pytest.mark.exhaustive
 def test_validate_shows_the_feedback_of_the_failing_parts(course, tmp_path):
     from nbgrader.validator import Validator
 
@@ -246,6 +253,7 @@ def test_validate_shows_the_feedback_of_the_failing_parts(course, tmp_path):
     assert "Fix this first" in failed[0]["raw_error"]
 
 
+@pytest.mark.exhaustive
 def test_cells_use_the_released_engine(course, tmp_path):
     shutil.copytree(course / "release/twenty_one", tmp_path, dirs_exist_ok=True)
     for file, text in faulty().items():
@@ -258,6 +266,7 @@ def test_cells_use_the_released_engine(course, tmp_path):
     assert "set_card keeps any face" in shown and "The game" not in shown
 
 
+@pytest.mark.exhaustive
 def test_a_kernel_gives_no_mark_when_the_config_is_missing(course, tmp_path):
     shutil.copytree(course / "release/twenty_one", tmp_path, dirs_exist_ok=True)
     cell = "from cardlab_cells import check; check('card')"
@@ -265,6 +274,7 @@ def test_a_kernel_gives_no_mark_when_the_config_is_missing(course, tmp_path):
     assert run.returncode and "nbgrader_config.py was not loaded" in run.stderr
 
 
+@pytest.mark.exhaustive
 def test_marks_go_into_the_gradebook_and_keep_manual_grades(results, ungraded):
     ours = scores(results / "grades.csv")
     said = grade("nbgrader", ungraded, "--marks", results)
@@ -283,6 +293,7 @@ def test_marks_go_into_the_gradebook_and_keep_manual_grades(results, ungraded):
         assert book.find_submission("twenty_one", "doubtful").score == 12
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("adjustment, penalty", [(0, 10), (60, 0), (-50, 5)])
 def test_penalties_and_adjustments_reach_the_export(
     results, ungraded, adjustment, penalty
@@ -300,6 +311,7 @@ def test_penalties_and_adjustments_reach_the_export(
         assert (work.score, work.late_submission_penalty) == (final + penalty, penalty)
 
 
+@pytest.mark.exhaustive
 def test_marks_for_other_parts_are_not_written(results, ungraded):
     with gradebook(ungraded) as book:
         book.find_grade_cell("cardlab-card", "twenty_one", "twenty_one").max_score = 5
@@ -308,6 +320,7 @@ def test_marks_for_other_parts_are_not_written(results, ungraded):
     assert "ref, twenty_one: not written, since its parts" in said
 
 
+@pytest.mark.exhaustive
 def test_mistakes_name_their_fix(course, results, tmp_path):
     with pytest.raises(UserError, match="already in use"):
         grade("nbgrader", course)
@@ -326,6 +339,7 @@ def test_a_missing_extra_names_the_pip_command(tmp_path, monkeypatch):
         grade("nbgrader", tmp_path)
 
 
+@pytest.mark.exhaustive
 def test_grade_imports_nothing_of_jupyter(results):
     imported = set(re.findall(r"\| +(\w+)", read(results.parent / "imports.txt")))
     assert {"autograder", "pytest"} <= imported  # so the workers' imports are there
@@ -333,6 +347,7 @@ def test_grade_imports_nothing_of_jupyter(results):
     assert not list(filter(heavy.match, imported))
 
 
+@pytest.mark.exhaustive
 def test_adopted_tests_and_cases_give_the_marks(tmp_path):
     course = tmp_path / "nb"
     succeed(adopted_course(tmp_path, "unit")[0], "-m", "autograder", "nbgrader", course)
@@ -342,3 +357,11 @@ def test_adopted_tests_and_cases_give_the_marks(tmp_path):
     submit(course, "ann", "tips", {"tips.py": CLASS["one_subtest"]})
     succeed(course, "-c", NBGRADER, "autograde tips", "export")
     assert scores(course / "grades.csv", "student_id") == {("ann", "tips"): 6}
+
+
+def test_a_course_of_ones_own_is_written_as_notebooks(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    grade("new", "words")
+    assert "Wrote exported" in grade("nbgrader", "exported")
+    notebook = read(tmp_path / "exported/source/words/words.ipynb")
+    assert "%%writefile words.py" in notebook and "test_unseen" not in notebook

@@ -92,7 +92,14 @@ def test_the_lecturers_page_lists_all_five():
     assert [path.name in page for path in NOTEBOOKS] == [True] * 5
 
 
-@each_notebook
+@pytest.mark.parametrize(
+    "path",
+    [
+        NOTEBOOKS[0],
+        *(pytest.param(p, marks=pytest.mark.exhaustive) for p in NOTEBOOKS[1:]),
+    ],
+    ids=lambda path: path.stem,
+)
 def test_a_fresh_run_gives_the_saved_outputs(path):
     saved = nbformat.read(path, as_version=4)
     fresh = copy.deepcopy(saved)
@@ -109,6 +116,7 @@ QUICKER = {
 }
 
 
+@pytest.mark.exhaustive
 @each_notebook
 def test_any_cell_gives_the_same_again_after_any_other(path, capsys, monkeypatch):
     # It seeds a fresh copy of the folder, so no cell can sway it.

@@ -402,6 +402,7 @@ def test_an_empty_class_has_a_report(tmp_path, page):
     assert page.inner_text("#count") == "0 of 0"
 
 
+@pytest.mark.exhaustive
 def test_five_thousand_students(tmp_path, page):
     students, work = [], result("s", outcome("first", STALE))
     for n in range(5000):

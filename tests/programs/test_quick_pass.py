@@ -105,6 +105,7 @@ def test_a_near_likeness_is_not_taken_for_the_reference(box, old, new, failed):
     assert [outcome.check for outcome in result.outcomes if outcome.finding] == [failed]
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(
     "line",
     [

@@ -50,6 +50,7 @@ def test_stored_results_keep_their_marks_and_feedback_beside_a_latecomer(course)
         )
 
 
+@pytest.mark.exhaustive
 def test_the_class_gets_the_same_marks_again(course):
     run = grade("class", "--cpu-seconds", "0.4", cwd=course)  # so that none is reused
     assert "marked 6" in run.stdout, run.stderr
@@ -65,6 +66,7 @@ def test_the_course_needs_no_change(course):
     assert python("-m", "pytest", cwd=folder).returncode == 0
 
 
+@pytest.mark.exhaustive
 def test_the_demo_class_gets_the_same_marks(tmp_path):
     assert grade("demo", cwd=tmp_path).returncode == 0
     assert {

@@ -55,6 +55,7 @@ def press_through(page, keys):
         page.keyboard.type(keys)
 
 
+@pytest.mark.exhaustive
 def test_two_markers_take_a_moodle_class_from_download_to_upload(tmp_path, browser):
     everyone = write_download(tmp_path)
     run = grade("download.zip", "--gradebook", "worksheet.csv", cwd=tmp_path)

@@ -62,6 +62,7 @@ def test_the_handout_holds_no_secret(name):
             ]
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("name", ASSIGNMENTS)
 def test_an_untouched_starter_says_where_to_begin(name, handout):
     for folder in (handout(name), ASSIGNMENTS[name].starter):
@@ -75,6 +76,7 @@ def test_an_untouched_starter_says_where_to_begin(name, handout):
         assert "waits for Card" in run.stdout
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("name", ASSIGNMENTS)
 def test_finished_work_passes_and_hears_of_more_checks(name, handout):
     run = run_pytest(handout(name, reference(name)))
@@ -82,6 +84,7 @@ def test_finished_work_passes_and_hears_of_more_checks(name, handout):
     assert "Grading runs more checks" in run.stdout
 
 
+@pytest.mark.exhaustive
 def test_the_handout_needs_only_its_own_requirements(handout):
     folder = handout("twenty_one", reference("twenty_one"))
     # Not click, which black itself imports.
@@ -98,6 +101,7 @@ def test_the_handout_needs_only_its_own_requirements(handout):
         assert not re.search(imports, file.read_text("utf-8")), file
 
 
+@pytest.mark.exhaustive
 def test_pytest_in_the_folder_above_says_where_to_go(handout):
     run = run_pytest(handout("twenty_one").parent)
     assert run.returncode != 0
@@ -122,6 +126,7 @@ def test_one_wrong_rule_is_one_cause_with_a_replay(handout):
     )
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(
     "arguments, status, shown",
     [
@@ -162,6 +167,7 @@ def pytest_sessionfinish():
 """
 
 
+@pytest.mark.exhaustive
 def test_an_editor_gets_each_failure_with_its_line(handout):
     files = reference("twenty_one", *ACE_AS_1) | {"editor.py": EDITOR}
     folder = handout("twenty_one", files)
@@ -177,6 +183,7 @@ def test_an_editor_gets_each_failure_with_its_line(handout):
     assert "An Ace counts 11" in told["checks/test_game.py::test_ace"]
 
 
+@pytest.mark.exhaustive
 def test_rerunning_the_failures_is_not_taken_for_a_whole_run(handout):
     folder = handout("twenty_one", reference("twenty_one", *ACE_AS_1))
     run_pytest(folder, "-k", "test_ace")
@@ -184,6 +191,7 @@ def test_rerunning_the_failures_is_not_taken_for_a_whole_run(handout):
     assert "Now passing: An Ace" in printed and "on the checks that ran" in printed
 
 
+@pytest.mark.exhaustive
 def test_a_damaged_or_unwritable_record_of_the_last_run_is_harmless(handout):
     folder = handout("twenty_one")
     first = run_pytest(folder, "-x").stdout
@@ -198,6 +206,7 @@ def test_a_damaged_or_unwritable_record_of_the_last_run_is_harmless(handout):
     assert first.startswith(run.stdout)
 
 
+@pytest.mark.exhaustive
 @pytest.mark.skipif(os.name == "nt", reason="Ctrl-C cannot be sent to one process")
 def test_watching_follows_each_save_and_ends_on_ctrl_c(handout):
     folder = handout("twenty_one", reference("twenty_one", *ACE_AS_1))
@@ -243,6 +252,7 @@ def test_students_can_run_tests_of_their_own(handout):
     assert "1 passed" in run_pytest(folder, "test_mine.py").stdout
 
 
+@pytest.mark.exhaustive
 def test_an_edited_provided_file_is_not_used(handout):
     folder = handout("twenty_one", reference("twenty_one") | {"crand.py": "oops"})
     run = run_pytest(folder)
@@ -250,6 +260,7 @@ def test_an_edited_provided_file_is_not_used(handout):
     assert "crand.py has been changed" in run.stdout
 
 
+@pytest.mark.exhaustive
 def test_packed_work_with_helper_files_gets_full_marks(handout, tmp_path):
     folder = handout("twenty_one", {"scratch.py": "not python"})
     work = ROOT / "tests/correct/twenty_one/helper_files"

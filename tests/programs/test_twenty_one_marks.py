@@ -18,6 +18,8 @@ from autograder._pipeline.workers import mark_all
 from autograder._records import Kind, Submission
 from autograder._scoring.collection import with_scorer
 
+pytestmark = pytest.mark.exhaustive
+
 ROOT = Path(__file__).parents[2]
 ASSIGNMENT = load_assignment(ROOT / "assignments/twenty_one")
 REFERENCE = ASSIGNMENT.read_solution(ASSIGNMENT.files)

@@ -18,6 +18,8 @@ from autograder._runner.child.outline import outline
 from autograder._runner.protocol import RunnerError
 from autograder._scoring.collection import with_scorer
 
+pytestmark = pytest.mark.exhaustive
+
 GAME, CARD = "twenty_one.py", "card.py"
 NAMES = '{1: "Ace", 11: "Jack", 12: "Queen", 13: "King"}'
 SHOW = 'f"{name} of {self._suit}"'

@@ -69,6 +69,7 @@ def test_survivors_are_listed_but_do_not_fail(tmp_path):
     assert "change if number < -1: why UNEXPLAINED" in text
 
 
+@pytest.mark.exhaustive
 def test_each_unmet_expectation_is_named(tmp_path):
     mistakes = (
         MISTAKE.replace("never negative", "always blue")
@@ -90,6 +91,7 @@ def test_each_unmet_expectation_is_named(tmp_path):
         assert problem in run.stdout
 
 
+@pytest.mark.exhaustive
 def test_a_check_that_breaks_on_wrong_code_is_a_failure(tmp_path):
     checks = CHECKS.replace("== abs(number)", "== abs(number) or 1 / 0")
     run = grade("verify", "--no-mutants", cwd=small_course(tmp_path, checks=checks))
@@ -98,6 +100,7 @@ def test_a_check_that_breaks_on_wrong_code_is_a_failure(tmp_path):
     assert "mutants" not in run.stdout
 
 
+@pytest.mark.exhaustive
 def test_black_alone_catches_no_mutant(tmp_path):
     course = small_course(tmp_path, "")
     # Any longer, and black would wrap this line.

@@ -109,6 +109,7 @@ def test_twenty_one_from_the_stubs_to_full_marks(context, publish, tmp_path):
     assert not student.errors
 
 
+@pytest.mark.exhaustive
 def test_nothing_that_a_program_does_freezes_the_page(context, publish):
     student = Student(context, publish("twenty_one"))
     for code, says in {
@@ -137,6 +138,7 @@ def test_nothing_that_a_program_does_freezes_the_page(context, publish):
     assert not student.errors
 
 
+@pytest.mark.exhaustive
 def test_blackjack_is_played_by_typing(context, publish, tmp_path):
     student = Student(context, publish("blackjack"))
     student.write(solved("blackjack"))
@@ -192,6 +194,7 @@ def test_blackjack_is_played_by_typing(context, publish, tmp_path):
     assert not student.errors
 
 
+@pytest.mark.exhaustive
 def test_an_adopted_assignment_on_a_site_that_needs_no_cdn(
     context, publish, tmp_path, cdn
 ):

@@ -37,6 +37,7 @@ def student(loaded):
     assert not loaded.errors
 
 
+@pytest.mark.exhaustive
 def test_each_line_is_an_answer_however_fast_it_comes(student):
     keyboard = student.page.keyboard
     student.page.get_by_role("radio", name="Output").check()
@@ -49,6 +50,7 @@ def test_each_line_is_an_answer_however_fast_it_comes(student):
     assert "['2', '3', 'a', '', 'b c', 'last']" in student.text_of("screen")
 
 
+@pytest.mark.exhaustive
 def test_a_zip_that_does_not_fit_is_warned_of_and_can_be_taken_back(student, tmp_path):
     questions = []
 

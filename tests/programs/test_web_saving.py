@@ -109,6 +109,7 @@ def test_earlier_versions_outlast_a_reload_until_the_work_is_removed(context, ho
     assert not student.errors
 
 
+@pytest.mark.exhaustive
 def test_a_new_address_shows_the_work_that_was_last_saved(context, host, tmp_path):
     student = Student(context, f"{host}wk1/")
     student.write({"card.py": "# week 1", "twenty_one.py": "# the game"})
@@ -140,6 +141,7 @@ def test_work_that_the_second_release_saved_opens_whole(context, host, tmp_path)
     assert student.text_in("twenty_one.py").startswith("# given up")
 
 
+@pytest.mark.exhaustive
 def test_a_page_in_a_frame_warns(context, host, folder):
     write(folder, {"lms.html": '<iframe src="lab/" width="900" height="700"></iframe>'})
     page = context.new_page()
@@ -149,6 +151,7 @@ def test_a_page_in_a_frame_warns(context, host, folder):
     assert warning.get_by_role("link").get_attribute("href") == f"{host}lab/"
 
 
+@pytest.mark.exhaustive
 def test_a_changed_file_from_the_cdn_is_never_run(context, host, tmp_path):
     def changed(route):
         real = route.fetch()
@@ -166,6 +169,7 @@ def test_a_changed_file_from_the_cdn_is_never_run(context, host, tmp_path):
     assert handed_in(student, tmp_path) == STARTER | {"card.py": MINE}
 
 
+@pytest.mark.exhaustive
 def test_two_tabs_and_a_new_release(context, host, folder, cdn, tmp_path):
     first = Student(context, f"{host}lab/")
     first.write({"card.py": MINE})
@@ -198,6 +202,7 @@ def test_two_tabs_and_a_new_release(context, host, folder, cdn, tmp_path):
     assert not first.errors
 
 
+@pytest.mark.exhaustive
 def test_earlier_versions_make_way_for_the_work_itself(context, host):
     student = Student(context, f"{host}lab/")
     student.write({"card.py": "# old\n" * 500})
@@ -211,6 +216,7 @@ def test_earlier_versions_make_way_for_the_work_itself(context, host):
     assert MINE in student.text_in("card.py")
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(
     "browser_does",
     [
