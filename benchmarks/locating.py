@@ -69,6 +69,8 @@ def main() -> None:
         own = [f for f in own if options.only in f["name"]]
         for fault, correct, result in marked(assignment, own, options.faults.parent):
             files, found = result.submission.files, causes(result)
+            if not result.parts:
+                raise SystemExit(f"{fault['name']} was not marked: {result.review}")
             if not found:
                 print(f"{'not caught':15}{fault['name']}")
                 continue

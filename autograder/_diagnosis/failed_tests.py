@@ -177,6 +177,12 @@ def _sentence(
     if got == "None" and is_call:
         sign = Sign.GAVE_NONE
     clues = Clues(sign, function_behind(code), field_read_by(code))
+    if got.startswith("<bound method"):
+        clues = replace(clues, sign=Sign.GAVE_METHOD)
+    elif (default := re.fullmatch(r"<(\w+) object>", got)) and other.startswith(
+        f"{default[1]}("
+    ):
+        clues = Clues(Sign.UNKNOWN_MEMBER, name="__repr__", owner=default[1])
     if max(len(got), len(other)) > _IN_A_SENTENCE:
         return Finding(
             Kind.WRONG,
@@ -253,7 +259,12 @@ def _doctest(failed: FailedTest) -> Finding:
     code, (got, wanted) = failed.statement.strip(), map(str.strip, failed.values)
     if wanted.startswith("Traceback (most recent call last)"):
         raised = wanted.splitlines()[-1]
-        summary = f"`{clip(code, 100)}` should raise {clip(raised, 100)}, but did not."
+        instead = "did not"
+        if got.startswith("Traceback (most recent call last)"):
+            instead = f"raised {clip(got.splitlines()[-1], 100)}"
+        summary = (
+            f"`{clip(code, 100)}` should raise {clip(raised, 100)}, but {instead}."
+        )
         clues = Clues(Sign.NOT_RAISED, function_behind(code))
         return Finding(Kind.WRONG, summary, clues=clues)
     if "\n" in got + wanted:

@@ -9,6 +9,7 @@ from autograder._diagnosis.locating.checks import PublicChecks
 from autograder._diagnosis.locating.edit_search import TRIES, EditSearch
 from autograder._diagnosis.locating.failure import FailingRun
 from autograder._diagnosis.locating.moments import with_moments
+from autograder._diagnosis.locating.repairs import Repairs
 from autograder._diagnosis.locating.reruns import (
     Record,
     last_session,
@@ -98,7 +99,8 @@ class Locator:
             partial(self._checks.other_failing_runs, run),
         )
         search = self._search(record, can_run=bool(run.trace.count))
-        verdict = Verdict(run, suspects, search, has_later_causes=not is_last)
+        repairs = Repairs(run, suspects, search, has_later_causes=not is_last)
+        verdict = Verdict(run, suspects, search, repairs)
         self._verdicts[lead.check] = verdict
         diagnosis = verdict.diagnosis()
         self._tries -= search.spent

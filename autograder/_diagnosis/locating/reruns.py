@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from functools import partial
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from autograder._diagnosis.reading.facts import Line
 from autograder._diagnosis.reading.program import Replacement
@@ -26,6 +27,7 @@ class Record(Protocol):
 RunCheck = Callable[[str, Runner], Record]
 Answers = tuple[tuple[int, str], ...]  # for each step, a digest and any error's type
 
+_T = TypeVar("_T")
 RAISED = "(an error)"  # in place of what a call returned
 _TURNS_OF_A_HANG = 20_000
 _TURNS_OF_A_CHECK = 300_000
@@ -142,19 +144,15 @@ class Reruns:
         else:
             self._runner.edit = Edit(turns=turns, changes=self.kept, covers=[*files])
             self._run_check(name, self._runner)
-        reply = self._ask({"covered": True}, turns, is_fresh=False) or {"covered": ()}
-        found = [((str(f), int(n)), str(mark)) for f, n, mark in reply["covered"]]
-        return Coverage(
-            frozenset(at for at, mark in found if not mark),
-            frozenset((at, mark) for at, mark in found if mark),
-        )
+        reply = self._ask({"covered": True}, turns, is_fresh=False)
+        return _read(reply, _read_coverage) or Coverage()
 
     def answers(
         self, steps: Sequence[Step], change: Replacement | None, turns: int
     ) -> Answers | None:
         """None if the program had to be stopped."""
         reply = self._ask({"steps": steps}, turns, change)
-        return tuple((a, b) for a, b in reply["answers"]) if reply else None
+        return _read(reply, _read_answers)
 
     def trace(
         self,
@@ -168,7 +166,7 @@ class Reruns:
         # An endless print is stopped for its output, unless its turns end first.
         for turns in (_TURNS_OF_A_HANG if hangs else _TURNS_OF_A_CHECK, 500):
             if reply := self._ask(request, turns):
-                return _read_trace(reply, files, turns)
+                return _read(reply, partial(_read_trace, files=files, turns=turns))
             if not self._was_stopped_for_output:
                 break
         return None
@@ -181,17 +179,8 @@ class Reruns:
             "trace": {"files": [*trace.files], "pictures": [*events]},
         }
         reply = self._ask(request, trace.turns)
-        pictures = reply["pictures"][: len(events)] if reply else ()
-        return tuple(
-            Moment(
-                Place(_short(file), int(line), _short(function)),
-                _call(steps[step]),
-                _short(returned),
-                _boxes(boxes[:10]),
-                clip(str(output), 300),
-            )
-            for file, line, step, _, returned, function, boxes, output in pictures
-        )
+        moments = _read(reply, partial(_read_moments, steps=steps)) or ()
+        return moments[: len(events)]
 
     def _ask(
         self,
@@ -222,8 +211,42 @@ def last_session(record: Record) -> list[Step]:
     return list(record.steps[starts[-1] :]) if starts else []
 
 
+def _read(reply: Message | None, reader: Callable[[Message], _T]) -> _T | None:
+    """None if it has another shape. The student's process wrote it, and may be to blame."""
+    try:
+        return reader(reply) if reply else None
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
+        return None
+
+
+def _read_answers(reply: Message) -> Answers | None:
+    return (
+        tuple((int(digest), str(error)) for digest, error in reply["answers"]) or None
+    )
+
+
+def _read_coverage(reply: Message) -> Coverage:
+    found = [(_line(at), str(mark)) for *at, mark in reply["covered"]]
+    return Coverage(
+        frozenset(at for at, mark in found if not mark),
+        frozenset((at, mark) for at, mark in found if mark),
+    )
+
+
+def _read_moments(reply: Message, steps: Sequence[Step]) -> tuple[Moment, ...]:
+    return tuple(
+        Moment(
+            Place(_short(file), int(line), _short(function)),
+            _call(steps[step]),
+            _short(returned),
+            _boxes(boxes[:10]),
+            clip(str(output), 300),
+        )
+        for file, line, step, _, returned, function, boxes, output in reply["pictures"]
+    )
+
+
 def _read_trace(reply: Message, files: Collection[str], turns: int) -> Trace:
-    """The student's process wrote it, so each value is made to be of its type."""
     ran = {_line(at): int(first) for *at, first in reply["ran"]}
     return Trace(
         files,

@@ -29,7 +29,17 @@ class Spectrum:
             for each in self.failing.values()
             if each.lines
         )
+        if self._fails_without(statement, check):
+            fit *= _FOR_A_SECOND_FAULT
         return float(fit * _FOR_A_SECOND_FAULT ** min(unexplained, 2))
+
+    def _fails_without(self, statement: Statement, check: str) -> bool:
+        """Whether a check that runs only a part of this one's code fails without it."""
+        own = self.failing.get(check, Coverage()).lines
+        return any(
+            each.lines and each.lines < own and statement.at not in each.lines
+            for each in self.failing.values()
+        )
 
     def _has_untried_arguments(self, function: Line, check: str) -> bool:
         """Whether this check called it with values that no passing check gave it."""

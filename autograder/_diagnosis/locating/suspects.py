@@ -18,7 +18,11 @@ from autograder._diagnosis.reading.facts import Line, Statement
 from autograder._records import Evidence, Kind, Sign
 
 _Factors = Iterator[tuple[Collection[Line], float]]
+# Shares of the suspicion, for a function.
+NEARLY_CLEARED = 0.02
+ENOUGH_TO_NAME = 0.6
 _BEYOND_DOUBT = 0.9
+# Factors.
 _FOR_ANOTHER_FAILURE = 0.6  # the power to which its factors are raised
 _FOR_A_PLAIN_CONSTRUCTOR = 0.4
 _FOR_A_GETTER = 0.1  # a function that is one short `return`
@@ -59,6 +63,10 @@ class Suspects:
                     if function in weights:
                         weights[function] *= factor**_FOR_ANOTHER_FAILURE
         return _shares(weights)
+
+    @property
+    def likeliest(self) -> Line | None:
+        return next(iter(self.functions), None)
 
     def _weights(self) -> dict[Line, float]:
         run, program = self._run, self._run.program

@@ -80,7 +80,8 @@ def local_for_field(file: ParsedFile, program: WholeProgram) -> Iterator[Slip]:
                 f"`{function.name}` alone, and is gone when it ends. The object's "
                 "field is not set.",
                 file.replaced(target, f"self.{field or target.id}"),
-                sure=not is_read and not file.around(node, ast.While, ast.For),
+                sure=bool(field)
+                and not (is_read or file.around(node, ast.While, ast.For)),
             )
 
 
