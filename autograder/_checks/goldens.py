@@ -16,7 +16,7 @@ from autograder._errors import UserError
 FOLDER = "goldens"
 # No check can have these names.
 SCRIPTS = "only-run.txt"
-_INDEX = "case--index.txt"  # a line with its version, then a line of JSON for each Case
+INDEX = "case--index.txt"  # a line with its version, then a line of JSON for each Case
 _INDEX_VERSION = "version 1\n"
 
 
@@ -46,7 +46,7 @@ class Goldens:
         file, store = _file_for(name), self.hidden if hidden else self.public
         if self.recording and case and file not in store:
             row = json.dumps([file, *case])
-            store[_INDEX] = f"{store.get(_INDEX, _INDEX_VERSION)}{row}\n"
+            store[INDEX] = f"{store.get(INDEX, _INDEX_VERSION)}{row}\n"
         if self.recording and store.setdefault(file, actual) != actual:
             raise UserError(f"Two checks would share the golden {file}. Rename one.")
         if file not in store:
@@ -59,7 +59,7 @@ class Goldens:
     def case(self, name: str, *, hidden: bool) -> Case | None:
         """None for a golden that was recorded without one."""
         store = self.hidden if hidden else self.public
-        return _read_index(store.get(_INDEX, "")).get(_file_for(name))
+        return _read_index(store.get(INDEX, "")).get(_file_for(name))
 
     def cases_of(self, program: str, *, hidden: bool) -> Cases:
         """A public check learns only from public cases, as in a student's own run."""
@@ -67,7 +67,7 @@ class Goldens:
             tuple(
                 (store[file], tuple(case.typed))
                 for store in ([self.public, self.hidden] if hidden else [self.public])
-                for file, case in _read_index(store.get(_INDEX, "")).items()
+                for file, case in _read_index(store.get(INDEX, "")).items()
                 if case.program == program and file in store
             )
         )
@@ -79,7 +79,7 @@ class Goldens:
 
     def answer_shapes(self) -> set[object]:
         """The shapes of the lines that a right program can print."""
-        return _shapes(tuple(t for file, t in self.public.items() if file != _INDEX))
+        return _shapes(tuple(t for file, t in self.public.items() if file != INDEX))
 
 
 def _file_for(name: str) -> str:
@@ -97,7 +97,7 @@ def _read_index(text: str) -> dict[str, Case]:
         }
     except (ValueError, TypeError):
         raise UserError(
-            f"{FOLDER}/{_INDEX} is damaged, or from a newer cardlab. Run: grade build"
+            f"{FOLDER}/{INDEX} is damaged, or from a newer cardlab. Run: grade build"
         ) from None
 
 

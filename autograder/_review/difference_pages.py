@@ -18,6 +18,7 @@ from autograder._review.visit import Visit, last_seen, not_found, this_visit, ty
 from autograder._text import plural
 
 pages = Blueprint("differences", __name__)
+_MOST_TRIED = 20  # students, whose results are read to find an example
 
 
 def _groups(session: Session, assignment: str) -> list[DifferenceGroup]:
@@ -62,14 +63,14 @@ def difference(assignment: str, id: str) -> str:
 
 
 def _example(session: Session, group: DifferenceGroup) -> Finding | None:
-    """Return a finding of the group's first student that shows just this difference."""
-    stored = session.stored(session.records[group.positions[0]])
-    outcomes = stored.result.outcomes if stored else ()
-    findings = (o.second_try or o.finding for o in outcomes)
-    having = [f for f in findings if f and f.diff and group.difference in f.differences]
-    return min(
-        having, key=lambda f: f.differences.index(group.difference), default=None
-    )
+    """Return a finding that shows this difference, and not a more serious one."""
+    for at in group.positions[:_MOST_TRIED]:
+        stored = session.stored(session.records[at])
+        for outcome in stored.result.outcomes if stored else ():
+            found = outcome.second_try or outcome.finding
+            if found and found.diff and found.differences[:1] == (group.difference,):
+                return found
+    return None
 
 
 @pages.post("/output/<assignment>/<id>")

@@ -94,6 +94,8 @@ EDITS = [
     (COINS, "\nCoin: ", ". Next? ", "cosmetic wording"),
     (COINS, "Your Change:", "You get back", "cosmetic wording"),
     (COINS, "Change: 2\n", "Change: 2\n-----\nNone\n", "cosmetic rule"),
+    (COINS[::-1], "Pay: 5\nCoin: «5»", "Coin: «5»Pay: 5\n", "cosmetic timing"),
+    (COINS[::-1], "Pay: 10\nCoin: «5»Pay: 5\nCoin: «5»", "Coin: «5»Pay: 10\nCoin: «5»Pay: 5\n", "unsure timing"),
     (COINS, "Pay: 10", "Pay: 12", "wrong number"),
     (COINS, "Change: 2", "Change: -2", "wrong number"),
     (COINS, "Your Change", "Pay", "wrong answer"),
@@ -238,7 +240,7 @@ def test_the_first_real_difference_is_shown_before_any_cosmetic_one(strictness):
 def test_a_missing_or_extra_line_is_set_beside_nothing():
     missing = compare(COINS, COINS[0].replace("Pay: 10\n", "")).diff
     extra = compare(COINS, "Hello\n" + COINS[0]).diff
-    assert (missing.is_missing, missing.is_extra) == (True, False)
+    assert (missing.is_missing, missing.is_extra, missing.actual_at) == (True, False, 0)
     assert (extra.is_missing, extra.is_extra) == (False, True)
     assert "blank line" in compare(TREE, TREE[0].replace("A\n", "A\n\n")).summary
 
@@ -265,6 +267,7 @@ def test_the_same_difference_is_equal_in_every_case():
         ("Your Change", "Your change", Kind.WRONG, Kind.WRONG),
         ("Your Change", "  Your Change", Kind.WRONG, Kind.WRONG),
         ("Pay: 10\n", "", Kind.WRONG, Kind.WRONG),
+        ("Pay: 10\nCoin: «5»", "Coin: «5»Pay: 10\n", Kind.WRONG, Kind.WRONG),
         ("«3»", "«3»Sorry\n", Kind.WRONG, Kind.WRONG),
     ],
 )

@@ -26,6 +26,7 @@ _SUMMARIES = {
     Change.ORDER: "Your output has its results in the wrong order.",
     Change.WORDING: "A line of your output says something else.",
     Change.PUNCTUATION: "A line of your output has other symbols.",
+    Change.TIMING: "A result comes before or after the wrong prompt.",
     Change.RULE: "A line of symbols differs.",
 }
 UNDECIDED = (
@@ -58,6 +59,8 @@ def summary_of(differences: Sequence[Difference]) -> str:
         return f"Only the layout differs: {listed(layout)}."
     if Change.MISSING_LINE in changes:
         return "The facts are right, but a line is left out."
+    if Change.TIMING in changes:
+        return "The facts are right, but they come before or after other prompts."
     if {*changes} - {*_LAYOUT} == {Change.PROMPT}:
         return "A prompt is in your own words."
     return "The facts are right, but the wording is your own."
@@ -103,6 +106,8 @@ def in_words(difference: Difference) -> str:
             return f"rewords or leaves out the prompt {ours}"
         case Change.PROMPT:
             return "has a prompt where the solution has none"
+        case Change.TIMING:
+            return f"prints {ours} before or after another prompt"
         case Change.LINE_BREAKS:
             return "breaks lines in other places"
     if difference.expected and difference.actual:

@@ -81,6 +81,7 @@ class _Comparison:
                     verdict = Change.ORDER, Weight.WRONG
                 yield self._found(verdict, ours, theirs, rows)
         yield from self._in_reading()
+        yield from self._in_timing()
         yield from self._in_prompts(asked)
 
     def _rows(self) -> list[tuple[int, int]]:
@@ -90,6 +91,9 @@ class _Comparison:
         for expected, actual in reversed(self._pairs):
             ours = expected.row if expected else ours
             theirs = actual.row if actual else theirs
+            if expected and not actual:  # it belongs before the next prompt
+                prompts = self._actual.typed[expected.answers_before :][:1]
+                theirs = min([theirs, *(prompt.row for prompt in prompts)])
             rows.append((ours, theirs))
         return rows[::-1]
 
@@ -221,6 +225,24 @@ class _Comparison:
             after = actual.typed[-1].row + 1 if actual.typed else 0
             yield self._found(
                 (Change.READING, Weight.UNSURE), prompt, None, (row, after)
+            )
+
+    def _in_timing(self) -> Iterator[Found]:
+        """To read everything first is harmless. To be one answer behind may not be."""
+        count, both = len(self._expected.typed), (self._expected, self._actual)
+        has_prompts = any(line.is_prompt for each in both for line in each.lines)
+        moved = [
+            (a, b) for a, b in self._matches if a.answers_before != b.answers_before
+        ]
+        if moved and has_prompts and len(self._actual.typed) == count:
+            reads_first = any(
+                all(line.answers_before in (0, count) for line in side)
+                for side in zip(*self._matches, strict=True)
+            )
+            weight = Weight.COSMETIC if reads_first else Weight.UNSURE
+            ours, theirs = moved[0]
+            yield self._found(
+                (Change.TIMING, weight), ours, theirs, (ours.row, theirs.row)
             )
 
     def _in_prompts(self, asked: dict[int, Line]) -> Iterator[Found]:
