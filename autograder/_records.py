@@ -124,6 +124,7 @@ class Change(StrEnum):
     ANSWER = "answer"  # words that are the result, such as win or lose
     ORDER = "order"
     DRAWING = "drawing"
+    TIMING = "timing"  # a result comes before or after another prompt
     READING = "reading"  # it read more or fewer answers
     CHANCE = "chance"  # it may only have drawn other random numbers
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from autograder._authoring.adopting.following import tests_without_checks, updated_files
 from autograder._authoring.from_nbgrader import building
-from autograder._checks.goldens import FOLDER
+from autograder._checks.goldens import FOLDER, INDEX
 from autograder._course.assignment import BRIEF, SUITE, Assignment
 from autograder._course.parameters import MODULE, module_text
 from autograder._course.schema import load_assignment
@@ -46,7 +46,10 @@ def build(
         yield from _update(_starter(assignment), write)
         yield from _update(_from_parameters(assignment), write)
         if with_goldens:
-            yield from _update(_goldens(assignment), write)
+            goldens, index = _goldens(assignment), assignment.checks / FOLDER / INDEX
+            if not (write or index.exists()):  # an older course works without it
+                goldens.pop(index, None)
+            yield from _update(goldens, write)
 
 
 def _has_changed_tests(assignment: Assignment) -> bool:
