@@ -31,7 +31,7 @@ def build(
         if assignment.notebooks:
             yield from _update(building.starter_of(assignment), write)
             if write:
-                building.require_ready(assignment, Options())
+                building.require_ready(assignment, Options(assignment.limits))
             continue
         with_hints(assignment)  # which refuses a hint that is unfit to hand out
         yield from _update(_shared_files(assignment), write)
@@ -92,7 +92,9 @@ def _from_parameters(assignment: Assignment) -> dict[Path, bytes | None]:
 def _goldens(assignment: Assignment) -> dict[Path, bytes | None]:
     """None marks a golden that no check uses any more."""
     folder = assignment.checks / FOLDER
-    texts = with_scorer(assignment, Options(), lambda s: s.record(public=True))
+    texts = with_scorer(
+        assignment, Options(assignment.limits), lambda s: s.record(public=True)
+    )
     unused = dict.fromkeys(sorted(folder.glob("*.txt")))
     return unused | {folder / n: t.encode("utf-8", "replace") for n, t in texts.items()}
 

@@ -45,7 +45,9 @@ def verify_sample(assignment: Assignment, size: int) -> Iterator[tuple[str, list
     for variant in sample_of(assignment, size):
         try:
             with variant_copy(assignment, variant) as copy:
-                problems = _record_and_examine(assignment, copy, Options())
+                problems = _record_and_examine(
+                    assignment, copy, Options(assignment.limits)
+                )
         except UserError as error:
             problems = [str(error)]
         yield f"The variant {variant.rules}", problems

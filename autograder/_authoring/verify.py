@@ -107,7 +107,7 @@ def _mark(
         for index, files in enumerate(edits)
     )
     results = []
-    for result in mark_all(assignment, submissions, Options(), jobs):
+    for result in mark_all(assignment, submissions, Options(assignment.limits), jobs):
         results.append(result)
         progress(len(results), len(edits))
     return sorted(results, key=lambda result: int(result.submission.student))
@@ -116,7 +116,7 @@ def _mark(
 def _replayed(
     assignment: Assignment, planted: list[tuple[Mistake, Result]]
 ) -> Iterator[tuple[str, str]]:
-    with Sandbox(Options()) as sandbox:
+    with Sandbox(Options(assignment.limits)) as sandbox:
         replays = Replays(assignment, sandbox)
         for mistake, result in planted:
             for cause in causes(result)[:1]:

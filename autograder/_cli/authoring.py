@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from autograder._cli.common import all_cores, assignments_named
+from autograder._cli.common import all_cores, assignments_to_build
 from autograder._errors import UserError
 from autograder._text import number, plural, printable
 
@@ -22,7 +22,7 @@ def build(name: str | None, check: bool) -> int:
 
     if not check and not enclosing_course(Path.cwd()):
         raise UserError("This folder is not in a course. Make one with: grade init DIR")
-    assignments, count = assignments_named(name), 0
+    assignments, count = assignments_to_build(name), 0
     for path in build.build(assignments, write=not check):
         count += 1
         state = "Out of date" if check else "Updated"
@@ -68,7 +68,7 @@ def verify(
     from autograder._cli import display
 
     start, failed = time.monotonic(), 0
-    for assignment in assignments_named(name):
+    for assignment in assignments_to_build(name):
         click.secho(assignment.title, bold=True)
         if assignment.notebooks:
             _show(*verify_notebooks(assignment, mutate=not no_mutants))

@@ -33,6 +33,15 @@ def assignments_named(name: str | None) -> list["Assignment"]:
     return load_assignments(find_course(), name)
 
 
+def assignments_to_build(name: str | None) -> list["Assignment"]:
+    """Return the assignments, each with the limits that grading will use."""
+    from dataclasses import replace
+
+    settings = settings_from(None)
+    assignments = assignments_named(name)
+    return [replace(each, limits=settings.of(each.name).limits) for each in assignments]
+
+
 def assignments_to_hand_out(name: str | None, file: Path | None) -> list["Assignment"]:
     """Return the assignments, each with the limits and Python that grading will use."""
     from dataclasses import replace

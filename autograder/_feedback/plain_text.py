@@ -57,7 +57,8 @@ def mark_lines(mark: Mark) -> Iterator[str]:
         yield f"  {mark.lateness}"
     sign = "+" if mark.adjustment > 0 else ""
     if mark.is_manual:
-        yield f"  Staff set the final mark: {sign}{number(mark.adjustment)}"
+        change = f"{sign}{number(mark.adjustment)}"
+        yield f"  Staff set the final mark to {number(mark.score or 0)} ({change})"
     elif mark.adjustment or mark.changes:
         yield f"  Adjusted by staff: {sign}{number(mark.adjustment)}"
         yield from _awards(mark.changes)

@@ -27,7 +27,7 @@ _MIGHT_BE_CODE = re.compile(r"\.(py|ipynb|rar|7z|tar|t?gz)\b", re.IGNORECASE)
 
 class _Remark(NamedTuple):
     text: str
-    holds: bool = False  # whether it makes the student need review
+    needs_review: bool = False
 
 
 def unreadable(contents: Unpacked) -> list[str]:
@@ -59,8 +59,8 @@ def choose(contents: Unpacked, handout: HandedOut, last: bool) -> Submission:
     # A card.txt that was not chosen is data, whatever it holds.
     code = {f.path: f for f in files if ".py" in f.name.lower() or f.path not in data}
     work = gather(chosen, {**data, **code}, handout)
-    notes = [remark.text for remark in remarks if not remark.holds]
-    review = unreadable(contents) + [each.text for each in remarks if each.holds]
+    notes = [remark.text for remark in remarks if not remark.needs_review]
+    review = unreadable(contents) + [each.text for each in remarks if each.needs_review]
     if missing := [name for name in handout.starters if name not in chosen]:
         notes.append(
             f"Missing: {listing(missing)}. Expected {listing(handout.starters)}, "
@@ -102,7 +102,7 @@ def _other_attempts(
     doubts = only_elsewhere(set().union(*attempts.values()) - attempts[kept])
     return attempts.keys() - {kept}, [
         _Remark(which_attempt(len(order), last, kept)),
-        *(_Remark(doubt, holds=True) for doubt in doubts),
+        *(_Remark(doubt, needs_review=True) for doubt in doubts),
     ]
 
 
@@ -134,14 +134,16 @@ def _required(
     )
     chosen, remarks = {}, []
     for name in filter(candidates.__contains__, handout.starters):
-        chosen[name], more = _best(name, candidates[name], home, handout)
+        chosen[name], more = _choose_file(name, candidates[name], home, handout)
         remarks += more
     return chosen, remarks
 
 
-def _best(
+def _choose_file(
     name: str, files: list[SourceFile], home: str, handout: HandedOut
 ) -> tuple[SourceFile, list[_Remark]]:
+    """Return the file to grade as `name`. `home` is the folder with most of the work."""
+
     def is_named(file: SourceFile) -> bool:
         return bool(handout.name_of(file)) or loose(name) in squash(file.name)
 
@@ -180,10 +182,10 @@ def _best(
     remarks = []
     if displaced:
         text = f"{listing(displaced)} has no work in it, so {best.path} was graded instead."
-        remarks.append(_Remark(text, holds=True))
+        remarks.append(_Remark(text, needs_review=True))
     elif not is_named(best):
         text = f"There is no {name}. {best.path} looks like it, and was graded instead."
-        remarks.append(_Remark(text, holds=True))
+        remarks.append(_Remark(text, needs_review=True))
     elif not f"/{best.path}".endswith(f"/{name}"):
         remarks.append(_Remark(f"{best.path} was graded as {name}."))
     if rivals:

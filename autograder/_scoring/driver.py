@@ -62,19 +62,19 @@ class Driver:
         return self.items[name]
 
     def run(self, name: str, work: LoadedWork) -> CheckRecord:
+        """Run a check. If it only reports an adopted test that passed, reuse its record."""
         if (known := self._passes.get(name)) and _passes_again(known, work):
             return known
         item = self.prepare(name, work)
         with _explaining_asserts(item):
-            reports = runtestprotocol(
-                item, log=False
-            )  # a log would grow with the class
+            # A log would grow with the class.
+            reports = runtestprotocol(item, log=False)
         records: list[CheckRecord] = [r.record for r in reports if r.record]
         record = records[-1]
-        is_plain = (
+        only_reports_a_test = (
             len(record.tests) == len(record.steps) == 1 and not record.read_source
         )
-        if is_plain and not (record.outcome.finding or record.outcome.score):
+        if only_reports_a_test and not (record.outcome.finding or record.outcome.score):
             self._passes.setdefault(name, record)
         return record
 

@@ -32,7 +32,7 @@ def brief_bytes(assignment: Assignment) -> bytes:
 
         @cache
         def solution() -> LoadedWork:
-            sandbox = stack.enter_context(Sandbox(Options()))
+            sandbox = stack.enter_context(Sandbox(Options(assignment.limits)))
             loader = Loader(assignment, sandbox, provided_bytes(assignment))
             files = assignment.read_solution(assignment.files)
             return loader.load(Submission("", "", files), unrepaired=files)

@@ -142,6 +142,9 @@ def test_work_with_no_mark_yet_is_no_zero_in_the_total():
     assert (ada["total"], ada["status"]) == ("60", "needs review")
     staff("ada,hw2,,,80")
     assert "needs review -> 80. Staff set the final mark." in grade("publish")
+    assert "Staff set the final mark to 80" in (OUT / "feedback/hw2/ada.txt").read_text(
+        "utf-8"
+    )
 
 
 def entry(assignment, student, name="", **ids):

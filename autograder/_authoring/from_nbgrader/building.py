@@ -27,7 +27,7 @@ def require_ready(assignment: Assignment, options: Options) -> None:
 
 def verify_notebooks(assignment: Assignment, *, mutate: bool) -> list[str]:
     """Return what adoption says of the tests, having tried many more faults."""
-    with notebook_scorer(assignment, Options()) as scorer:
+    with notebook_scorer(assignment, Options(assignment.limits)) as scorer:
         scorer.require_ready()
         trial = try_tests(assignment, scorer, _FAULTS_TO_VERIFY if mutate else 0)
     lines = remarks_on(trial, assignment, most_missed=_FAULTS_TO_VERIFY)

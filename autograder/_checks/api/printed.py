@@ -90,6 +90,7 @@ class OutputCheck:
             cases = Cases([self.expected])
         return Context(
             cases,
+            # A function, since finding them is slow. A case needs no such shapes.
             frozenset if self.case else run.goldens.answer_shapes,
             "\n".join([printed.other_input, *printed.answers]).strip(),
             "\n".join(run.work.sources.values()),
