@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 from functools import cache
+from itertools import count
 
 import pytest
 from adopted_course import SOLUTION, adopted_course
@@ -17,6 +18,7 @@ from autograder._records import Mark, Result, Status, Submission
 from autograder._runner.sandbox import Sandbox
 from autograder._scoring.student_tests.faults import FaultyVersion
 from autograder._scoring.student_tests.marking import StudentTests
+from autograder._scoring.student_tests.running import Trials
 from autograder._variants.copies import variant_copy
 from autograder._variants.drawing import draw
 
@@ -117,6 +119,19 @@ for name in NAMES:
 def test_a_look_at_the_bytecode_needs_review(marked):
     result = marked(f"{KING}    assert Card.set_card.__code__.co_code")
     assert result.score == 0 and "test_mine.py, line 6 looks inside" in result.review[0]
+
+
+def test_a_test_that_fails_once_by_chance_catches_nothing(marked, monkeypatch):
+    real_run, runs = Trials.on_secret, count(1)
+
+    def with_bad_luck(trials, sources, only=None):
+        if next(runs) == 3:  # the first faulty version, after the solution's two runs
+            sources = sources | {"card.py": "class Card:\n    pass\n"}
+        return real_run(trials, sources, only)
+
+    monkeypatch.setattr(Trials, "on_secret", with_bad_luck)
+    result = marked("from card import Card\ndef test_it():\n    Card().get_suit()")
+    assert result.score == 0 and "different results" in result.review[0]
 
 
 @pytest.mark.exhaustive

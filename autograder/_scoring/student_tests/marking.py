@@ -113,8 +113,17 @@ class StudentTests:
         return not has_failure(run)
 
     def _catch(self, trials: Trials, verdicts: _Verdicts, fault: FaultyVersion) -> bool:
+        """Return whether the tests fail on it twice, since once may be by chance."""
         version = self._solution | {fault.file: fault.source}
-        return has_failure(trials.on_secret(version, verdicts.counted))
+        first = trials.on_secret(version, verdicts.counted)
+        if not has_failure(first):
+            return False
+        again = trials.on_secret(version, verdicts.counted)
+        is_caught = has_failure(again)
+        is_same = with_verdict(first, "failed") == with_verdict(again, "failed")
+        if not (is_caught and is_same):
+            verdicts.review = _UNSTEADY
+        return is_caught
 
     def _outcomes(self, verdicts: _Verdicts) -> Iterator[Outcome]:
         points = self._assignment.student_tests / len(self._faults)
