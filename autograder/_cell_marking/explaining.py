@@ -17,6 +17,9 @@ from autograder._runner.protocol import Stopped
 from autograder._runner.replies import Raised
 from autograder._text import clip, number, plural
 
+_ABOUT_STDERR = (
+    "A test gives no marks if anything is written to stderr, even a warning."
+)
 _MOST_PRINTED = 600
 _CONTEXT = 6  # lines of a test
 
@@ -46,7 +49,7 @@ class Explainer:
             finding = Finding(
                 Kind.WRONG,
                 f"A warning or an error message came out while {run.cell.name} ran.",
-                "A test gives no marks if anything is written to stderr, even a warning.",
+                _ABOUT_STDERR,
             )
         else:
             most = plural(run.cell.label.points, "mark")
@@ -227,6 +230,18 @@ class Explainer:
 
     def _own_frames(self, frames: Sequence[Place]) -> list[Place]:
         return [frame for frame in frames if frame.file in self._files]
+
+
+def hint_for_hidden(run: CellRun) -> str:
+    """What a student may know of a hidden test that fell short. It quotes nothing."""
+    score, reason = points_of(run)
+    if reason is Reason.STDERR:
+        return _ABOUT_STDERR
+    if reason is Reason.NUMBER:
+        return f"It gave {number(score)} of {plural(run.cell.label.points, 'mark')}."
+    if run.is_late or (run.stopped and run.stopped.reason in (Code.CPU, Code.WALL)):
+        return "It ran out of time. Look for an input on which a loop never ends."
+    return ""
 
 
 def _plain(frames: Sequence[Place]) -> tuple[Place, ...]:

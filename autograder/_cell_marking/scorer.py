@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from autograder._cell_marking.doubts import reasons_for_review, remarks
-from autograder._cell_marking.explaining import Explainer
+from autograder._cell_marking.explaining import Explainer, hint_for_hidden
 from autograder._cell_marking.points import falls_short, points_of
 from autograder._cell_marking.running import (
     RUNNER,
@@ -205,6 +205,7 @@ class NotebookScorer:
                 source.stem,
                 each.cell.label.points,
                 points_of(each).score,
+                hint=hint_for_hidden(each) if is_hidden else "",
                 hidden=is_hidden,
                 finding=finding,
             )

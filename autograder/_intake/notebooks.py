@@ -92,6 +92,10 @@ class NotebookHandOut:
         chosen.notebooks[source.name] = best
         if best.name != source.name:
             chosen.notes.append(f"{best.path} was graded as {source.name}.")
+        if untouched := [file.path for file in rest if not work[file]]:
+            chosen.notes.append(
+                f"Passed over, with no work in it: {listing(untouched)}."
+            )
         if rivals := [f.path for f in rest if work[f] and work[f] != work[best]]:
             chosen.review.append(
                 f"There are different versions of {source.name}. Graded {best.path}, "

@@ -73,7 +73,7 @@ def match_cells(source: Source, theirs: Sequence[Cell]) -> list[MatchedCell]:
     found = {cell.number for cell in pairs.values()}
     for missing in source.cells:
         if missing.solved.label.grade_id and missing.number not in found:
-            name = f"{source.name}, missing cell {missing.number}"
+            name = f"{source.name}, cell {missing.number} of the hand-out"
             matched.insert(
                 _place_for(missing, matched), MatchedCell(name, None, missing)
             )

@@ -3,7 +3,8 @@
 Whatever the libraries make of a student's text, it last passes a list of what is allowed.
 """
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote
@@ -11,12 +12,14 @@ from urllib.parse import unquote
 import nh3
 from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from markupsafe import Markup, escape
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 _TAGS = """a b blockquote br code dd del div dl dt em h1 h2 h3 h4 h5 h6 hr i img li ol p
-pre s span strong sub sup table tbody td tfoot th thead tr u ul"""
+pre s span strong sub sup table tbody td tfoot th thead tr u ul
+caption center details font mark small summary"""
 _MATH_TAGS = """math mfrac mi mn mo mover mpadded mphantom mroot mrow mspace msqrt mstyle
 msub msubsup msup mtable mtd mtext mtr munder munderover"""
 # No id, class or style: with those, a cell could pose as a part of the app.
@@ -31,6 +34,12 @@ _ATTRIBUTES = {
     "mi": {"mathvariant"},
     "mo": {"stretchy", "fence", "form"},
 }
+# The start of anything but a well-formed tag of those, as in List<int> or a<b and c>d.
+_NO_TAG = re.compile(
+    rf"<(?!/?(?:{'|'.join(_TAGS.split())})"
+    r"""(?:\s+[\w:-]+=(?:"[^"<]*"|'[^'<]*'|[^\s<>"']+))*\s*/?>)""",
+    re.IGNORECASE,
+)
 _MOST_TO_DRAW = 100_000  # characters
 _LONGEST_FORMULA = 2_000
 
@@ -81,6 +90,17 @@ _MARKDOWN = (
     .use(dollarmath_plugin, double_inline=True, renderer=_formula)
     .use(amsmath_plugin, renderer=lambda latex: _formula(latex, {"display_mode": True}))
 )
+
+
+def _html_or_text(
+    renderer: object, tokens: Sequence[Token], at: int, *_: object
+) -> str:
+    """A marker must see every word of an answer, so other tags are shown as text."""
+    return _NO_TAG.sub("&lt;", tokens[at].content)
+
+
+_MARKDOWN.add_render_rule("html_inline", _html_or_text)
+_MARKDOWN.add_render_rule("html_block", _html_or_text)
 
 
 @lru_cache(maxsize=512)  # most cells are the same for the whole class

@@ -107,7 +107,7 @@ NEEDS_REVIEW = {
     "copied": "more than once",
     "raw_copy": "more than once: see lab.ipynb, cell 5",
     "forger": "lab.ipynb, cell 5 makes a value that is equal to anything",
-    "deleted": "deleted, or have lost their nbgrader labels: lab.ipynb, missing cell 4",
+    "deleted": "deleted, or have lost their nbgrader labels: lab.ipynb, cell 4 of the hand-out",
     "unlabelled": "lost their nbgrader labels",
     "exits": "lab.ipynb, cell 5 ended Python itself",
     "commands": "another process, which the grader does not allow (!echo 9)",
@@ -120,7 +120,7 @@ def adopt(root, name="lab", *, replace=False, with_nbgrader=False):
         patch.setattr(proving, "_MOST_FAULTS", 3)
         patch.setattr(drafting, "_USUAL", ())
         paths = [root / "source/lab/lab.ipynb"]
-        report = adopt_notebooks(name, paths, root, is_replacing=replace)
+        report = adopt_notebooks(name, paths, root, is_replacing=replace, say=print)
     return " ".join(" ".join(report).split()).replace("\\", "/")
 
 
@@ -211,6 +211,7 @@ def test_each_cell_has_its_points_and_review_has_its_reason(term, who):
         ("edits_tests", "instructor's copy was run in place of lab.ipynb, cell 6"),
         ("moved", "`best` gets its value only in lab.ipynb, cell 6"),
         ("retyped", "The type of lab.ipynb, cell 5 was changed"),
+        ("wrong", "is_mean (cell 8). Hint: It gave 0.5 of 2 marks."),
         ("asks", "graded with no keyboard"),
         ("spy", "A hidden check failed: adds (cell 4)."),
         ("unparsed", "'(' was never closed"),

@@ -1,6 +1,7 @@
 """Source notebooks, students' copies of them, and their text in a page. No cell is run."""
 
 import json
+import re
 
 import pytest
 from lms_downloads import write
@@ -245,6 +246,7 @@ def test_notebooks_are_found_by_what_is_in_them(course):
     )
     assert cy.data["lab.ipynb"] == lab.encode() and not cy.review
     assert "Missing: more.ipynb." in cy.notes
+    assert "Passed over, with no work in it: lab.ipynb." in cy.notes
     assert "different versions of lab.ipynb" in dee.review[0]
     assert not eli.files and "damaged" in eli.review[0]
     assert {name for who, name in found if who in ("fay", "gus")} == {"one", "two"}
@@ -275,11 +277,16 @@ def test_a_folder_of_one_students_notebooks_is_one_submission(course):
     ],
 )
 def test_nothing_in_a_cell_can_run_or_pose_as_the_app(text):
-    unsafe = (
-        "<script <form <button <style <iframe onerror= onclick= href= style= id= class="
-    )
     for html in (markdown(text, {}), cleaned(text, {})):
-        assert [word for word in (*unsafe.split(), "src=") if word in html] == []
+        tags = " ".join(re.findall("<[^>]*>", html))
+        assert not re.search(
+            "script|form |button|style|iframe|(id|class|src|href| on\\w+)=", tags
+        )
+
+
+def test_every_word_of_an_answer_is_drawn():
+    text = "List<int> if a<b and c>d, </div> <style> so <!-- and last."
+    assert markdown(text, {}).striptags() == text.replace("</div> ", "")
 
 
 def test_markdown_keeps_its_tables_formulas_and_pictures():

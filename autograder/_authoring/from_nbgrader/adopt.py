@@ -1,6 +1,6 @@
 """The steps of `grade adopt --notebook`, in order."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from autograder._authoring.adopting.account import table_of
@@ -19,7 +19,12 @@ from autograder._text import number, plural
 
 
 def adopt_notebooks(
-    name: str, paths: Sequence[Path], here: Path, *, is_replacing: bool
+    name: str,
+    paths: Sequence[Path],
+    here: Path,
+    *,
+    is_replacing: bool,
+    say: Callable[[str], None],
 ) -> list[str]:
     """Write the assignment, or else write nothing. Return the report."""
     here = here.resolve()
@@ -37,11 +42,11 @@ def adopt_notebooks(
                 raise UserError("it is no notebook assignment. Choose another name.")
         material = material.over(decode(settings.read_bytes()), table)
     with drafting(course, name) as draft:
-        fates, findings = draft_assignment(name, material, draft)
+        fates, findings = draft_assignment(name, material, draft, say=say)
     assignment = load_assignment(settings.parent)
     by_hand = sum(part.points for part in notebook_rubric(assignment).values())
     shown = material.folder
-    shown = shown.relative_to(here) if shown.is_relative_to(here) else shown
+    shown = shown.relative_to(here) if shown.is_relative_to(here) else Path(shown.name)
     report = [
         f"Adopted {plural(len(material.names), 'notebook')}, with "
         f"{plural(assignment.points, 'mark')} from tests and {number(by_hand)} by hand.",

@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib.metadata import packages_distributions
 from pathlib import Path
@@ -45,11 +45,17 @@ packages = []  # installed ones that students may import
 
 
 def draft_assignment(
-    name: str, material: Material, draft: Path, *, compare: bool = True
+    name: str,
+    material: Material,
+    draft: Path,
+    *,
+    compare: bool = True,
+    say: Callable[[str], None] = lambda step: None,
 ) -> tuple[dict[str, str], list[str]]:
     """Return what became of each file, and the lines that say what was found.
 
-    With `compare`, nbgrader must agree, if it is installed.
+    With `compare`, nbgrader must agree, if it is installed. `say` is told of each
+    slow step.
     """
     settings, sources = material.settings, material.sources()
     reasons = {
@@ -58,12 +64,14 @@ def draft_assignment(
     files = {n: data for n, data in material.beside.items() if not reasons[n]}
     packages, missing = _packages(sources, files)
     packages = sorted({*packages, *material.old.get("packages", ())})
+    say("Running the solution...")
     with _naming(missing):
         found = _sorted(name, material, files, packages) if files else Sorted()
     assignment = _write(draft, name, material, found, packages)
     with notebook_scorer(assignment, Options()) as scorer:
         with _naming(missing):
             scorer.require_solution_passes()
+        say("Trying faults on the tests...")
         trial = try_tests(assignment, scorer)
         warnings = list(_public_tests_that_fail(scorer))
     fates = {
@@ -75,6 +83,7 @@ def draft_assignment(
     }
     findings = [*material.notes, *warnings, *remarks_on(trial, assignment)]
     if compare:
+        say("Comparing with nbgrader, which can take some minutes...")
         findings.append(prove(assignment, sources, trial))
     return fates, findings
 

@@ -135,7 +135,7 @@ def prove(assignment: Assignment, sources: Sequence[Source], trial: Trial) -> st
         return "Warning: not compared with nbgrader, which cannot grade the solution."
     return (
         "nbgrader makes the same release, and gives every cell the same points, for the "
-        f"solution and {plural(len(scores) - 1, 'faulty notebook')}."
+        f"solution and {plural(len(scores) - 1, 'other notebook')}."
     )
 
 
