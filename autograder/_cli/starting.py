@@ -66,7 +66,9 @@ def adopt(
 
         if solution or tests or starter or exact or seed or keep_tests:
             raise UserError("--notebook goes alone, or with --replace.")
-        report = adopt_notebooks(name, notebooks, Path.cwd(), is_replacing=replace)
+        report = adopt_notebooks(
+            name, notebooks, Path.cwd(), is_replacing=replace, say=click.echo
+        )
         click.echo(printable("\n".join(report)))
         return
     if not solution:
