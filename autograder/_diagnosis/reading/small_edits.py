@@ -57,8 +57,9 @@ class SmallEdits:
         self._file, self._program = file, program
         self._numbers = list(dict.fromkeys(re.findall(r"\b\d{1,6}\b", wanted)))[:8]
         # A number that the check speaks of, and the file lacks, may be mistyped there.
-        has = {str(n.value) for n in file.nodes if isinstance(n, ast.Constant)}
-        self._absent_numbers = set(self._numbers) - has
+        has = [str(n.value) for n in file.nodes if isinstance(n, ast.Constant)]
+        self._literals = has
+        self._absent_numbers = set(self._numbers) - set(has)
         self._words = sorted(set(re.findall(r"[A-Za-z]\w*", wanted)))
         top = [each for each in file.tree.body if isinstance(each, ast.Assign)]
         self._constants = {name for each in top for name in names(each, ast.Store)}
@@ -124,6 +125,11 @@ class SmallEdits:
             if word not in self._words:
                 for near in get_close_matches(word, self._words, 2, 0.6):
                     yield 2, text.replace(word, near)
+        if value.isalpha() and self._literals.count(value) > 1:
+            # One of a table's entries may have been copied, and left unchanged.
+            alike = (w for w in self._words if w.istitle() == value.istitle())
+            absent = [w for w in alike if w not in self._literals]
+            yield from ((3, repr(word)) for word in absent[:8])
         if len(value) < 3:
             yield from ((4, '" "'), (4, '""'))
 
@@ -209,8 +215,10 @@ class SmallEdits:
             case ast.If() | ast.While():
                 yield from ((5, f"{other} {rest}") for other in _KEYWORDS.get(word, ()))
             case ast.Expr(value=value) if file.around(node, ast.FunctionDef):
-                yield 4 if file.after(node) else 1.5, f"return {text}"
-                if isinstance(value, ast.Call) and not text.startswith("print"):
+                is_print = text.startswith("print")
+                if not is_print:  # returning a print could only skip what follows
+                    yield 4 if file.after(node) else 1.5, f"return {text}"
+                if isinstance(value, ast.Call) and not is_print:
                     yield 6, f"print({text})"
             case ast.Return(value=None):
                 yield from ((4, "break"), (4, "continue"), (4, "return 0"))
