@@ -280,10 +280,10 @@ class Outcome:
     hint: str = ""
     hidden: bool = False
     cap: float | None = None  # the share of the part that this failure leaves, at most
-    finding: Finding | None = None  # None if it passed, if only beside the reference
+    finding: Finding | None = None  # None if it passed, if only beside the solution
     waits_for: str = ""  # the title of a failing part that explains this failure
     beside: tuple[str, ...] = ()  # titles of parts that a second try replaced
-    second_try: Finding | None = None  # from beside the reference, so for staff only
+    second_try: Finding | None = None  # from beside the solution, so for staff only
     visibility: str = ""  # of a hidden check on Gradescope, if not after_published
 
     @property

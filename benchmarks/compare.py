@@ -35,8 +35,8 @@ Figures = Iterator[tuple[str, float]]
 
 def make_class(assignment: Assignment, folder: Path, size: int) -> list[Path]:
     """Every file differs from every other, and every third student has a mistake."""
-    reference = assignment.read_solution(assignment.files)
-    faulty = [reference | {m.file: m.source} for m in read_mistakes(assignment)[0]]
+    solution = assignment.read_solution(assignment.files)
+    faulty = [solution | {m.file: m.source} for m in read_mistakes(assignment)[0]]
     styles = [
         {path.name: path.read_text("utf-8") for path in style.glob("*.py")}
         for style in sorted((STYLES / assignment.name).iterdir())

@@ -1,4 +1,4 @@
-"""Generate a class from the reference and its mistakes, to show the grader at work."""
+"""Generate a class from the solution and its mistakes, to show the grader at work."""
 
 import random
 import re
@@ -45,20 +45,20 @@ def write_class(assignments: Sequence[Assignment], out: Path) -> None:
 def _class(assignment: Assignment) -> Iterator[Files]:
     """The first student's feedback is the one to read."""
     chance = random.Random(assignment.name)
-    reference = assignment.read_solution(assignment.files)
+    solution = assignment.read_solution(assignment.files)
     mistakes = read_mistakes(assignment)[0]
-    regions = sum(source.count(BEGIN) for source in reference.values())
+    regions = sum(source.count(BEGIN) for source in solution.values())
 
     def making(*made: Mistake) -> dict[str, str]:
-        files = reference | {mistake.file: mistake.source for mistake in made}
+        files = solution | {mistake.file: mistake.source for mistake in made}
         return {name: unmarked(source) for name, source in files.items()}
 
     yield making(*sorted(mistakes, key=lambda m: -assignment.parts[m.part].points)[:1])
-    endless, first = _written(reference, regions - 1), assignment.files[0]
+    endless, first = _written(solution, regions - 1), assignment.files[0]
     misnamed = making()
     misnamed[first.replace(".py", " (1).py")] = misnamed.pop(first)
     others: list[Files] = [
-        *(_written(reference, int(regions * share)) for share in (0, 0.4, 0.6, 0.8)),
+        *(_written(solution, int(regions * share)) for share in (0, 0.4, 0.6, 0.8)),
         {
             n: s.replace("raise NotImplementedError", "while True: pass")
             for n, s in endless.items()
@@ -74,10 +74,10 @@ def _class(assignment: Assignment) -> Iterator[Files]:
     yield from chance.sample(others, len(others))
 
 
-def _written(reference: dict[str, str], regions: int) -> dict[str, str]:
+def _written(solution: dict[str, str], regions: int) -> dict[str, str]:
     """The starter, with this many of its gaps filled in from the top."""
     files = {}
-    for name, source in reference.items():
+    for name, source in solution.items():
         rest = unmarked(source, regions)
         files[name] = cut(rest, name) if BEGIN in rest else rest
         regions -= source.count(BEGIN)

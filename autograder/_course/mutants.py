@@ -1,4 +1,4 @@
-"""Make small, automatic faults in the reference, one at a time."""
+"""Make small, automatic faults in the solution, one at a time."""
 
 import ast
 import re

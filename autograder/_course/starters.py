@@ -1,4 +1,4 @@
-"""Cut the solution out of a reference file, leaving the student's starter."""
+"""Cut the answers out of a solution's file, leaving the student's starter."""
 
 import ast
 import re
@@ -24,7 +24,7 @@ def starter_files(assignment: Assignment) -> dict[str, str]:
         return {
             p.name: p.read_text("utf-8", "replace") if p.exists() else "" for p in built
         }
-    reference = assignment.read_solution(assignment.files)
+    solution = assignment.read_solution(assignment.files)
     stubs = written_stubs(assignment)
     return {
         name: (
@@ -32,7 +32,7 @@ def starter_files(assignment: Assignment) -> dict[str, str]:
             if name in stubs
             else cut(source, str(assignment.solution / name))
         )
-        for name, source in reference.items()
+        for name, source in solution.items()
     }
 
 

@@ -1,7 +1,7 @@
-"""Pass a public check without running it, if the program answers as the reference did.
+"""Pass a public check without running it, if the program answers as the solution did.
 
 A check learns nothing but the answers to its own steps. So if a program's answers are
-all the reference's, the check would pass it, as it passed the reference. Sending a whole
+all the solution's, the check would pass it, as it passed the solution. Sending a whole
 part's steps at once is far quicker than sending them in turn. Any other answer decides
 nothing: that check is then run in the ordinary way.
 """
@@ -23,7 +23,7 @@ class QuickPass:
         self.known: Known = {}
 
     def learn(self, records: Iterable[CheckRecord]) -> None:
-        """Call this with the reference still loaded, and the checks that it passed."""
+        """Call this with the solution still loaded, and the checks that it passed."""
         self.known = {
             record.outcome.check: (record, answers)
             for record in records

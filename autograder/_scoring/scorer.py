@@ -98,7 +98,7 @@ class Scorer:
         return self.driver.load(Submission("", "", self._solution, is_solution=True))
 
     def _solution_fails(self, item: pytest.Item, finding: Finding) -> UserError:
-        message = f"{item.path}: the reference fails {item.name}. {finding.summary}"
+        message = f"{item.path}: the solution fails {item.name}. {finding.summary}"
         if finding.place:
             message += f" ({finding.place})"
         if finding.expected:

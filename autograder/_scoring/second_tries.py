@@ -1,4 +1,4 @@
-"""Try a part's failed checks beside the reference, so that one fault is charged once."""
+"""Try a part's failed checks beside the solution, so that one fault is charged once."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -53,7 +53,7 @@ def _better(
     suspects: Sequence[str],
     part: Part,
 ) -> Outcome:
-    """Keep the better outcome, but nothing that the run beside the reference said."""
+    """Keep the better outcome, but nothing that the run beside the solution said."""
     if second.finding is None:
         return replace(second, beside=titles)
     if second.finding.kind is Kind.OURS:

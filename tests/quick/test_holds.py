@@ -1,4 +1,4 @@
-"""Students read the reasons for a hold, so only staff's line names an option."""
+"""Students read the reasons for review, so only staff's line names an option."""
 
 from types import SimpleNamespace
 
@@ -8,8 +8,13 @@ from autograder._scoring.holds import reasons_to_hold, trouble
 
 
 def test_only_staff_are_told_which_option_sets_the_time():
-    budget = SimpleNamespace(has_cut_short=True)
-    work = SimpleNamespace(budget=budget, on_import=(), crashes_on_import=())
+    work = SimpleNamespace(
+        budget=SimpleNamespace(has_cut_short=True),
+        suite_runs=SimpleNamespace(depends_on_hidden=False, forgeries=()),
+        forgeries=(),
+        on_import=(),
+        crashes_on_import=(),
+    )
     (reason,) = reasons_to_hold(work, [])
     assert "less time" in reason and "--" not in reason
     hang = Finding(Kind.LIMIT, "Your code hung.", "", Place("a.py"), code=Code.CPU)

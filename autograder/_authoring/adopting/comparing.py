@@ -37,7 +37,7 @@ def require_same(
             + (_why(work, result) if result else "")
         )
 
-    if work.is_reference:
+    if work.is_solution:
         for name, result in (ours.unloaded | ours.stops).items():
             raise differs(name or "The suite", "fails", "passes", result)
     plain: dict[str, list[PlainTest]] = defaultdict(list)
@@ -55,7 +55,7 @@ def require_same(
         score = (found and found.score) or 0
         if theirs.gradescope and not math.isclose(score, test.score, abs_tol=1e-9):
             raise differs(name, f"gives {number(score)}", number(test.score), None)
-    for test in (each for rest in plain.values() for each in rest if work.is_reference):
+    for test in (each for rest in plain.values() for each in rest if work.is_solution):
         raise differs(test.key, "is not found", "runs", None)
 
 

@@ -49,7 +49,7 @@ class OutputCheck:
             self.expected = with_answers_found(text, printed.answers, actual)
         # The quick pass overlooks spaces and blank lines unless it is told not to.
         is_strict = rules.strictness in (Strictness.STRICT, Strictness.EXACT)
-        if run.work.is_reference and (is_strict or has_drawing(self.expected.lines)):
+        if run.work.is_solution and (is_strict or has_drawing(self.expected.lines)):
             run.reads_output = True
 
     def _golden(self, actual: Transcript) -> str:

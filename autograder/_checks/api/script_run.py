@@ -171,7 +171,7 @@ class ScriptRun:
         check = OutputCheck(self._run, printed, expected, rules)
         if not (finding := check.finding(tolerance)):
             return self
-        if check.case and check.case.draws and not self._run.work.is_reference:
+        if check.case and check.case.draws and not self._run.work.is_solution:
             both = check.case.draws, draws
             finding = allowing_for_chance(
                 finding, both, check.expected.text, self._source, self._seed

@@ -86,7 +86,7 @@ class Student:
         return random.Random(f"{self._secret}/{self._run.check.name}")
 
     def golden(self, actual: str) -> str:
-        """Return the text that the reference passed at this point of this check."""
+        """Return the text that the solution passed at this point of this check."""
         return self._run.golden(actual)
 
     def compare(

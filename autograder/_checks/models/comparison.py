@@ -113,7 +113,7 @@ class Comparison:
             if not all(map(answers.knows, orders)):
                 raise self._out_of_date()
         runs = answers.answerable(orders)
-        if self._run.work.is_reference:
+        if self._run.work.is_solution:
             answers.require_sense()
         self._rings = answers.has_rings()
         return runs
@@ -151,7 +151,7 @@ class Comparison:
         """The shortest come first."""
         found = map(self._difference, runs, self._watch(runs))
         differences = sorted(filter(None, found), key=lambda each: len(each.calls))
-        if differences and self._run.work.is_reference and not self._has_model:
+        if differences and self._run.work.is_solution and not self._has_model:
             raise self._out_of_date()
         return differences
 

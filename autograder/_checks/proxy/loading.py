@@ -49,11 +49,11 @@ class LoadedWork:
 
     @cached_property
     def suite_runs(self) -> SuiteRuns:
-        is_handed_in = bool(self.submission.student) or self.is_reference
+        is_handed_in = bool(self.submission.student) or self.is_solution
         return SuiteRuns(self.program.runner, self.tests, is_likely_right=is_handed_in)
 
     @property
-    def is_reference(self) -> bool:
+    def is_solution(self) -> bool:
         return self.submission.is_solution
 
     @cached_property
@@ -61,7 +61,7 @@ class LoadedWork:
         """Whether it is an adopted starter, which might pass some tests as it is."""
         texts = (self.submission.files.get(name, "") for name in self.assignment.files)
         is_same = digest_of(texts) == self.assignment.stubs_digest
-        return is_same and not self.is_reference
+        return is_same and not self.is_solution
 
     @property
     def on_import(self) -> tuple[Finding, ...]:
@@ -138,15 +138,15 @@ class Loader:
         return self._load(submission, budget, modules, {}, {}, [])
 
     def load_beside(
-        self, first: LoadedWork, reference: Mapping[str, str], *, lends_helpers: bool
+        self, first: LoadedWork, solution: Mapping[str, str], *, lends_helpers: bool
     ) -> LoadedWork:
-        """Load the same work, with some of its files replaced by the reference's."""
+        """Load the same work, with some of its files replaced by the solution's."""
         lent = {
             name: first.sources[name]
-            for name in reference
+            for name in solution
             if lends_helpers and name in first.sources.keys() - first.repairs.broken
         }
-        # Beside the reference a failing line may work, but a hang is not worth the wait.
+        # Beside the solution a failing line may work, but a hang is not worth the wait.
         left_out = [
             finding.place
             for finding in first.crashes_on_import
@@ -154,7 +154,7 @@ class Loader:
         ]
         modules = first.repairs.modules
         return self._load(
-            first.submission, first.budget, modules, reference, lent, left_out
+            first.submission, first.budget, modules, solution, lent, left_out
         )
 
     def _load(
@@ -162,11 +162,11 @@ class Loader:
         submission: Submission,
         budget: TimeBudget,
         modules: Collection[str],
-        reference: Mapping[str, str],
+        solution: Mapping[str, str],
         lent: Mapping[str, str],
         left_out: list[Place],
     ) -> LoadedWork:
-        given = self._provided | {n: _as_saved(text) for n, text in reference.items()}
+        given = self._provided | {n: _as_saved(text) for n, text in solution.items()}
         shadowing, in_the_way = self._in_the_way(submission)
         unused = {*given, *in_the_way}
         sources = {n: text for n, text in submission.files.items() if n not in unused}
@@ -245,7 +245,7 @@ def _imports_of_hidden(work: LoadedWork) -> list[Forgery]:
     code = {
         name: "" for name in hidden if name.endswith(".py") and "__init__" not in name
     }
-    if work.is_reference or not code:
+    if work.is_solution or not code:
         return []
     imported = imported_from(files, {**code, **work.sources})
     return [Forgery("import", Place(""))] if code.keys() & imported else []
@@ -255,7 +255,7 @@ def _forgeries(work: LoadedWork) -> list[Forgery]:
     """Reading takes a process, so it is done only for files with a telling word."""
     used = imported_from(work.assignment.files, work.sources)
     files = [file for file in used if _TELLING_WORD.search(work.sources[file])]
-    if work.is_reference or not files:
+    if work.is_solution or not files:
         return []
     step: Step = {"job": "forgeries", "arguments": [files], "fresh": True}
     with contextlib.suppress(Failure):  # then importing the files is stopped too

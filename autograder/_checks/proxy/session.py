@@ -61,7 +61,7 @@ class PromptSession:
         return self._twins.get(value, "") if isinstance(value, type) else ""
 
     def refuse_in_solution(self, message: str) -> None:
-        if self._work.is_reference:
+        if self._work.is_solution:
             raise UserError(message)
 
     def run(self, code: str, *, name: str = "", lookup: bool = False) -> Any:

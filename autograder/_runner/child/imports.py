@@ -22,7 +22,7 @@ class Imports:
         """`setup` says which files are the student's, and how to mend their import.
 
         "skip" has the top-level lines to leave out. "lent" has the
-        student's own version of each file that the reference has replaced.
+        student's own version of each file that the solution has replaced.
         """
         self._home = home
         self._skip: dict[str, list[int]] = {}

@@ -1,6 +1,6 @@
-"""Add a student's own helpers to the reference's version of one of their files.
+"""Add a student's own helpers to the solution's version of one of their files.
 
-In a second try their other files run beside the reference, and may need those helpers.
+In a second try their other files run beside the solution, and may need those helpers.
 """
 
 from types import CodeType, ModuleType
@@ -19,7 +19,7 @@ def lend_helpers(their_code: CodeType, module: ModuleType) -> None:
 
 
 def _lend(cls: type, name: str, member: object) -> None:
-    # Fields stay the reference's own: a slot or property must not shadow one.
+    # Fields stay the solution's own: a slot or property must not shadow one.
     is_field = hasattr(member, "__set__") and (
         not isinstance(member, property) or name in _names_in_constructor(cls)
     )
