@@ -159,6 +159,7 @@ def _imports(tree: ast.Module) -> Iterator[tuple[str, str, str]]:
         if isinstance(node, ast.Import | ast.ImportFrom):
             origin = getattr(node, "module", None)
             for alias in node.names:
-                line = f"from {origin} " * bool(origin) + f"import {ast.unparse(alias)}"
+                start = f"from {origin} import" if origin else "import"
+                line = f"{start} {ast.unparse(alias)}"
                 name = alias.asname or alias.name.partition(".")[0]
                 yield name, origin or alias.name, line

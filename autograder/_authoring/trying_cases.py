@@ -20,6 +20,7 @@ from autograder._checks.output.tokens import as_seen, tidy
 from autograder._checks.proxy.loading import LoadedWork
 from autograder._decoding import decode
 from autograder._errors import UserError
+from autograder._runner.child.messages import Step
 from autograder._runner.replies import Reply
 from autograder._text import clip
 
@@ -47,7 +48,7 @@ def try_case(
         raise UserError(f"{stem}.args: {error}.") from None
 
     def run(seed: int) -> tuple[Reply, dict[str, str | None]]:
-        step = {"script": argv, "answers": answers, "seed": seed}
+        step: Step = {"script": argv, "answers": answers, "seed": seed}
         reply = solution_step(work, step, name)
         return reply, work.run({"job": "written", "arguments": []})[0].value
 

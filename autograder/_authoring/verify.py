@@ -56,7 +56,7 @@ def verify(
         )
     tried = every if mutate else []
     edits = [{}, starter_files(assignment), *({m.file: m.source} for m in mistakes)]
-    explained = len(edits) + len(tried) * mutant_lines
+    explained = len(edits) + (len(tried) if mutant_lines else 0)
     edits += [{m.change[0]: m.source} for m in tried]
     results = iter(_mark(assignment, edits, explained, jobs, progress))
     report = Verification()

@@ -228,7 +228,7 @@ def _invisible(character: str, source: str) -> str:
     lines = [
         str(n) for n, text in enumerate(source.split("\n"), 1) if character in text
     ]
-    where = f"line{'s' * (len(lines) > 1)} {listed(lines[:40] or ['1'])}"
+    where = f"{'lines' if len(lines) > 1 else 'line'} {listed(lines[:40] or ['1'])}"
     name = unicodedata.name(character, "control character").lower()
     return (
         f"There is an invisible {name} (U+{ord(character):04X}) on {where}. It comes of "

@@ -26,7 +26,9 @@ TEMPLATES = Environment(
 )
 TEMPLATES.globals["asset"] = asset
 TEMPLATES.filters.update(clip=clip, number=lru_cache(number), plural=lru_cache(plural))
-TEMPLATES.filters["signed"] = lambda n: "+" * (n > 0) + number(n).replace("-", "−")
+TEMPLATES.filters["signed"] = lambda n: (
+    f"+{number(n)}" if n > 0 else number(n).replace("-", "−")
+)
 
 
 def render(template: str, **values: object) -> str:

@@ -46,7 +46,11 @@ class NotebookHandOut:
     def best_fit(self, file: SourceFile) -> tuple[float, Source]:
         """The notebook that a file is most like, and how much. Its name settles a tie."""
         fits = (
-            (resemblance(s, _cells(file.text) or []) + 0.05 * _is_named(file, s), s)
+            (
+                resemblance(s, _cells(file.text) or [])
+                + (0.05 if _is_named(file, s) else 0),
+                s,
+            )
             for s in self.sources
         )
         return max(fits, key=lambda fit: fit[0])

@@ -19,7 +19,11 @@ from autograder._course.assignment import Assignment
 from autograder._records import Outcome, Result, Submission
 from autograder._runner.protocol import Runner
 from autograder._scoring.diagnosing import diagnosed
-from autograder._scoring.holds import needs_newer_python, reasons_to_hold, trouble
+from autograder._scoring.needs_review import (
+    needs_newer_python,
+    reasons_for_review,
+    trouble,
+)
 from autograder._scoring.points import score, waits_for
 
 Records = Mapping[str, CheckRecord]  # by check
@@ -110,7 +114,7 @@ class Driver:
             notes=work.notes,
             review=(
                 *needs_newer_python(work, outcomes, self.runner),
-                *reasons_to_hold(work, outcomes),
+                *reasons_for_review(work, outcomes),
             ),
             trouble=trouble(public, work.limits),
         )

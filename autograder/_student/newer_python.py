@@ -49,7 +49,7 @@ def _problems(source: str, tree: ast.Module, grader: Version) -> Iterator[Proble
         yield from _newer_f_strings(source)
     if grader < sys.version_info[:2]:
         try:
-            ast.parse(source, feature_version=grader)
+            ast.parse(source, feature_version=(grader[0], grader[1]))
         except SyntaxError as error:
             yield error.lineno or 0, f"{error.msg}. Write it in another way."
     try:

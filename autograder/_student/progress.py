@@ -12,7 +12,7 @@ from autograder._feedback.blocks.findings import (
 )
 from autograder._feedback.blocks.kinds import Block, Heading, Items, Paragraph, Steps
 from autograder._records import Kind, Result
-from autograder._scoring.holds import reasons_to_hold
+from autograder._scoring.needs_review import reasons_for_review
 from autograder._student.second_hints import hint_blocks
 from autograder._text import number, plural
 
@@ -44,7 +44,7 @@ def report(
         yield from (Heading("Since the last run"), Items(news, bullets=False))
     for note in (*notes, *work.submission.notes, *work.notes):
         yield Paragraph(f"Note: {note}")
-    held = reasons_to_hold(work, result.outcomes)
+    held = reasons_for_review(work, result.outcomes)
     for reason in held:
         yield Paragraph(f"Before you hand in: {reason}")
     if held:

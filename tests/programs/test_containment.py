@@ -32,7 +32,7 @@ from autograder._records import Code, Finding, Kind, Mark, Status, Submission
 from autograder._runner.protocol import Stopped
 from autograder._runner.replies import Raised
 from autograder._runner.sandbox import Sandbox
-from autograder._scoring.holds import reasons_to_hold
+from autograder._scoring.needs_review import reasons_for_review
 
 # What answer() does, with the line to blame marked, and words from the explanation.
 FAULTS = {
@@ -230,9 +230,9 @@ def test_a_hang_is_waited_for_once_in_each_of_a_few_functions(loaded):
     spent = work.budget.spent
     assert (stopped_after("a(1)"), work.budget.spent) == (0.5, spent)
     assert [stopped_after(f"{name}(2)") for name in "abcdef"] == [0.02, *[0.5] * 5]
-    assert reasons_to_hold(work, []) == []
+    assert reasons_for_review(work, []) == []
     assert stopped_after("g(2)") == 0.02
-    assert "less time" in reasons_to_hold(work, [])[0]
+    assert "less time" in reasons_for_review(work, [])[0]
 
 
 @pytest.mark.exhaustive

@@ -14,7 +14,7 @@ from autograder._course.assignment import Assignment, Part
 from autograder._limits import Limits, Options
 from autograder._records import Finding, Kind, Outcome, Submission
 from autograder._runner.sandbox import Sandbox
-from autograder._scoring.holds import reasons_to_hold
+from autograder._scoring.needs_review import reasons_for_review
 
 pytestmark = [
     pytest.mark.exhaustive,
@@ -48,7 +48,7 @@ def in_the_runner(work, program):
         finding = crash or Finding(Kind.WRONG, "It differs.", refusal=reply.refusal)
     except Failure as stop:
         ending, finding = stop.finding.summary, stop.finding
-    return ending, reasons_to_hold(
+    return ending, reasons_for_review(
         work, [Outcome("t", "T", "all", 1, 0, finding=finding)]
     )
 

@@ -84,7 +84,7 @@ def loop_well(student, kind, methods):
     """The first method adds at the back."""
     new = partial(two_items, student, kind, methods[0])
     if student.run(LOOP, subject := new()) == [10, 20]:
-        rule = " It must not move head or tail." * (kind == LIST)
+        rule = " It must not move head or tail." if kind == LIST else ""
         again = student.run(LOOP, subject)
         assert again == [10, 20], f"A loop changed the contents.{rule}"
     like_model(student, kind, methods, LOOP, keep=1)

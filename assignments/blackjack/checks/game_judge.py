@@ -39,7 +39,7 @@ def judge(expected: str, actual: str) -> Iterator[Fault]:
         yield Fault(
             rule=rule,
             summary=summary,
-            at=blame * is_game,
+            at=blame if is_game else "",
             expected_line=line,
             actual_line=at,
         )

@@ -97,7 +97,11 @@ class _Prover:
             if r
         )
         if compare and is_safe:
-            files = {**sources.provided, **sources.suite, **submission.files}
+            files: dict[str, str | bytes] = {
+                **sources.provided,
+                **sources.suite,
+                **submission.files,
+            }
             theirs = run_plainly(runner.settings, runner.script, files)
             keys = {name: self._found.keys[name] for name in suite["only"]}
             if subject == "the starter" and "docstrings" in suite:

@@ -141,7 +141,8 @@ class Answers:
         for call in run:
             if (line := self._lines.get((*made, call))) is None:
                 return None
-            made += (call,) * (line != LEFT_OUT)
+            if line != LEFT_OUT:
+                made += (call,)
         return made
 
     def learn(self, runs: Sequence[Calls], texts: Sequence[str]) -> None:
@@ -149,7 +150,8 @@ class Answers:
             made: Calls = ()
             for call, line in zip(run, text.split("\n"), strict=True):
                 self._lines.setdefault((*made, call), line)
-                made += (call,) * (line != LEFT_OUT)
+                if line != LEFT_OUT:
+                    made += (call,)
 
     def without_detours(self, calls: Calls) -> Calls:
         """Leave out, before the last call, each stretch that ends as it began.

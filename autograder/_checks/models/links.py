@@ -100,7 +100,8 @@ def _branches(
         yield f"{name} -> None"
         return
     data, *targets = rows[number]
-    yield f"{name} -> {'back to ' * (number in seen)}[{clip(data, 30)}]"
+    arrow = "-> back to" if number in seen else "->"
+    yield f"{name} {arrow} [{clip(data, 30)}]"
     is_leaf = all(target is None for target in targets)
     if number not in seen and not (is_leaf and len(rows) > _ALL_LINKS_DRAWN):
         seen.add(number)

@@ -33,7 +33,8 @@ def literal_of(value: object, special: Special) -> str:
     if type(value) is list:
         return f"[{', '.join(map(inner, value))}]"
     if type(value) is tuple:
-        return f"({', '.join(map(inner, value))}{',' * (len(value) == 1)})"
+        items = ", ".join(map(inner, value))
+        return f"({items},)" if len(value) == 1 else f"({items})"
     if type(value) is set or type(value) is frozenset:
         items = "{" + ", ".join(sorted(map(inner, value))) + "}" if value else ""
         return (
@@ -55,9 +56,8 @@ def _standard(value: object, special: Special) -> str:
     name = getattr(value, "__qualname__", "")
     if inspect.ismodule(value):
         is_standard = value.__name__.partition(".")[0] in sys.stdlib_module_names
-        return (
-            f"__import__('importlib').import_module({value.__name__!r})" * is_standard
-        )
+        imported = f"__import__('importlib').import_module({value.__name__!r})"
+        return imported if is_standard else ""
     owner = getattr(value, "__self__", None)
     if inspect.isbuiltin(value) and isinstance(owner, list | dict | set | str):
         return f"{source_of(owner, special)}.{value.__name__}"

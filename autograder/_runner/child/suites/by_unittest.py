@@ -183,4 +183,5 @@ def _facts(case: Any, progress: Progress) -> TestFacts:
     facts = facts_of(getattr(case, case._testMethodName), progress.known)
     if isinstance(case, doctest.DocTestCase):
         facts["title"] = f"The examples of {case._dt_test.name} hold."  # type: ignore[attr-defined]
-    return facts | {"key": case.id()}
+    facts["key"] = case.id()
+    return facts

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 from autograder._limits import Limits
 from autograder._records import Code, Finding, Kind, Place
-from autograder._scoring.holds import reasons_to_hold, trouble
+from autograder._scoring.needs_review import reasons_for_review, trouble
 
 
 def test_only_staff_are_told_which_option_sets_the_time():
@@ -15,7 +15,7 @@ def test_only_staff_are_told_which_option_sets_the_time():
         on_import=(),
         crashes_on_import=(),
     )
-    (reason,) = reasons_to_hold(work, [])
+    (reason,) = reasons_for_review(work, [])
     assert "less time" in reason and "--" not in reason
     hang = Finding(Kind.LIMIT, "Your code hung.", "", Place("a.py"), code=Code.CPU)
     assert trouble([hang], Limits()) == "a.py: The code hung. (--cpu-seconds 1)"

@@ -30,8 +30,8 @@ _FORGES = {
 }
 
 
-def reasons_to_hold(work: LoadedWork, outcomes: Sequence[Outcome]) -> list[str]:
-    """These hold for a student's own run too."""
+def reasons_for_review(work: LoadedWork, outcomes: Sequence[Outcome]) -> list[str]:
+    """Return the reasons, which a student's own run gives too."""
     findings = [o.finding for o in outcomes if o.finding]
     reasons = [
         f"The grader failed on {o.check}, which is our fault. Its marks are given for now."
