@@ -344,7 +344,7 @@ def test_the_commands_work_or_say_why_not(course):
 
 @pytest.mark.exhaustive
 def test_hangs_cost_only_their_own_cell_without_fork_too(term):
-    stubborn = "while True:\n    try:\n        while True: pass\n    except BaseException: pass"
+    stubborn = "while True:\n    try:\n        sum(n for n in range(10**12))\n    except BaseException: pass"
     works = [CLASS["hangs"][0], Work().add(stubborn, "best")]
     with notebook_scorer(term.assignment, Options(portable=True)) as scorer:
         results = [
