@@ -101,7 +101,8 @@ def _major_version(package: str) -> str:
 
 
 def public_checks(assignment: Assignment) -> dict[str, bytes]:
-    if assignment.keeps_tests:
+    is_all_hidden = assignment.is_adopted and not any(assignment.checks.glob("*.py"))
+    if assignment.keeps_tests or is_all_hidden:
         return {"checks/test_files.py": readable_check(assignment).encode()}
     paths = [
         *assignment.checks.glob("*.py"),
