@@ -61,10 +61,8 @@ def test_survivors_are_listed_but_do_not_fail(tmp_path):
     assert run.returncode == 0, run.stdout + run.stderr
     text = " ".join(run.stdout.split())
     assert "ok The solution gets 10 ok The starter gets 0 ok Keeps the sign" in text
-    assert (
-        "for 1 mistakes: right line 1, right function 0, no place 0, misled 0" in text
-    )
-    assert "the line to fix for 2 of 5 mutants (40%)" in text
+    assert "1 mistakes: right line 0, right function 1, no place 0, misled 0" in text
+    assert "5 mutants: right line 1, right function 4, no place 0, misled 0" in text
     assert "1 of 1 replays show their fault" in text
     assert "5 of 8 mutants lose marks (62.5%)" in text
     assert "change if number <= 0: why Minus 0 is 0." in text

@@ -16,7 +16,7 @@ from autograder._diagnosis.reading.program import Edit
 from autograder._records import Sign
 from autograder._text import differing_span
 
-_SUSPECT_ITSELF = 0.16  # of the suspicion
+_SUSPECT_ITSELF = 0.4  # of the suspicion
 _COMMON, _FAR_FETCHED = 2, 7  # odds against a slip
 _RIVALRY = 1.25  # an edit elsewhere that is this much less likely still raises doubt
 _MOST_RIVALS = 20

@@ -168,7 +168,13 @@ class Suspects:
             yield self._named_in_title(), _FOR_THE_CHECKS_TOPIC
         is_its_own = finding.clues.sign is Sign.NOT_RAISED
         factor = _FOR_THE_CHECKS_SUSPECT if is_its_own else _FOR_THE_LAST_CALL
-        yield run.functions_named(finding.clues.called), factor
+        called = run.functions_named(finding.clues.called)
+        yield called, factor
+        if called and run.calls and run.calls[-1][0] not in called:
+            # The run went on to other things, as a doctest does after a failure.
+            names = {n for f in called for s in run.program.body(f) for n in s.calls}
+            callees = (f for name in names for f in run.functions_named(name))
+            yield [*called, *callees], _FOR_THE_CHECKS_SUSPECT
 
     def _named_in_title(self) -> list[Line]:
         run = self._run

@@ -213,7 +213,11 @@ class SmallEdits:
         word, _, rest = text.partition(" ")
         match node:
             case ast.If() | ast.While():
-                yield from ((5, f"{other} {rest}") for other in _KEYWORDS.get(word, ()))
+                for other in _KEYWORDS.get(word, ()):
+                    if not (
+                        other == "while" and node.orelse
+                    ):  # nobody means while-else
+                        yield 5, f"{other} {rest}"
             case ast.Expr(value=value) if file.around(node, ast.FunctionDef):
                 is_print = text.startswith("print")
                 if not is_print:  # returning a print could only skip what follows

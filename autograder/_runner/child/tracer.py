@@ -50,11 +50,20 @@ class Tracer:
     @contextmanager
     def watching(self, step: int) -> Iterator[None]:
         self._step = step
-        sys.settrace(self._on_call)
+        settrace = sys.settrace
+
+        def unless_by_a_debugger(function: Any) -> None:
+            """doctest's debugger turns tracing off after each example."""
+            if sys._getframe(1).f_globals.get("__name__") != "bdb":
+                settrace(function)
+
+        vars(sys)["settrace"] = unless_by_a_debugger
+        settrace(self._on_call)
         try:
             yield
         finally:
-            sys.settrace(None)
+            settrace(None)
+            vars(sys)["settrace"] = settrace
             self._take_output()
 
     def _on_call(self, frame: FrameType, event: str, value: object) -> Any:
