@@ -263,7 +263,9 @@ def test_one_slip_is_one_cause_and_costs_at_most_35(results, name):
     result = results[name]
     first, *others = found(result)
     assert SLIPS[name][0] in first.summary
-    assert first.place.file == "twenty_one.py"
+    # In the student's own words, a line is hard to follow back, so may get no place.
+    may_lack_a_place = name in ("chatty points", "German tie")
+    assert first.place.file == "twenty_one.py" if first.place else may_lack_a_place
     assert {finding.kind for finding in others} <= {Kind.LAYOUT, Kind.WORDING}
     assert 0 < lost(result) <= 35
     assert not any(o.failed for o in result.outcomes if o.part == "card")

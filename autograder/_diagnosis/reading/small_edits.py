@@ -90,6 +90,8 @@ class SmallEdits:
                 odds = 2.4 if is_meant else 1.5
                 yield odds, str(value + 1)
                 yield odds if value else 4, str(value - 1)
+                if isinstance(user, ast.Return):
+                    yield 2, "0"
                 for number in self._numbers:
                     is_wanted = value > 2 and number in self._absent_numbers
                     yield 1.2 if is_wanted else 2.5, number
