@@ -11,6 +11,8 @@ from kit import ROOT, grade, python, rows
 
 from autograder._files import read_folder
 
+pytestmark = pytest.mark.exhaustive
+
 SHOP = """import prices
 RATE = 2
 def total(names):
@@ -69,7 +71,6 @@ def unit(tmp_path_factory):
     return adopted(tmp_path_factory.mktemp("unit"), "unit")
 
 
-@pytest.mark.exhaustive
 def test_weights_subtests_and_cases_give_the_marks(unit):
     _, said, scores = unit
     assert scores == {
@@ -79,7 +80,6 @@ def test_weights_subtests_and_cases_give_the_marks(unit):
     assert "test_later" in said and said.count("easier to forge") == 2
 
 
-@pytest.mark.exhaustive
 def test_pytest_files_run_with_their_fixtures_and_equal_shares(tmp_path):
     course, _, scores = adopted(tmp_path, "py")
     assert_names_the_unguarded_line(course)
@@ -102,7 +102,6 @@ def assert_names_the_unguarded_line(course):
     assert "__main__" in text and "Look at tips.py, line 14:" in text
 
 
-@pytest.mark.exhaustive
 def test_a_program_that_starts_on_import_is_told_of_the_guard(unit):
     assert_names_the_unguarded_line(unit[0])
 
@@ -118,7 +117,6 @@ def shop(tmp_path_factory):
     return course
 
 
-@pytest.mark.exhaustive
 def test_a_case_is_about_its_output_unless_it_crashes_or_has_none(shop):
     failed = {
         who: round(6 - float(row["score"]) * 0.06)
@@ -129,7 +127,6 @@ def test_a_case_is_about_its_output_unless_it_crashes_or_has_none(shop):
     assert (right | wrong).items() <= failed.items()
 
 
-@pytest.mark.exhaustive
 @pytest.mark.parametrize(
     "who, words",
     [
@@ -145,7 +142,6 @@ def test_a_missing_name_is_explained(shop, who, words):
     assert words in feedback(shop, who)
 
 
-@pytest.mark.exhaustive
 def test_only_work_that_may_run_at_home_is_held(shop):
     table = rows(shop / "results").values()
     # Whether a further prompt is wrong is for staff to say.
@@ -155,7 +151,6 @@ def test_only_work_that_may_run_at_home_is_held(shop):
     assert held["student"] == "capital" and "Price.txt for price.txt" in held["reason"]
 
 
-@pytest.mark.exhaustive
 def test_pytest_names_a_file_in_the_wrong_case(shop, tmp_path):
     grade("handout", "shop", "--out", tmp_path / "out", cwd=shop)
     (tmp_path / "out/shop.py").unlink()
@@ -164,19 +159,16 @@ def test_pytest_names_a_file_in_the_wrong_case(shop, tmp_path):
     assert "Hint: Rename Shop.py to shop.py" in said and "(6 checks" in said
 
 
-@pytest.mark.exhaustive
 def test_verify_makes_mutants_of_a_solution_without_markers(shop):
     said = grade("verify", "--jobs", "1", cwd=shop).stdout
     assert "mutants lose marks" in said and "change  RATE = 3" in said
 
 
-@pytest.mark.exhaustive
 def test_feedback_quotes_the_test(unit):
     text = feedback(unit[0], "one_subtest")
     assert "amount=20" in text and "self.assertEqual(tips.tip(amount), wanted)" in text
 
 
-@pytest.mark.exhaustive
 def test_the_handout_works_and_holds_no_hidden_test_or_solution(unit, tmp_path):
     assert (
         grade("handout", "tips", "--out", tmp_path / "out", cwd=unit[0]).returncode == 0
@@ -191,7 +183,6 @@ def test_the_handout_works_and_holds_no_hidden_test_or_solution(unit, tmp_path):
         write(tmp_path / "out", {"tips.py": SOLUTION})
 
 
-@pytest.mark.exhaustive
 def test_one_table_changes_the_points(unit, tmp_path):
     course = shutil.copytree(unit[0], tmp_path / "course")
     settings = course / "assignments/tips/assignment.toml"
@@ -243,7 +234,6 @@ __import__("time").sleep(10**6)
 """
 
 
-@pytest.mark.exhaustive
 def test_cases_read_and_write_files(tmp_path):
     works = {
         "spaced": REPORT.replace("Total ", "\\nTotal   "),
@@ -274,7 +264,6 @@ def test_cases_read_and_write_files(tmp_path):
     assert "did not write report.txt" in feedback(course, "only_says_so")
 
 
-@pytest.mark.exhaustive
 def test_too_few_digits_are_blamed_on_the_print(tmp_path):
     mean = 'xs = [1, 2, 2]\nmean = sum(xs) / len(xs)\nprint(f"Mean: {mean:.2f}")\n'
     files = {"solved/mean.py": mean, "begun/README.md": "", "cases/one.in": ""}
@@ -285,7 +274,6 @@ def test_too_few_digits_are_blamed_on_the_print(tmp_path):
     assert "line 2" not in feedback(course, "ann")
 
 
-@pytest.mark.exhaustive
 def test_running_out_of_mocked_answers_is_explained(tmp_path):
     asks = "def ask():\n    while (word := input()) != 'y': pass\n    return {word}\n"
     tests = (
@@ -305,7 +293,6 @@ def test_running_out_of_mocked_answers_is_explained(tmp_path):
     assert "second set but not the first: 'y'" in feedback(course, "other")
 
 
-@pytest.mark.exhaustive
 def test_a_case_that_is_left_to_chance_is_refused(tmp_path):
     coin = (
         "import random\nrandom.seed()\nprint(random.random() < 0.5, random.random())\n"
@@ -335,7 +322,6 @@ def plot():
 """
 
 
-@pytest.mark.exhaustive
 def test_a_slow_case_is_given_time(tmp_path):
     slow = "import os\nwhile sum(os.times()[:2]) < 1.5:\n    pass\nprint(input())\n"
     files = {"solved/slow.py": slow, "begun/slow.py": "", "cases/one.in": "1\n"}
@@ -345,7 +331,6 @@ def test_a_slow_case_is_given_time(tmp_path):
     assert rows(course / "results")["ann", "slow"]["score"] == "100"
 
 
-@pytest.mark.exhaustive
 def test_a_package_is_held_against_a_student_only_for_what_it_lacks(tmp_path):
     solution = "import frames\nprint(frames.read())\n"
     files = {

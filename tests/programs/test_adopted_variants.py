@@ -69,6 +69,7 @@ def test_a_variant_changes_an_adopted_test_but_an_edit_needs_a_build(course):
         path.write_bytes(built)
 
 
+@pytest.mark.exhaustive
 def test_questions_show_what_a_test_calls_and_ask_more_than_true_or_false(course):
     roster = "Username,Name\naquill,Ada Quill\n"
     write(course, {"roster.csv": roster})
@@ -82,6 +83,7 @@ def test_questions_show_what_a_test_calls_and_ask_more_than_true_or_false(course
     assert not any(q["asks"].endswith("return or raise?") for q in asked.values())
 
 
+@pytest.mark.exhaustive
 def test_a_variant_gets_questions_from_checks_that_need_goldens(tmp_path):
     values = built_course(tmp_path, 1).variants[1].values
     write(tmp_path / "class/ada", {"fare.py": program(values)})

@@ -236,6 +236,7 @@ def test_forbidden_names_fail_the_part_unless_the_student_defined_them(tmp_path)
     assert "does not allow sort" in failures(results["method"])["test_one"].summary
 
 
+@pytest.mark.exhaustive
 def test_an_allowed_package_is_importable_and_its_neighbours_are_not(tmp_path):
     pytest.importorskip("numpy")
     kit = "import numpy\n" + KIT.replace("sorted(xs)[len(xs) // 2]", "numpy.median(xs)")

@@ -61,6 +61,7 @@ def feedback(root, student):
     return (root / "results/feedback/twenty_one" / f"{student}.txt").read_text("utf-8")
 
 
+@pytest.mark.exhaustive
 def test_correct_work_gets_100_and_the_starter_0(graded):
     marks = {
         who: (r["status"], r["score"])
@@ -73,6 +74,7 @@ def test_correct_work_gets_100_and_the_starter_0(graded):
     assert marks["starter twenty_one"] == marks["starter blackjack"] == ("graded", "0")
 
 
+@pytest.mark.exhaustive
 def test_broken_work_gets_its_row_and_a_reason(graded):
     found = by_student(graded / "results")
     assert "does not parse" in found["syntax"]["reason"]
@@ -82,6 +84,7 @@ def test_broken_work_gets_its_row_and_a_reason(graded):
     assert found["empty"]["reason"]
 
 
+@pytest.mark.exhaustive
 def test_feedback_shows_the_first_differing_line(graded):
     assert re.search(
         r"expected +Ace of \w+ +Total: 11\n +yours +Ace of \w+ +Total: 1\n",
@@ -100,6 +103,7 @@ def test_a_second_run_gives_identical_marks(graded):
     }
 
 
+@pytest.mark.exhaustive
 def test_hidden_checks_show_only_their_title_until_revealed(graded, tmp_path):
     assert "A hidden check failed" in feedback(graded, "unseen")
     for file in (graded / "results/feedback/twenty_one").glob("unseen.*"):

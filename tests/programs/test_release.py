@@ -57,6 +57,7 @@ def test_the_class_gets_the_same_marks_again(course):
     assert marks(course / "results") == marks(RELEASE / "course/results")
 
 
+@pytest.mark.exhaustive
 def test_the_course_needs_no_change(course):
     for words in (["build", "--check"], ["verify", "--no-mutants"]):
         run = grade(*words, cwd=course)

@@ -76,6 +76,7 @@ def test_the_hand_in_is_what_is_on_the_screen_while_python_stalls(
     assert student.page.locator("body.busy").count() == 1
 
 
+@pytest.mark.exhaustive
 def test_earlier_versions_outlast_a_reload_until_the_work_is_removed(context, host):
     student = Student(context, f"{host}lab/")
     page = student.page

@@ -684,7 +684,7 @@ def test_brightspace_as_sites_name_it(tmp_path, entry, name, given, time):
     assert (work.name, work.ids.get("given id")) == (name, given)
     assert work.submitted.endswith(f"{time}:35:00") and work.files == {"card.py": CARD}
     wanted = f"202020-29393 - {entry}".replace("card.py", "feedback.html")
-    assert feedback_name(work) == ("Brightspace", wanted)
+    assert feedback_name(work) == ("Brightspace", wanted, "")
 
 
 def test_a_short_canvas_id_is_one_student(tmp_path):
@@ -699,8 +699,8 @@ def test_a_short_canvas_id_is_one_student(tmp_path):
 @pytest.mark.parametrize(
     ("entry", "wanted"),
     [
-        ("quillada_LATE_4821_990017_card.py", "quillada_4821_990017_feedback.html"),
-        ("team_1_4821_990017_card.py", "team1_4821_990017_feedback.html"),
+        ("quillada_LATE_4821_990017_card.py", "quillada_4821_990017_feedback.py"),
+        ("team_1_4821_990017_card.py", "team1_4821_990017_feedback.py"),
         ("quillada_4821_text.html", ""),
         (
             "Ada Quill_5512_assignsubmission_file_card.py",
