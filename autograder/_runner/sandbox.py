@@ -109,8 +109,12 @@ class Sandbox(OneChildRunner):
         parser = self._their_parser if job == "outline" else self._our_parser
         request: ParseRequest = {"job": job, "arguments": arguments}
         try:
-            return parser.ask(request, seconds).message["value"]
+            value = parser.ask(request, seconds).message["value"]
         except Stopped as stopped:
             if not stopped.is_unexplained:
                 raise
-        return parser.ask(request, seconds).message["value"]
+            value = parser.ask(request, seconds).message["value"]
+        if job == "outline" and value is None:
+            # Source that cannot be read may have used up memory that the next file needs.
+            parser.end_child()
+        return value
