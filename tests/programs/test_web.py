@@ -211,7 +211,7 @@ def test_an_adopted_assignment_on_a_site_that_needs_no_cdn(
     assert student.check() == 0
     student.write({"tips.py": CLASS["one_subtest"]})
     student.check()
-    assert "Each amount gets its tip. (0 != 2)" in student.text_of("feedback")
+    assert "gave 0, but the test expects 2" in student.text_of("feedback")
     student.write({"tips.py": SOLUTION})
     student.check()
     assert "All your checks pass" in student.text_of("feedback")
