@@ -1,5 +1,6 @@
 """Add a diagnosis to the first few causes of a result."""
 
+import builtins
 import os
 from dataclasses import replace
 from functools import partial
@@ -26,6 +27,7 @@ from autograder._records import (
     Outcome,
     Place,
     Result,
+    Sign,
 )
 from autograder._text import clip
 
@@ -158,7 +160,10 @@ class Locator:
             place = earlier.place or Place("")
             home = self._checks.program.home((place.file, place.line))
             is_elsewhere = own.place and own.place.function != place.function
-            stands_alone = is_elsewhere and own.evidence not in _CIRCUMSTANTIAL
+            is_firm = own.evidence not in _CIRCUMSTANTIAL
+            stands_alone = (
+                is_elsewhere and is_firm and not _met_a_plain_value(run.finding)
+            )
             is_on_the_way = (home if place.line else verdict.likeliest) in run.entered
             if is_on_the_way and not stands_alone:
                 return name
@@ -207,6 +212,12 @@ class Locator:
             )
         coverage = self._checks.coverage.get(check)
         return coverage is None or at in coverage.lines
+
+
+def _met_a_plain_value(finding: Finding) -> bool:
+    """Whether it asked a str or the like for a member. Other code may have put it there."""
+    clues = finding.clues
+    return clues.sign is Sign.UNKNOWN_MEMBER and hasattr(builtins, clues.owner)
 
 
 def _has_a_guessed_place(finding: Finding) -> bool:
