@@ -178,7 +178,8 @@ def test_what_a_list_lacks_is_not_blamed_on_the_queue(old, new, words):
     work = reference("blackjack", "linked_list.py", old, new)
     (result,) = mark("blackjack", {"a": work}).values()
     text = " ".join(finding_lines(causes(result)[0].finding, work))
-    assert words in text and "linked_list.py, line" in text
+    assert words in text and "linked_list.py" in text
+    assert "linked_queue.py" not in text
 
 
 @pytest.mark.exhaustive
