@@ -106,3 +106,5 @@ def main() -> None:
             f"Error: {error.filename or 'a file'}: {error.strerror or error}", err=True
         )
         sys.exit(2)
+    finally:
+        gc.freeze()  # or Python searches every module for garbage as it exits

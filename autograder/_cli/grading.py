@@ -168,18 +168,27 @@ def demo(out: Path) -> None:
 
 
 def _graded(request: "RunRequest", tell_protections: bool = False) -> "RunSummary":
+    from concurrent.futures import Future, ThreadPoolExecutor
+
     from autograder._cli import display
     from autograder._course.assignment import FORGEABLE, is_forgeable
     from autograder._course.discovery import load_assignments
     from autograder._pipeline.run import grade
     from autograder._runner.selftest import describe_protections
 
-    def starting(options: Options) -> None:
-        if tell_protections:  # with print, which the progress bar makes room for
-            print(describe_protections(options), flush=True)
+    def tell(options: Options) -> None:
+        # With print, which the progress bar makes room for.
+        print(describe_protections(options), flush=True)
 
-    with display.progress_bar("Grading") as progress:
+    def starting(options: Options) -> None:
+        if tell_protections:  # the self-test waits for a new Python, as the workers do
+            self_tests.append(beside.submit(tell, options))
+
+    self_tests: list[Future[None]] = []
+    with display.progress_bar("Grading") as progress, ThreadPoolExecutor(1) as beside:
         summary = grade(request, progress, starting)
+    for self_test in self_tests:
+        self_test.result()
     names = summary.published.assignments
     if any(
         is_forgeable(a) for a in load_assignments(request.course) if a.name in names

@@ -64,8 +64,10 @@ class Sandbox(OneChildRunner):
                 stack.callback(each.close)
 
     def warm_up(self) -> None:
-        """Let black load while the first checks run."""
-        self._our_parser.start_child()
+        """Let Python and black load while pytest collects the checks."""
+        if self._forks:  # a spawned child must not start before its files are there
+            self._code.warm_up()
+        self._our_parser.warm_up()
 
     def protections(self) -> list[str]:
         return list(self._code.greeting()["protections"])

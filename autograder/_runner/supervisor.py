@@ -69,6 +69,14 @@ class Supervisor:
             self.folder.fill({})
         shutil.rmtree(self._root, ignore_errors=True)
 
+    def warm_up(self) -> None:
+        """Start Python now, without waiting for it. A failure shows when it is needed."""
+        with contextlib.suppress(OSError, RunnerError):
+            if self._spec.role != "fork":
+                self.start_child()
+            elif not self._server:
+                self._server = ForkServer(self._spec)
+
     def start_child(self) -> Child:
         """Return the child, starting one if need be, without waiting for it."""
         if self._child is None:
