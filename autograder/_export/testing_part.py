@@ -12,6 +12,7 @@ from autograder._variants.templates import filled_in
 _EXAMPLE = "testing.md"  # beside the brief: how to test this assignment in particular
 _STARTER = '"""Your own tests. "Your tests", in README.md, says how to write them."""\n'
 _BEFORE = re.compile(r"(?m)^(?=## (Marks|Handing in)\s*$)|\Z")
+_MARKS_TABLE = re.compile(r"(?m)^## Marks\s+^\|[^|]*\| Marks \|\s*^(\|.*\n)+")
 
 
 def starter_tests(assignment: Assignment) -> dict[str, str]:
@@ -33,4 +34,6 @@ def with_testing_section(brief: bytes, assignment: Assignment) -> bytes:
         file=OWN_TESTS,
         example=f"{example.strip()}\n\n" if example else "",
     )
-    return _BEFORE.sub(lambda _: f"\n{section}\n", decode(brief), count=1).encode()
+    row = f"| Your tests | {assignment.student_tests:g} |\n"
+    text = _MARKS_TABLE.sub(lambda table: table[0] + row, decode(brief), count=1)
+    return _BEFORE.sub(lambda _: f"\n{section}\n", text, count=1).encode()

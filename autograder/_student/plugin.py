@@ -77,7 +77,7 @@ def pytest_cmdline_main(config: pytest.Config) -> int | None:
 def _practise(folder: Path, assignment: Assignment, provided: dict[str, bytes]) -> int:
     brief = folder / BRIEF
     text = brief.read_text("utf-8", "replace") if brief.exists() else ""
-    print("Trying your tests...", flush=True)
+    print("Trying your tests on small faults. This can take a minute.", flush=True)
     try:
         with Sandbox(Options(assignment.limits)) as sandbox:
             work = read_work(folder, assignment)

@@ -258,3 +258,17 @@ def test_adopted_tests_and_cases_give_the_marks(tmp_path, landlock):
     results, _ = run_as_this_user(root)
     assert (results["score"], results["extra_data"]["needs_review"]) == (6, False)
     assert [t["score"] for t in results["tests"] if t["visibility"] != "visible"] == [3]
+
+
+@pytest.mark.exhaustive
+def test_a_students_own_tests_earn_their_marks(tmp_path, landlock):
+    write(tmp_path, {"grading.toml": "[assignment.twenty_one]\nstudent_tests = 10\n"})
+    grade("gradescope", "twenty_one", cwd=tmp_path)
+    root = tmp_path / "autograder"
+    shutil.unpack_archive(tmp_path / "twenty_one-gradescope.zip", root / "source")
+    Path(shutil.copy(root / "source/run_autograder", root)).chmod(0o755)
+    shutil.copytree(SOLUTION, root / "submission")
+    tests = REPOSITORY / "tests/student_tests/twenty_one.txt"
+    shutil.copy(tests, root / "submission/test_mine.py")
+    results, _ = run_as_this_user(root)
+    assert (results["score"], results["extra_data"]["needs_review"]) == (110, False)

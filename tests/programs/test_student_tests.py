@@ -67,10 +67,13 @@ def test_mistaken():
     assert Card().get_face() == 99
 def test_helper():
     my_helper()
+def test_later():
+    __import__("pytest").skip()
 """)
     assert (result.score, result.review) == (5, ())
     shown = feedback(result)
     assert "failing on a correct program: test_helper, test_mistaken." in shown
+    assert "being skipped: test_later." in shown
     assert "a face that is just too small" in shown
     assert "highest and the lowest" not in shown and "accepts 0" not in shown
 
@@ -194,6 +197,7 @@ def test_the_hand_out_has_the_part_only_when_it_is_on_and_none_of_its_faults():
     off, on = handout_files(ASSIGNMENTS["twenty_one"]), handout_files(TWENTY_ONE)
     assert on.keys() - off.keys() == {"test_mine.py"}
     assert b"Your tests" not in off["README.md"] and b"capsys" in on["README.md"]
+    assert b"alone | 5 |\n| Your tests | 10 |\n" in on["README.md"]
     assert json.loads(on["_engine/twenty_one.json"])["student_tests"] == 10
     assert "just too small" not in str(on)
 

@@ -39,6 +39,7 @@ class _Verdicts:
     counted: list[str] = field(default_factory=list)  # tests that pass on the solution
     wrong: list[str] = field(default_factory=list)
     unloaded: list[str] = field(default_factory=list)  # files
+    skipped: list[str] = field(default_factory=list)
     caught: list[FaultyVersion] = field(default_factory=list)
     review: str = ""
 
@@ -91,6 +92,7 @@ class StudentTests:
             with_verdict(first, "passed"),
             with_verdict(first, "failed"),
             [file for file in files if {file, ""} & first.unloaded.keys()],
+            with_verdict(first, "skipped"),
         )
         # The solution is tried before and after the faults, in just the same way. So a
         # test that fails by chance, or once a wrong one is left out, earns nothing.
@@ -156,5 +158,9 @@ def _nothing_counts(verdicts: _Verdicts) -> Finding:
 def _left_out(verdicts: _Verdicts, files: Mapping[str, str]) -> Iterator[str]:
     if verdicts.unloaded:
         yield f"Left out, since importing it fails: {listing(verdicts.unloaded)}."
-    if names := sorted({name_as_written(test, files) for test in verdicts.wrong}):
-        yield f"Left out for failing on a correct program: {', '.join(names)}."
+    for tests, why in (
+        (verdicts.wrong, "failing on a correct program"),
+        (verdicts.skipped, "being skipped"),
+    ):
+        if names := sorted({name_as_written(test, files) for test in tests}):
+            yield f"Left out for {why}: {', '.join(names)}."
