@@ -54,3 +54,9 @@ def test_a_def_stands_for_its_whole_function():
         "    4 |     return y",
     ]
     assert as_html(blocks).count('class="here"') == 4
+
+
+def test_the_page_does_not_offer_to_run_a_replay_that_needs_other_files():
+    replay = kinds.Command("python a.py\nwith a file in.txt that holds: '1'")
+    html = editor_html([replay], ["a.py"])
+    assert "in.txt" in html and "<button" not in html

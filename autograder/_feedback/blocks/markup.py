@@ -97,9 +97,9 @@ class _Markup:
 
     def _replay(self, label: str, text: str, run: Command) -> str:
         html = f'<p class="label">{label}</p><pre tabindex="0">{escape(text)}</pre>'
-        if self._editable is None:
+        command, _, files_needed = run.command.partition("\n")
+        if self._editable is None or files_needed:  # the page would run it without them
             return html
-        command = run.command.partition("\n")[0]
         return (
             f'{html}<button type="button" data-command="{escape(command)}" '
             f'data-answers="{escape(json.dumps(run.typed))}">Run this here</button>'
