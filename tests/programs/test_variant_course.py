@@ -8,7 +8,7 @@ from zipfile import ZipFile
 
 import pytest
 from click.testing import CliRunner
-from kit import grade, python, rows, write
+from kit import ASSIGNMENTS, grade, python, reference, rows, write
 from variant_course import SECRET, SETTINGS, built_course, program, write_course
 
 from autograder._authoring.variant_checks import verify_sample
@@ -219,6 +219,37 @@ def test_the_page_finds_the_variant_that_grading_uses(dealer, course):
                 link = page.get_attribute("#answer a", "href")
                 assert link == f"{own(each, student).folder}/index.html"
                 assert (course / "site" / link).is_file()
+
+
+@pytest.mark.exhaustive
+def test_a_student_goes_from_the_site_to_full_marks_in_their_variant(dealer, course):
+    from web_kit import Student, chromium, npm_packages, serving
+
+    with serving(npm_packages(), as_cdn=True) as cdn, chromium() as browser:
+        run("handout", "fare", "--web", "--out", "site", "--cdn", cdn)
+        with serving(course / "site") as site:
+            address = f"{site}{own(dealer, 'ada').folder}/index.html"
+            student = Student(browser.new_context(), address)
+            assert f"Variant {own(dealer, 'ada').number}." in student.text_of("brief")
+            student.write({"fare.py": program(another(dealer, "ada").values)})
+            astray = student.check()
+            student.write({"fare.py": program(own(dealer, "ada").values)})
+            assert student.check() > astray
+            student.download(write(course / "class/ada", {}))
+    grade("class", "--jobs", 1, cwd=course)
+    row = rows(course / "results")["ada", "fare"]
+    assert (row["status"], row["score"]) == ("graded", "100")
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("name", ASSIGNMENTS)
+def test_the_published_solution_of_a_game_needs_review_in_a_variant(name, tmp_path):
+    write(tmp_path, {"grading.toml": f'secret = "{SECRET}"\n[variants]\n{name} = 1\n'})
+    write(tmp_path / "class/ada", reference(name))
+    grade("class", "--jobs", 1, cwd=tmp_path)
+    row = rows(tmp_path / "results")["ada", name]
+    assert row["status"] == "needs review"
+    assert "fits the published version better than its own" in row["reason"]
 
 
 @pytest.mark.exhaustive
