@@ -8,7 +8,9 @@ import pytest
 from click.testing import CliRunner
 from kit import python, rows
 from lms_downloads import write
+from moodle_class import serving
 from programs.test_review import team
+from web_kit import chromium
 
 from autograder._cli import commands
 from autograder._course.discovery import load_assignments
@@ -184,6 +186,27 @@ def test_a_second_marker_or_a_bad_cost_changes_nothing(app):
     decide(ann, "Divisible", "accept")
     assert "Ann got there first" in raj.send("wrong").text
     assert ann.mark("own_words") == ("graded", 100)
+
+
+@pytest.mark.exhaustive
+def test_accept_in_the_list_decides_its_own_row_and_no_other(app):
+    with serving(Path("results").resolve(), "--marker", "Ann") as (_, links):
+        with chromium() as browser:
+            page = browser.new_page()
+            page.goto(links["Ann"])
+            page.click("nav >> text=Output")
+            page.click("tr:has-text('leaves out') button")
+            page.wait_for_selector("#status:text-is('Saved')")
+            (row,) = page.locator("tr:has-text('Accepted')").all_inner_texts()
+            assert "leaves out" in row
+
+            # The decided row moves down, and another comes under the pointer.
+            page.click("tr:has-text('Divisible') button")
+            page.wait_for_selector("tr:has-text('Divisible'):has-text('Accepted')")
+            page.locator("tr button").first.hover()
+            page.mouse.down(click_count=2), page.mouse.up(click_count=2)
+            page.wait_for_selector("#status:text-is('Saved')")
+            assert page.locator("tr:has-text('Accepted')").count() == 2
 
 
 def test_spaces_in_a_drawing_get_past_neither_the_check_nor_the_quick_pass():

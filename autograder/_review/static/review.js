@@ -130,7 +130,7 @@ document.addEventListener("submit", (event) => {
   if (isBusy && event.target.dataset.sent) return;
   event.target.dataset.sent = "yes";
   inTurn(() => {
-    const form = formNamed(id);
+    const form = id ? formNamed(id) : event.target;
     const isSame = (button) => button.type === "submit" && button.name === name && button.value === value;
     return form && send(form, $$("button", form).find(isSame));
   });
@@ -166,6 +166,8 @@ document.addEventListener("keydown", (event) => {
 
 document.addEventListener("click", (event) => {
   const { target } = event;
+  // By the second click of a double click, the page may have another button in that place.
+  if (event.detail > 1 && target.closest("form[method=post] button")) return event.preventDefault();
   if (target.matches(".source[data-file] > li")) moveNote(target)?.elements.text.focus();
   if (target.matches("[data-reuse]")) {
     const { text } = target.form.elements;
