@@ -1,6 +1,6 @@
 """Compare what a program printed with what it should have, as a fair teacher would."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from itertools import zip_longest
@@ -24,6 +24,11 @@ from autograder._checks.output.reweighing import (
     with_words_as_facts,
 )
 from autograder._checks.output.stray_prints import stray_prints
+from autograder._checks.output.strict import (
+    agrees_strictly,
+    strict_key,
+    with_expected_prompts,
+)
 from autograder._checks.output.tokens import as_seen, tidy, tokens
 from autograder._records import Change, Difference, Finding, Kind, Weight
 from autograder._runner.replies import Piece
@@ -75,12 +80,12 @@ class OutputComparison:
                 return self._plainly_wrong()
         if rules.strictness is Strictness.EXACT:
             return self._inexact()
-        if rules.judge and rules.strictness is not Strictness.STRICT:
+        if rules.strictness is Strictness.STRICT:
+            return self._strict()
+        if rules.judge:
             return self._judged(rules.judge)
         found: Iterable[Found] = find_differences(expected, actual, self._context)
-        if rules.strictness is Strictness.STRICT:
-            found = map(strictly, found)
-        elif rules.strictness is Strictness.WORDS:
+        if rules.strictness is Strictness.WORDS:
             found = map(with_words_as_facts, found)
         return self._from(found)
 
@@ -151,6 +156,31 @@ class OutputComparison:
             Kind.WRONG, summary, "", place, diff=diff_at(expected, actual, rows)
         )
 
+    def _strict(self) -> Finding | None:
+        """The strict rule gives the verdict, and the fair one finds what to show."""
+        expected, actual = self._expected.text, self._actual.text
+        tolerance = self._context.tolerance
+        if agrees_strictly(expected, actual, tolerance):
+            return None
+        rows = first_unequal_rows(expected, actual, strict_key)
+        mended = with_expected_prompts(self._pieces, expected, tolerance)
+        found = find_differences(self._expected, self._actual, self._context)
+        if agrees_strictly(expected, mended, tolerance):
+            prompts = [strictly(each) for each in found if each.is_in_prompt]
+            return self._from(prompts or [self._prompt_at(rows)])
+        finding = self._from(map(strictly, found))
+        if finding and finding.kind is Kind.WRONG:
+            return finding
+        return self._plainly_wrong(self._first_unequal_results() or rows)
+
+    def _prompt_at(self, rows: tuple[int, int]) -> Found:
+        asked = [s for s in self._expected.lines if s.is_prompt and s.row <= rows[0]]
+        ours = asked[-1] if asked else None
+        difference = Difference(
+            Change.PROMPT, Weight.COSMETIC, ours.tidy if ours else ""
+        )
+        return Found(difference, ours, None, rows)
+
     def _inexact(self) -> Finding:
         """The first real difference is shown before a cosmetic one, though both fail."""
         expected, actual = self._expected, self._actual
@@ -172,7 +202,7 @@ class OutputComparison:
 
     def _from(self, found: Iterable[Found]) -> Finding | None:
         distinct: dict[Difference, Found] = {}
-        for each in self._with_indentation(found):
+        for each in found:
             distinct.setdefault(each.difference, each)
             if each.difference.weight is Weight.WRONG and not each.is_only_strict:
                 break
@@ -204,21 +234,21 @@ class OutputComparison:
             differences=differences,
         )
 
-    def _with_indentation(self, found: Iterable[Found]) -> Iterator[Found]:
-        yield from found
-        if self._rules.strictness is Strictness.STRICT:
-            ours, theirs = (
-                [line for line in t.lines if not line.is_prompt]
-                for t in (self._expected, self._actual)
-            )
-            for a, b in zip(ours, theirs, strict=False):
-                if a.key == b.key and _indent(a.text) != _indent(b.text):
-                    difference = Difference(Change.SPACING, Weight.WRONG, a.tidy)
-                    yield Found(difference, a, b, (a.row, b.row), is_only_strict=True)
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
+    def _first_unequal_results(self) -> tuple[int, int] | None:
+        """Their rows. A reworded prompt before them is not what fails the check."""
+        ours, theirs = (
+            [line for line in t.lines if not line.is_prompt]
+            for t in (self._expected, self._actual)
+        )
+        pairs = zip(ours, theirs, strict=False)
+        return next(
+            (
+                (a.row, b.row)
+                for a, b in pairs
+                if strict_key(a.text) != strict_key(b.text)
+            ),
+            None,
+        )
 
 
 def _rank(found: Found) -> tuple[int, bool, bool]:
