@@ -190,23 +190,23 @@ def test_a_second_marker_or_a_bad_cost_changes_nothing(app):
 
 @pytest.mark.exhaustive
 def test_accept_in_the_list_decides_its_own_row_and_no_other(app):
-    with serving(Path("results").resolve(), "--marker", "Ann") as (_, links):
-        with chromium() as browser:
-            page = browser.new_page()
-            page.goto(links["Ann"])
-            page.click("nav >> text=Output")
-            page.click("tr:has-text('leaves out') button")
-            page.wait_for_selector("#status:text-is('Saved')")
-            (row,) = page.locator("tr:has-text('Accepted')").all_inner_texts()
-            assert "leaves out" in row
+    results = Path("results").resolve()
+    with serving(results, "--marker", "Ann") as (_, links), chromium() as browser:
+        page = browser.new_page()
+        page.goto(links["Ann"])
+        page.click("nav >> text=Output")
+        page.click("tr:has-text('leaves out') button")
+        page.wait_for_selector("#status:text-is('Saved')")
+        (row,) = page.locator("tr:has-text('Accepted')").all_inner_texts()
+        assert "leaves out" in row
 
-            # The decided row moves down, and another comes under the pointer.
-            page.click("tr:has-text('Divisible') button")
-            page.wait_for_selector("tr:has-text('Divisible'):has-text('Accepted')")
-            page.locator("tr button").first.hover()
-            page.mouse.down(click_count=2), page.mouse.up(click_count=2)
-            page.wait_for_selector("#status:text-is('Saved')")
-            assert page.locator("tr:has-text('Accepted')").count() == 2
+        # The decided row moves down, and another comes under the pointer.
+        page.click("tr:has-text('Divisible') button")
+        page.wait_for_selector("tr:has-text('Divisible'):has-text('Accepted')")
+        page.locator("tr button").first.hover()
+        page.mouse.down(click_count=2), page.mouse.up(click_count=2)
+        page.wait_for_selector("#status:text-is('Saved')")
+        assert page.locator("tr:has-text('Accepted')").count() == 2
 
 
 def test_spaces_in_a_drawing_get_past_neither_the_check_nor_the_quick_pass():

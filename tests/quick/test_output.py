@@ -74,6 +74,16 @@ TURNS = ["Take: «2»8 left. Take: «3»Done\n", "Take: «1»9 left. Take: «3»
 MEAL = ["Hour: «9»", "Hour: «12»lunch\n"]
 DUEL = ["«6»You win!\n", "«1»You lose.\n"]
 TREE = ["«2» A\nAAA\n |\n", "«1»A\n|\n"]
+LEAP = ["«2023»2023 is not a leap year\n", "«2024»2024 is a leap year\n"]
+TRIP = [
+    "«14»Fuel: 7.0 L\nTotal cost: 21\nMoney left: 29\n",
+    "«6»Fuel: 3.0 L\nTotal cost: 9\nMoney left: 41\n",
+]
+FIR = ["Height: «1»*\n|\n", "Height: «2» *\n***\n |\n"]
+TIME = ["«3725»1 hours 2 minutes 5 seconds\n", "«70»0 hours 1 minutes 10 seconds\n"]
+PURSE = ["«26»Dimes: 2\nPennies: 6\n", "«31»Dimes: 3\nPennies: 1\n"]
+MATCH = ["«1»Ann beats Bob\n", "«2»Bob beats Ann\n"]
+PLAYER = ["«rock»Player 1 wins\n", "«paper»Player 2 wins\n"]
 SPANISH = ["Edad: «20»Eres mayor de edad\n", "Edad: «9»Eres menor de edad\n"]
 
 # fmt: off
@@ -190,6 +200,32 @@ EDITS = [
     (COINS, "Change: 2", "Change: - 2", "wrong number"),
     (TREE, "AAA\n", "AAA\nAAAAA\n", "wrong drawing"),
     (SPANISH, "Eres", "No eres", "wrong answer"),
+    (LEAP, "is not", "is or is not", "unsure wording"),
+    (LEAP, "is not", "is probably not", "unsure wording"),
+    (LEAP[::-1], "is a", "may be a", "unsure wording"),
+    (LEAP[::-1], "year", "year: False", "unsure wording"),
+    (LEAP[::-1], "year", "year: True", "cosmetic wording"),
+    (TRIP, " L", " gallons", "unsure wording"),
+    (TRIP, " L", " litres", "cosmetic wording"),
+    (TRIP, "cost", "tax", "unsure wording"),
+    (TRIP, "Total", "Average", "unsure wording"),
+    (TRIP, "left", "owed", "unsure wording"),
+    (TRIP, "Total cost", "Price", "cosmetic wording"),
+    (TRIP, "cost", "cost with tax", "cosmetic wording"),
+    (TRIP, "Money left", "Remaining", "cosmetic wording"),
+    (TIME, "hours 2 minutes", "minutes 2 hours", "wrong answer"),
+    (TIME, "1 hours 2 minutes 5 seconds", "Hours: 1\nMinutes: 2\nSeconds: 5", "cosmetic line breaks"),
+    (TIME, "1 hours 2 minutes 5 seconds", "Seconds: 1\nMinutes: 2\nHours: 5", "unsure answer"),
+    (TIME, "1 hours 2 minutes 5 seconds", "Hours: 1\nMinutes: 3\nSeconds: 5", "wrong number"),
+    (PURSE, "Dimes: 2\nPennies: 6", "You get 2 dimes and 6 pennies", "cosmetic wording"),
+    (PURSE, "Dimes: 2\nPennies: 6", "2 dimes 6 pennies", "cosmetic line breaks"),
+    (PURSE, "Dimes: 2\nPennies: 6", "2 pennies, 6 dimes", "unsure answer"),
+    (MATCH, "Ann beats Bob", "Bob beats Ann", "wrong answer"),
+    (MATCH, "Ann beats Bob", "Hooray, Bob beats Ann", "wrong answer"),
+    (MATCH, "Ann beats Bob", "Hooray, Ann beats Bob", "cosmetic wording"),
+    (PLAYER, "wins", "gives up", "unsure wording"),
+    (PLAYER, "Player 1 wins", "The winner is player 1", "cosmetic wording"),
+    (FIR, "*", "Here is your tree:\n*", "cosmetic extra line"),
 ]
 # Here the program works its words out from the input, and has only these in its strings.
 WORKED_OUT = [
@@ -276,6 +312,23 @@ def test_strict_and_exact_leave_nothing_to_staff(old, new, strict, exact):
         found = compare(COINS, COINS[0].replace(old, new), strictness)
         assert (found and found.kind) == kind
         assert not (found and found.is_undecided)
+
+
+@pytest.mark.parametrize(
+    "case, old, new, kind",
+    [
+        (COINS[1], "Pay: 5\nCoin: ", "Pay:  5\nPut one in\n", Kind.WORDING),
+        (COINS[1], "Coin: ", " Coin: ", Kind.WORDING),
+        (SQUARE[0], "#  #\n", "# #\n\n", None),
+        (STAIRS[0], "  1\n", "1\n", Kind.WRONG),
+        ("Which?\n«2»Two\n", "Which?\n", "Which?\nType it: ", Kind.WORDING),
+        ("Which?\n«2»Two\nBye\n", "Which?\n«2»Two\n", "Pick\n«2»Two\n ", Kind.WRONG),
+        (HEAT[0], "C: «37»F: 98.6", "Heat? «37»F:  98.60000000000001", Kind.WORDING),
+    ],
+)
+def test_strict_keeps_the_rule_of_the_first_release(case, old, new, kind):
+    found = compare([case], case.replace(old, new), Strictness.STRICT)
+    assert (found and found.kind) == kind
 
 
 def test_a_typed_number_is_not_taken_for_a_result_within_the_tolerance():

@@ -1,5 +1,6 @@
 """Pair each expected line with the line of a program's output that stands for it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -13,6 +14,7 @@ Pair = tuple[Line | None, Line | None]  # None where a line is extra or missing
 Known = tuple[object, ...]  # what a line is known by: its tokens, or its numbers
 _MOST_COMPARISONS = 10_000  # at once; a longer output is aligned a stretch at a time
 _LOOK_AHEAD = 60
+_PAUSE = re.compile(r"[,;|]|\band\b")
 
 
 def align(expected: Sequence[Line], actual: Sequence[Line]) -> Iterator[Pair]:
@@ -100,7 +102,7 @@ def with_expected_breaks(
     expected: Sequence[Line], actual: Sequence[Line]
 ) -> list[Line]:
     """The actual lines, split or joined where they only break in other places."""
-    lines = _joined(expected, actual)
+    lines = _joined_by_numbers(expected, _joined(expected, actual))
     for read in (lambda t: t.key), (lambda t: t.values):
         lines = _split(expected, lines, read)
     return lines
@@ -116,6 +118,33 @@ def _joined(expected: Sequence[Line], actual: Sequence[Line]) -> list[Line]:
             key, end = key + actual[end].key, end + 1
         end = end if key in keys else at + 1
         text = " ".join(line.text for line in actual[at:end])
+        lines.append(replace(actual[at], text=text) if end > at + 1 else actual[at])
+        at = end
+    return lines
+
+
+def _joined_by_numbers(expected: Sequence[Line], actual: Sequence[Line]) -> list[Line]:
+    """A sentence of several results may be reworded as a line for each."""
+    known = {line.tokens.values for line in expected}
+    wanted = {
+        line.tokens.values for line in expected if line.meanings and not line.is_prompt
+    } - {line.tokens.values for line in actual}
+    starts = {each[:n] for each in wanted for n in range(1, min(len(each), 20))}
+
+    def is_a_part(line: Line, first: Line) -> bool:
+        is_result = line.tokens.values and not line.is_prompt
+        is_same_moment = line.answers_before == first.answers_before
+        return bool(is_result) and is_same_moment and line.tokens.values not in known
+
+    lines, at = [], 0
+    while at < len(actual):
+        values, end = actual[at].tokens.values[:0], at
+        while end < len(actual) and is_a_part(actual[end], actual[at]):
+            values, end = values + actual[end].tokens.values, end + 1
+            if values in wanted or values not in starts:
+                break
+        end = end if values and values in wanted else at + 1
+        text = ", ".join(line.text for line in actual[at:end])
         lines.append(replace(actual[at], text=text) if end > at + 1 else actual[at])
         at = end
     return lines
@@ -152,6 +181,15 @@ def _sizes(found: Known, parts: list[Known], at: int) -> list[int]:
 
 def _cut(line: Line, sizes: list[int], *, by_numbers: bool) -> list[Line]:
     counted = [t for t in line.tokens.all if t.kind == "number" or not by_numbers]
-    cuts = [counted[count - 1].end for count in accumulate(sizes[:-1])]
+    gaps = [(counted[n - 1].end, counted[n].start) for n in accumulate(sizes[:-1])]
+    cuts = [_label_end(line, *gap) if by_numbers else gap[0] for gap in gaps]
     spans = zip([0, *cuts], [*cuts, None], strict=True)
     return [replace(line, text=line.text[start:end].strip()) for start, end in spans]
+
+
+def _label_end(line: Line, start: int, end: int) -> int:
+    """Where to part the words between two numbers, as in "2 dimes and 8 pennies"."""
+    if pause := _PAUSE.search(line.text, start, end):
+        return pause.start()
+    first, *_, last = line.tokens.all
+    return end if (first.kind, last.kind) == ("number", "word") else start

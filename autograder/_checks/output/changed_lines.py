@@ -11,6 +11,7 @@ from autograder._checks.output.lines import Line
 from autograder._checks.output.numbers import (
     same_text,
 )
+from autograder._checks.output.word_order import weigh_word_order
 from autograder._records import Change, Weight
 
 _REWORDED = Change.WORDING, Weight.COSMETIC  # it costs more than any layout
@@ -151,6 +152,11 @@ class ChangedLine:
             yield Change.ANSWER, Weight.WRONG
         else:
             yield from self._borrowed_words()
+            rivals = self._cases.rivals(ours)
+            if not self._cases.is_fixed(ours) and (
+                weight := weigh_word_order(ours, theirs, rivals)
+            ):
+                yield Change.ANSWER, weight
             if self._may_mean_otherwise():
                 yield Change.WORDING, Weight.UNSURE
         yield Change.WORDING, Weight.COSMETIC
@@ -186,7 +192,10 @@ class ChangedLine:
         is_replaced = (
             ours.meanings - theirs.meanings and theirs.meanings - ours.meanings
         )
-        return bool(self._answer_words and is_replaced)
+        is_verdict = self._answer_words or english.has_an_outcome(
+            ours.meanings - theirs.meanings
+        )
+        return bool(is_verdict and is_replaced)
 
     def _may_mean_otherwise(self) -> bool:
         ours, theirs = self._ours.meanings, self._theirs.meanings
@@ -201,6 +210,10 @@ class ChangedLine:
             return True
         if self._cases.is_fixed(self._ours) and not self._ours.answers_before:
             return False
+        if self._answer_words and english.adds_a_doubt(ours, theirs):
+            return True
+        if self._ours.tokens.numbers and english.names_another_quantity(ours, theirs):
+            return True
         if not (self._cases.are_varied or self._ours.tokens.numbers or theirs <= ours):
             return True  # one case does not show which words would be another answer
         # "Not found" is an answer, but "No. of months" is a label.

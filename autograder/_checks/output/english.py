@@ -4,7 +4,7 @@ In any other language these find nothing, and more differences are left to staff
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from autograder._checks.output.tokens import tokens
 
@@ -44,14 +44,38 @@ _GROUPS = (
     "second, minute, hour, day, week, month, year",
     "mm, cm, km kilometer kilometre, mile, meter metre m, inch inche, foot feet",
     "kg kilogram, gram g, lb pound",
+    "litre liter l, ml, gallon gal, pint",
+    "mph, kph kmh",
     "dollar, cent, euro",
 )
-_MEANINGS = {
-    word: (group, alternative.split()[0])
-    for group in _GROUPS
-    for alternative in group.split(",")
-    for word in alternative.split()
-}
+# Things that a number can be. These can stand together, as in "cost with tax", so only
+# one in place of another changes the meaning.
+_QUANTITIES = (
+    "sum, mean, mode, median, max, min, product, difference, quotient, remainder, range",
+    "cost price bill charge fee fare, tax vat, tip gratuity, discount, interest, profit,"
+    " loss, salary wage",
+    "left remaining, spent used paid, debt owe owed owing",
+    "speed velocity, distance, time duration, height, width, weight mass, age,"
+    " temperature, area, volume, radius, diameter, consumption, acceleration",
+)
+
+
+def _by_word(groups: Iterable[str]) -> dict[str, tuple[str, str]]:
+    """The group of each word, and the first of the words that mean the same."""
+    return {
+        word: (group, alternative.split()[0])
+        for group in groups
+        for alternative in group.split(",")
+        for word in alternative.split()
+    }
+
+
+_MEANINGS, _QUANTITY = _by_word(_GROUPS), _by_word(_QUANTITIES)
+# They take back an answer that the rest of the line gives.
+_DOUBTS = frozenset(
+    {"or", "either", "may", "might", "maybe", "perhap", "probably", "possibly"}
+    | {"almost", "nearly", "false"}
+)
 _REFUSAL = (
     r"invalid|error|\bbad\b|out of (the )?(range|bounds)|\bmust\b"
     r"|(not|n't) (an? |in |within )?(the )?(valid|num|integer|range|allowed|accept)"
@@ -92,6 +116,26 @@ def contradicts(ours: Collection[str], theirs: Collection[str]) -> bool:
     groups = {_MEANINGS[word][0] for word in ours if word in _MEANINGS}
     added = (word for word in theirs if word in _MEANINGS and word not in ours)
     return any(_MEANINGS[word][0] in groups for word in added)
+
+
+def names_another_quantity(ours: frozenset[str], theirs: frozenset[str]) -> bool:
+    """Whether `theirs` has one in place of one of `ours`, as tax for cost."""
+    wanted, named = (
+        {_QUANTITY[word] for word in words if word in _QUANTITY}
+        for words in (ours, theirs)
+    )
+    groups = {group for group, _ in wanted - named}
+    return any(group in groups for group, _ in named - wanted)
+
+
+def has_an_outcome(words: frozenset[str]) -> bool:
+    """Such a word is the result, even beside a number, as in "Player 1 wins"."""
+    return not words.isdisjoint(("win", "lose", "tie", "pass", "fail"))
+
+
+def adds_a_doubt(ours: frozenset[str], theirs: frozenset[str]) -> bool:
+    """Such as "is or is not prime", or "prime: False"."""
+    return not _DOUBTS.isdisjoint(theirs - ours)
 
 
 def names_the_opponent(text: str) -> bool:

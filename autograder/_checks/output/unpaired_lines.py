@@ -57,7 +57,7 @@ def weigh_extra(
     if is_last and is_refused and _results_in(line, context):
         return Weight.UNSURE
     # To print nothing may be the answer.
-    is_silent = all(context.cases.is_fixed(ours) for ours, _ in pairs)
+    is_silent = not any(_is_a_result(ours, context) for ours, _ in pairs)
     may_answer = context.cases.may_end_with_a_result and not english.is_courtesy(
         line.text
     )
@@ -66,6 +66,12 @@ def weigh_extra(
     if english.is_complaint(line.text):
         return Weight.COSMETIC
     return Weight.UNSURE if _names_a_result(line, context) else Weight.COSMETIC
+
+
+def _is_a_result(line: Line, context: Context) -> bool:
+    """The smallest drawing may have only rows that every other has too."""
+    is_drawn = context.cases.has_pictures and not line.has_text
+    return is_drawn or not context.cases.is_fixed(line)
 
 
 def _as_a_known_result(
