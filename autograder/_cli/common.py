@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from autograder._course.assignment import Assignment
     from autograder._gradebook import Settings
 
+RESULTS = Path("results")
 PATH = click.Path(path_type=Path)
 settings_option = click.option(
     "--settings",
@@ -38,8 +39,10 @@ def assignments_to_build(name: str | None) -> list["Assignment"]:
     from dataclasses import replace
 
     settings = settings_from(None)
-    assignments = assignments_named(name)
-    return [replace(each, limits=settings.of(each.name).limits) for each in assignments]
+    return [
+        replace(each, limits=_as_graded(each, settings).limits)
+        for each in assignments_named(name)
+    ]
 
 
 def assignments_to_hand_out(name: str | None, file: Path | None) -> list["Assignment"]:
@@ -50,12 +53,34 @@ def assignments_to_hand_out(name: str | None, file: Path | None) -> list["Assign
     settings.check_names([each.name for each in assignments_named(None)])
     return [
         replace(
-            settings.applied_to(each),
-            limits=settings.of(each.name).limits,
-            python=_python_version(settings.of(each.name)),
+            settings.applied_to(each), limits=own.limits, python=_python_version(own)
         )
         for each in assignments_named(name)
+        for own in [_as_graded(each, settings)]
     ]
+
+
+def _as_graded(assignment: "Assignment", settings: "Settings") -> "Settings":
+    """Return its settings, with the limits and Python that ./results remembers for it."""
+    from dataclasses import replace
+
+    from autograder._pipeline.opening import stored_plan
+    from autograder._pipeline.plan import flags_in_words
+    from autograder._pipeline.store import Store
+    from autograder._text import printable
+
+    written, store = settings.of(assignment.name), Store(RESULTS.resolve())
+    if not store.is_ours():
+        return written
+    plan = stored_plan(store)
+    if Path(plan.course).resolve() != assignment.course.resolve():
+        return written
+    own = plan.of(assignment.name)
+    own = replace(own, flags=own.flags_for_running(written))
+    if own.flags:
+        words = flags_in_words(own.flags)
+        click.echo(printable(f"Remembered for {assignment.name}: {words}"))
+    return own.applied_to(written)
 
 
 def _python_version(settings: "Settings") -> tuple[int, ...]:

@@ -123,7 +123,7 @@ def gradescope(name: str, out: Path | None, settings: Path | None) -> None:
     (assignment,) = assignments_to_hand_out(name, settings)
     _refuse_notebooks(assignment, "a Gradescope autograder")
     loaded = settings_from(settings).of(name)
-    options = Options(loaded.limits, loaded.secret)
+    options = Options(assignment.limits, loaded.secret)
     dealer = dealer_for(assignment, loaded)
     out = out or Path(f"{name}-gradescope.zip")
     # A mistake in the checks should show here, and not on every submission.

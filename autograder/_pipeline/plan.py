@@ -48,6 +48,11 @@ class AssignmentPlan:
                 flags[name] = Flag(value, _written(name, written))
         return replace(self, flags=flags)
 
+    def flags_for_running(self, written: Settings) -> dict[str, Flag]:
+        """Return those in force that say how student code runs."""
+        flags = _in_force(self.flags, written)
+        return {n: flag for n, flag in flags.items() if n in (*_LIMITS, "python")}
+
     def applied_to(self, written: Settings) -> Settings:
         values = {name: f.value for name, f in _in_force(self.flags, written).items()}
         limits = {name: values.pop(name) for name in _LIMITS if name in values}
