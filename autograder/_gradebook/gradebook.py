@@ -121,6 +121,8 @@ class Gradebook:
         columns: Mapping[str, GradeColumn],
         comment: Callable[[Mark], str] | None = None,
         quiet: Collection[str] = (),
+        *,
+        names_assignments: bool = False,
     ) -> tuple[bytes, list[str]]:
         """Return the file to upload, and what to tell the instructor about it.
 
@@ -128,24 +130,33 @@ class Gradebook:
         """
         marks = list(marks)
         rows = {row.number: row for row in self.sheet.rows}
-        lines = []
+        lines: list[str] = []
         for name, column in columns.items():
             own = [mark for mark in marks if mark.assignment in (name, "")]
             count, told = self._fill(rows, own, column, comment)
+            said = []
             if name in quiet:
                 told = {f'{_CHANGED} in "{column.title}"': told[_CHANGED]}
             else:
-                lines.append(self._summary(count, column))
+                said.append(self._summary(count, column))
             if unmarked := told.pop(_UNMARKED, []):  # it may be the whole class
-                lines.append(f"{_UNMARKED}: {len(unmarked)}")
-            lines += (
+                said.append(f"{_UNMARKED}: {len(unmarked)}")
+            said += (
                 f"{k} ({len(who)}): {', '.join(who)}" for k, who in told.items() if who
             )
+            lines += (f"{name}: {line}" if names_assignments else line for line in said)
         if self.sheet.delimiter == ";" and self.format != "Canvas":
             lines.append(f"If {self.format} refuses semicolons, use a fresh export.")
         return self.sheet.encode(rows.values()), [printable(line) for line in lines]
 
+    def takes(self, mark: Mark, column: GradeColumn) -> bool:
+        """Return whether `filled` puts this mark in."""
+        student = None if mark.members else self.student_of(mark)
+        return student is not None and not self._why_left_out(mark, student, column)
+
     def _summary(self, count: int, column: GradeColumn) -> str:
+        if not count:
+            return f'No mark is ready to upload to "{column.title}".'
         scaled = "NOT scaled, as the file does not give its points"
         if points := self.points(column):
             scaled = f"out of {number(points)}"

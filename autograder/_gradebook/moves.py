@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from autograder._gradebook.history import Move, PastMark
-from autograder._gradebook.journal import is_same_work
+from autograder._gradebook.journal import Topic, is_same_work, known_as
 from autograder._gradebook.policy import Policy
 from autograder._records import Mark, Status
 from autograder._text import clip, listed, number, plural
@@ -57,6 +57,7 @@ def _reasons(policy: Policy, at: int, past: PastMark) -> Iterator[str]:
         yield "The work is the same, but it was checked again."
         yield from _figure("The checks' mark", old.raw, new.raw)
         yield from _checks(past.lost, lost_marks(policy, at))
+        yield from _still_counting(policy, at, past.lost or {})
     yield from _figure("The maximum", old.max_score, new.max_score)
     if past.lost is not None:
         yield from _rubric(old, new)
@@ -95,9 +96,35 @@ def _checks(old: dict[str, float] | None, new: dict[str, float]) -> Iterator[str
     titles = [title for title in old | new if old.get(title) != new.get(title)]
     for title in titles[:_MOST_CHECKS]:
         cost = plural(new[title], "mark") if title in new else "nothing"
-        yield f"“{clip(title.rstrip('.'), 60)}” now costs {cost}."
+        yield f"“{_short(title)}” now costs {cost}."
     if titles[_MOST_CHECKS:]:
         yield f"{plural(len(titles) - _MOST_CHECKS, 'more check')} changed."
+
+
+def _still_counting(policy: Policy, at: int, lost: dict[str, float]) -> Iterator[str]:
+    """Staff may have made up by hand for a faulty check, which has now been mended."""
+    entry = policy.entries[policy.work_of(at)]
+    is_manual, lost_now = policy.mark(at).is_manual, lost_marks(policy, at)
+    scores = {each.check: each for each in entry.scores}
+    for edit in policy.journal.standing(known_as(entry)):
+        if edit.is_outdated(entry) or is_manual != (edit.topic is Topic.MARK):
+            continue
+        check = scores.get(edit.key) if edit.topic is Topic.CHECK else None
+        if edit.topic in (Topic.MARK, Topic.ADJUSTMENT):
+            yield f"Staff's {edit.topic} of {number(float(edit.value))} still counts."
+        elif (
+            check
+            and check.score != edit.value
+            and lost.get(check.title) != lost_now.get(check.title)
+        ):
+            yield (
+                f"Staff's {number(edit.value)} for “{_short(check.title)}” still counts, "
+                f"in place of the {number(check.score)} that the check gives now."
+            )
+
+
+def _short(title: str) -> str:
+    return clip(title.rstrip("."), 60)
 
 
 def _rubric(old: Mark, new: Mark) -> Iterator[str]:

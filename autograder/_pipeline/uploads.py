@@ -23,7 +23,8 @@ def write_uploads(
 ) -> tuple[list[str], list[str]]:
     """Write the uploads of the assignments that were asked for, or that have changed.
 
-    Return the files' names, and what to tell the instructor about them.
+    Return the names of those that have something to upload, and what to tell the
+    instructor about them all.
     """
     wanted, uploads, told = {*asked_for, *changed}, [], []
     causes = {
@@ -38,6 +39,7 @@ def write_uploads(
         return short_feedback(mark, causes.get((name, mark.student), ""), points)
 
     published = {mark.assignment for mark in marks.values()}
+    is_a_term = len(published - {""}) > 1
     files = list(_files(ledger, columns))
     for old in outputs.groups() - {file for file, _, _ in files}:
         if old.startswith("upload/"):  # nothing keeps its marks up to date any more
@@ -50,15 +52,20 @@ def write_uploads(
                 {name: columns[name] for name in names if name in published},
                 comment,
                 quiet=set(names) - set(asked_for),
+                names_assignments=is_a_term,
             )
-            uploads.append(file)
+            new = (
+                m for m in marks.values() if m.assignment in wanted.intersection(names)
+            )
+            if any(book.takes(mark, columns[mark.assignment]) for mark in new):
+                uploads.append(file)
             told += lines + outputs.write(file, {file: data})
     for name in (name for name in ledger.policy.graded if name in wanted):
         zips, lines = feedback_zips(ledger, marks, name, store.folder)
         uploads += zips
-        told += (lines if name in asked_for else []) + outputs.write(
-            f"zips/{name}", zips
-        )
+        if name in asked_for:
+            told += (f"{name}: {line}" if is_a_term else line for line in lines)
+        told += outputs.write(f"zips/{name}", zips)
     return uploads, told
 
 

@@ -49,10 +49,12 @@ def upload(number: int) -> Response:
     visit = this_visit()
     visit.needs_lead()
     session = visit.session
+    stale = Conflict("Something has changed since that was written. Publish again.")
+    if not _is_published(session, session.unpublished()):
+        raise stale
     name = dict(enumerate(session.plan.uploads)).get(number) or not_found()
-    path = session.store.folder / name
-    if not (_is_published(session, session.unpublished()) and path.is_file()):
-        raise Conflict("Something has changed since that was written. Publish again.")
+    if not (path := session.store.folder / name).is_file():
+        raise stale
     return send_file(path, as_attachment=True)
 
 

@@ -11,6 +11,7 @@ import pytest
 from lms_downloads import write
 from moodle_class import folder, people
 from term_course import (
+    NAMED,
     OUT,
     course,
     everyone,
@@ -28,10 +29,13 @@ from term_course import (
     work,
 )
 
+from autograder._cli.common import assignments_to_hand_out
 from autograder._errors import UserError
 from autograder._files import read_folder
+from autograder._gradebook.journal import Topic
 from autograder._pipeline import marking
 from autograder._pipeline.store import Store
+from autograder._review.session import Session
 
 __all__ = ["course"]
 pytestmark = pytest.mark.usefixtures("course")
@@ -280,3 +284,43 @@ def test_going_back_to_earlier_work_that_has_no_time_is_said():
     for download, wrong in (("first", "a"), ("again", ""), ("first", "a")):
         said = grade(write(Path(download), {"ada/hw1.py": work(wrong)}))
     assert "100 -> 60. The work went BACK" in said
+
+
+def test_notes_on_an_upload_name_their_assignment():
+    week(1, "--column", "Week 1")
+    week(2, "--column", "Week 2", ada=work() + "# odd\n")
+    said = grade("publish")
+    assert "Note: hw2: Left out, needs review (1): ada" in said
+    assert 'Note: hw1: Put 4 marks in "Week 1"' in said
+
+
+def test_a_gradebook_with_no_new_mark_is_not_offered_for_upload():
+    week(1, "--column", "Week 1")
+    said = week(2, "--column", "Week 2", **dict.fromkeys(NAMED, work() + "# odd\n"))
+    assert 'No mark is ready to upload to "Week 2"' in said and "To upload" not in said
+
+
+def test_a_mended_check_says_what_staff_gave_in_the_meantime():
+    week(1, "--column", "Week 1", ada=work("d"), bo=work("d"), cy=work("d"))
+    session = Session(OUT)
+    ada = next(each for each in session.records if each.entry.student == "ada")
+    session.save([session.edit(ada, Topic.CHECK, 4, "d")], "Ann", "")
+    staff("bo,hw1,,-5,,,", "cy,hw1,,,93,,")
+    grade("publish")
+    mend_the_hidden_check("hw1")
+    said = grade("week1")
+    assert scores("hw1") == {"ada": "94", "bo": "95", "cy": "93", "dee": "100"}
+    assert "Staff's 4 for “d gives 1” still counts, in place of the 10" in said
+    assert "Staff's adjustment of -5 still counts" in said
+    assert "Staff's mark of 93 still counts" in said
+
+
+def test_limits_given_by_flag_reach_that_assignments_hand_outs():
+    week(1, "--column", "Week 1", "--memory-mb", 700)
+    week(2, "--column", "Week 2")
+    assert "Remembered for hw1: --memory-mb 700" in grade("handout", "hw1")
+    limits = {a.name: a.limits.memory_mb for a in assignments_to_hand_out(None, None)}
+    assert (limits["hw1"], limits["hw2"]) == (700, 256)
+    assert b'"memory_mb": 700' in Path("hw1-handout/_engine/hw1.json").read_bytes()
+    set_in_toml("hw1]", "hw1]\nlimits.memory_mb = 300")
+    assert assignments_to_hand_out("hw1", None)[0].limits.memory_mb == 300

@@ -18,8 +18,9 @@ from autograder._gradebook import (
     read_gradebook,
 )
 from autograder._gradebook.comments import short_feedback
+from autograder._gradebook.gradebook import ROW
 from autograder._gradebook.raw_marks import RawMark
-from autograder._records import Status
+from autograder._records import Mark, Status
 
 GAME = lms.assignment("twenty_one", "Twenty-One")
 ADA = Person("Ada", "Quill", "aquill7", 4821)
@@ -347,7 +348,10 @@ def test_choosing_the_column(read):
         with pytest.raises(UserError, match=r"--column(.|\n)*Lab 10\|12"):
             book.column_for(GAME, wanted)
     column = book.column_for(GAME, None)
-    assert "NOT scaled" in book.filled([], {"a": column})[1][0]
+    mark = Mark(
+        "ada", "a", Status.GRADED, 100, score=5, ids={ROW: next(iter(book.students))}
+    )
+    assert "NOT scaled" in book.filled([mark], {"a": column})[1][0]
 
 
 @pytest.mark.parametrize(
