@@ -43,7 +43,8 @@ class CellRun:
 class NotebookRun:
     cells: list[CellRun]
     forgeries: list[Forgery] = field(default_factory=list)
-    read: Collection[str] = ()  # in a survey: the files that were opened
+    read: frozenset[str] = frozenset()  # in a survey: the files that were opened
+    made: frozenset[str] = frozenset()  # and those written before anything read them
     is_cut_short: bool = False
 
 
@@ -91,7 +92,8 @@ class CellRunner:
                 for at, each in enumerate(cells)
             ],
             list(run.forgeries.values()),
-            run.read,
+            frozenset().union(*run.read.values()),
+            frozenset(run.made),
             run.is_cut_short or None in results.values(),
         )
 

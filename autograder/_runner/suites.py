@@ -36,6 +36,7 @@ class SuiteRun:
     forgeries: dict[str, Forgery] = field(default_factory=dict)  # one of each kind
     # In a survey: the files that were opened, by the file of tests that first did it.
     read: dict[str, set[str]] = field(default_factory=dict)
+    made: set[str] = field(default_factory=set)  # and those written before any read
     is_cut_short: bool = False  # some test had less than its time, or did not run
 
     def result(self, name: str) -> TestResult | None:
@@ -167,8 +168,9 @@ class _Attempt:
                 forgery = read_forgery(found)
                 self._once("forgery", forgery.kind)
                 run.forgeries.setdefault(forgery.kind, forgery)
-            case {"read": dict(read)} if self._suite.get("survey"):
+            case {"read": dict(read), "made": made} if self._suite.get("survey"):
                 self._once("read", "")
+                run.made = set(read_names(made))
                 run.read = {
                     file: set(read_names(names)) for file, names in read.items()
                 }

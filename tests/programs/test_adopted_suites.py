@@ -3,6 +3,8 @@
 import errno
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -443,6 +445,33 @@ def test_a_public_test_that_a_hidden_one_sways_needs_review(tmp_path):
     }
     result = marked(adopted(tmp_path, files)[0], {"ann": WORKS["shares"]})["ann"]
     assert "when the hidden tests run too" in result.review[0]
+
+
+SAVES = (
+    "def save():\n    with open('report.txt', 'w') as file:\n        file.write('6')\n"
+)
+FILING = HEAD.replace("unittest\n", "sqlite3, unittest\n") + """\
+    def test_saves(self):
+        save()
+        with open('report.txt') as file:
+            self.assertEqual(file.read(), '6')
+"""
+QUERY = HEAD.replace("unittest\n", "sqlite3, unittest\n") + """\
+    def test_table(self):
+        sqlite3.connect('keys' + '.db').execute('select * from answers')
+"""
+
+
+def test_old_output_earns_no_marks_and_a_database_stays_with_its_test(tmp_path):
+    (tmp_path / "repo").mkdir()
+    with closing(sqlite3.connect(tmp_path / "repo/keys.db")) as database:
+        database.execute("create table answers (value)")
+    files = {"lab.py": SAVES, "report.txt": "6", "test_lab.py": FILING}
+    files = {f"repo/{n}": t for n, t in (files | {"test_hidden.py": QUERY}).items()}
+    assignment, report = adopted(tmp_path, files, "repo", None)
+    assert "report.txt not used" in report and "keys.db staff only" in report
+    works = {"right": SAVES, "idle": "def save():\n    return 1\n"}
+    assert scores(marked(assignment, works)) == {"right": 100, "idle": 50}
 
 
 SUBPROCESS = HEAD.replace("from lab import *", "import subprocess, sys") + """\

@@ -183,6 +183,43 @@ def test_the_hand_out_is_the_release_and_what_it_needs(term):
     assert locks[:4] == [None, False, None, False]
 
 
+FILING = [
+    cell("Choose a file in `towns/`. Draw this: ![](goal.svg)", "markdown"),
+    answer(
+        "saves",
+        "open('clean.csv', 'w').write(open('raw' + '.csv').read().strip())\n"
+        "open('goal.svg', 'w').close()",
+    ),
+    answer("module", "%%writefile shapes.py\nSIDES = 4"),
+    test(
+        "saved",
+        1,
+        "import glob, os, shapes, sqlite3\nassert open('clean.csv').read() == '7'\n"
+        "assert os.path.getsize('size' + '.dat')\n### BEGIN HIDDEN TESTS\n"
+        "assert [open(name).read() for name in glob.glob('cases/*')] == ['1']\n"
+        "assert os.path.getsize('key' + '.bin')\n"
+        "sqlite3.connect('shop' + '.db').close()\n### END HIDDEN TESTS",
+    ),
+]
+
+
+def test_students_get_no_file_that_the_solution_made_or_only_hidden_tests_open(
+    tmp_path,
+):
+    given = {"raw.csv": "7\n", "towns/a.csv": "1", "goal.svg": "", "size.dat": "1"}
+    kept = {"cases/1.txt": "1", "key.bin": "1", "shop.db": ""}
+    made = {"clean.csv": "7", "shapes.py": "SIDES = 4"}
+    others = {"answers.md": "7", "towns/secret.csv": "1"}
+    files = {"lab.ipynb": notebook(*FILING)} | given | kept | made | others
+    write_source(tmp_path, files)
+    report = adopt(tmp_path)
+    (assignment,) = load_assignments(tmp_path)
+    assert handout_files(assignment).keys() == {"lab.ipynb", *given}
+    assert all(f"{name} staff only" in report for name in kept)
+    assert all(f"{name} not used: the solution makes it" in report for name in made)
+    assert "untouched notebook gets" not in report
+
+
 @pytest.mark.parametrize("who", CLASS | BEYOND_NBGRADER)
 def test_each_cell_has_its_points_and_review_has_its_reason(term, who):
     result = term.result(who)

@@ -164,9 +164,8 @@ def _without_old_output(
     def results(found: Survey) -> list[object]:
         return [(t.name, t.skipped, t.output, t.written) for t in found.tests]
 
-    written = {
-        file for test in found.tests for file in test.written
-    } - material.in_starter
+    written = found.made.union(*(test.written for test in found.tests))
+    written -= material.in_starter
     for file in sorted(written & {*material.provided, *material.suite}):
         fewer = replace(
             material,

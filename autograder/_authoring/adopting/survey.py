@@ -77,6 +77,7 @@ class Survey:
     public_files: dict[str, Cuts] = field(default_factory=dict)
     keys: dict[str, str] = field(default_factory=dict)  # the runner's name for a test
     read: set[str] = field(default_factory=set)  # by the solution or any test
+    made: set[str] = field(default_factory=set)  # written before any test read them
     cases: dict[str, str] = field(default_factory=dict)  # see reading.case_files
     idle_code: list[str] = field(default_factory=list)  # that nothing imports or names
     notes: list[str] = field(default_factory=list)
@@ -151,6 +152,7 @@ class _Trial:
         found.keys = {n: (r.facts or {}).get("key", "") for n, r in run.tests.items()}
         require_same(work, run, found.keys, runner.run, runner.name, "the solution")
         found.read |= {name for names in run.read.values() for name in names}
+        found.made = run.made
         self._facts = {name: result.facts or {} for name, result in run.tests.items()}
         weights = self._weights(runner, run)
         said = "\n".join(map(text_of, code_in(self._files).values()))

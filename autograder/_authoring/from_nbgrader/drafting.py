@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from importlib.metadata import packages_distributions
 from pathlib import Path
@@ -12,13 +12,16 @@ from tempfile import TemporaryDirectory
 from autograder._authoring.adopting.writing import with_setting
 from autograder._authoring.from_nbgrader.building import starter_of
 from autograder._authoring.from_nbgrader.files import (
+    Opened,
     Sorted,
     kept_from_students,
     sort_files,
+    with_files_opened_unseen,
 )
 from autograder._authoring.from_nbgrader.material import Material
 from autograder._authoring.from_nbgrader.proving import prove, remarks_on, try_tests
-from autograder._cell_marking.points import points_of
+from autograder._cell_marking.points import falls_short, points_of
+from autograder._cell_marking.running import NotebookRun
 from autograder._cell_marking.scorer import (
     SHELL_PACKAGE,
     NotebookScorer,
@@ -36,6 +39,7 @@ from autograder._text import listed, number, plural
 
 # A student may reach for these even where the solution does not.
 _USUAL = ("numpy", "pandas", "matplotlib")
+_MADE = "not used: the solution makes it"
 _SETTINGS = """version = 1
 title = ""
 notebooks = []  # their cells give the points
@@ -79,6 +83,7 @@ def draft_assignment(
         **dict.fromkeys(found.given, "given to students"),
         **dict.fromkeys(found.hidden, "staff only: hidden tests use it"),
         **dict.fromkeys(found.unused, "not used: no cell names it or opens it"),
+        **dict.fromkeys(found.made & found.unused.keys(), _MADE),
         **{file: f"not used: {why}" for file, why in reasons.items() if why},
     }
     findings = [*material.notes, *warnings, *remarks_on(trial, assignment)]
@@ -105,30 +110,50 @@ def _sorted(
     name: str, material: Material, files: Mapping[str, bytes], packages: list[str]
 ) -> Sorted:
     """Watch which files the solution opens, and make sure that it needs no others."""
-    everything = Sorted(given=dict(files))
-    with TemporaryDirectory() as folder:
-        assignment = _write(Path(folder), name, material, everything, packages)
-        with notebook_scorer(assignment, Options()) as scorer:
-            scorer.require_solution_passes()
-            public, every = (
-                {
-                    f
-                    for s in scorer.sources
-                    for f in scorer.solved(s, hidden=hidden).read
-                }
-                for hidden in (False, True)
-            )
-    public |= set(material.old.get("provided", ()))
-    found = sort_files(files, scorer.sources, public, every)
-    if found.unused:
+
+    @contextmanager
+    def scoring(choice: Sorted) -> Iterator[NotebookScorer]:
         with TemporaryDirectory() as folder:
-            assignment = _write(Path(folder), name, material, found, packages)
-            try:
-                with notebook_scorer(assignment, Options()) as scorer:
-                    scorer.require_solution_passes()
-            except UserError:  # compiled code opens files unseen
-                return Sorted(found.given | found.unused, found.hidden)
-    return found
+            assignment = _write(Path(folder), name, material, choice, packages)
+            with notebook_scorer(assignment, Options()) as scorer:
+                yield scorer
+
+    with scoring(Sorted(given=dict(files))) as scorer:
+        scorer.require_solution_passes()
+        public, every = _runs(scorer, hidden=False), _runs(scorer, hidden=True)
+    kept = frozenset(material.old.get("provided", ()))  # staff may have added to these
+    opened = Opened(
+        kept.union(*(run.read for run in public)),
+        frozenset().union(*(run.read for run in every)),
+        _only_made([*public, *every]) - kept,
+    )
+    failing = _failing([*public, *every])
+
+    def works(choice: Sorted) -> bool:
+        with scoring(choice) as scorer:
+            runs = [*_runs(scorer, hidden=False), *_runs(scorer, hidden=True)]
+        return _failing(runs) <= failing
+
+    return with_files_opened_unseen(sort_files(files, scorer.sources, opened), works)
+
+
+def _runs(scorer: NotebookScorer, *, hidden: bool) -> list[NotebookRun]:
+    return [scorer.solved(source, hidden=hidden) for source in scorer.sources]
+
+
+def _only_made(runs: Sequence[NotebookRun]) -> frozenset[str]:
+    """Each notebook starts with a clean folder, so it needs what another has made."""
+    needed = {file for run in runs for file in run.read - run.made}
+    return frozenset().union(*(run.made for run in runs)) - needed
+
+
+def _failing(runs: Sequence[NotebookRun]) -> set[tuple[int, str]]:
+    return {
+        (at, each.cell.name)
+        for at, run in enumerate(runs)
+        for each in run.cells
+        if each.has_failed or falls_short(each)
+    }
 
 
 def _packages(

@@ -1,15 +1,28 @@
 """Decide who gets each file that lies beside the source notebooks."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
 from urllib.parse import unquote
 
+from autograder._authoring.trying_tests import is_hidden
 from autograder._notebook.cells import SUFFIX
 from autograder._notebook.settings import NotebookSettings
 from autograder._notebook.source import Source
 
 _NBGRADERS_OWN = ("nbgrader_config.py", "gradebook.db", "autotests.yml")
+_PICTURE = re.compile(r"!\[[^\]]*\]\([^)]*\)|<img\b[^>]*>")
+
+
+@dataclass(frozen=True)
+class Opened:
+    """The files that the solution opens."""
+
+    in_public: frozenset[str]  # without the hidden tests
+    in_all: frozenset[str]
+    made: frozenset[str]  # so a copy in the folder is an answer, from an earlier run
 
 
 @dataclass
@@ -17,6 +30,7 @@ class Sorted:
     given: dict[str, bytes] = field(default_factory=dict)
     hidden: dict[str, bytes] = field(default_factory=dict)  # for hidden tests alone
     unused: dict[str, bytes] = field(default_factory=dict)
+    made: frozenset[str] = frozenset()  # by the solution
 
 
 def kept_from_students(name: str, data: bytes, settings: NotebookSettings) -> str:
@@ -33,12 +47,8 @@ def kept_from_students(name: str, data: bytes, settings: NotebookSettings) -> st
 
 
 def sort_files(
-    files: Mapping[str, bytes],
-    sources: Sequence[Source],
-    read_in_public: Collection[str],
-    read_in_all: Collection[str],
+    files: Mapping[str, bytes], sources: Sequence[Source], opened: Opened
 ) -> Sorted:
-    """The last two are what the solution opens, without and with the hidden tests."""
     cells = [cell for source in sources for cell in source.cells]
     answers = [
         c.solved for c in cells if c.solved.label.solution and c.solved.kind == "code"
@@ -46,19 +56,54 @@ def sort_files(
     public = unquote(
         "\n".join([*(c.release.text for c in cells), *(a.text for a in answers)])
     )
-    for name in read_in_public:
+    for name in opened.in_public:
         if name.endswith(".py") and name in files:
             public += f"\n{files[name].decode(errors='replace')}"
     secret = "\n".join(cell.hidden_text for cell in cells)
-    found = Sorted()
+    prose = (c.release.text for c in cells if c.release.kind == "markdown")
+    pictures = unquote("\n".join(_PICTURE.findall("\n".join(prose))))
+    found = Sorted(made=opened.made)
     for name, data in files.items():
-        if name in read_in_public or _is_named(name, public):
+        if name in opened.made and not _is_named(name, pictures):
+            found.unused[name] = data
+        elif name in opened.in_public or _is_named(name, public):
             found.given[name] = data
-        elif name in read_in_all or _is_named(name, secret):
+        elif name in opened.in_all or _is_named(name, secret):
             found.hidden[name] = data
+        elif _is_in_named_folder(name, public) and not is_hidden(name):
+            found.given[name] = data
         else:
             found.unused[name] = data
     return found
+
+
+def with_files_opened_unseen(found: Sorted, works: Callable[[Sorted], bool]) -> Sorted:
+    """Find by trial which unused files compiled code opens, and who needs those.
+
+    `works` says whether the solution does as well as it does with every file. Files of
+    one kind in one folder are tried together, since each trial is a whole run.
+    """
+    if not found.unused or works(found):
+        return found
+    groups: dict[tuple[str, str], dict[str, bytes]] = defaultdict(dict)
+    for name, data in found.unused.items():
+        groups[name.rpartition("/")[0], PurePosixPath(name).suffix][name] = data
+    found = replace(found, given=found.given | found.unused, unused={})
+    for group in groups.values():
+        rest = {name: data for name, data in found.given.items() if name not in group}
+        choices = (
+            replace(found, given=rest, unused=found.unused | group),
+            replace(found, given=rest, hidden=found.hidden | group),
+        )
+        found = next(filter(works, choices), found)
+    return found
+
+
+def _is_in_named_folder(path: str, text: str) -> bool:
+    """Whether its folder is named as a whole, as in `towns/` or f"towns/{name}.csv"."""
+    folder = re.escape(path.rpartition("/")[0])
+    whole = rf"(?<![\w/-])(\./)?{folder}/(?![\w.-])"
+    return "/" in path and bool(re.search(whole, text))
 
 
 def _is_named(path: str, text: str) -> bool:

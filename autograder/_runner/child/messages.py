@@ -167,6 +167,7 @@ class Event(TypedDict, total=False):
     ended: TestReport
     forgery: tuple[str, str, int]  # its kind, a file and a line
     read: dict[str, list[str]]  # in a survey: what each file of tests has opened
+    made: list[str]  # with that: the files that were written before anything read them
 
 
 class Reply(TypedDict, total=False):

@@ -1,7 +1,6 @@
 """What a runner tells as it goes, turned into an event for each test."""
 
 import inspect
-import os
 import sys
 import time
 import traceback
@@ -15,6 +14,7 @@ from ..guard import Guard
 from ..messages import Assertion, CellReport, Event, Suite, TestFacts, TestReport
 from ..names import GRACE
 from .assertions import describe_assertion, is_assertion
+from .opened import Opened
 
 
 class Progress:
@@ -38,14 +38,14 @@ class Progress:
         self._tell, self._stop, self._console, self._guard = tell, stop, console, guard
         self._clock = time.process_time  # a test may replace it
         self._waiting: list[str] = []  # the tests to come, last first
-        self._read: dict[str, list[str]] = {}
+        self._opened = Opened(self.home)
         self._file = ""  # whose tests are being loaded or run
         self._load_seconds = -self._clock()
         self._told: set[tuple[str, str]] = set()
         self._tracer = sys.gettrace()
         self._begin()
         if suite.get("survey"):
-            sys.addaudithook(self._note_read)
+            sys.addaudithook(self._note_opened)
 
     def _begin(self) -> None:
         self._failure: TestReport = {"name": "", "verdict": "failed"}
@@ -163,7 +163,8 @@ class Progress:
     def finish(self) -> None:
         sys.settrace(self._tracer)
         if self.suite.get("survey"):
-            self._tell({"read": self._read}, self._allowed())
+            opened = self._opened
+            self._tell({"read": opened.read, "made": opened.made}, self._allowed())
 
     def _is_new(self, kind: str, about: str) -> bool:
         """The grader takes each of these events only once."""
@@ -197,14 +198,8 @@ class Progress:
             own = self.suite.get("limits", {}).get(self._waiting[-1], 0)
         return max(own, self.suite.get("seconds", 0)) + GRACE
 
-    def _note_read(self, event: str, arguments: tuple[Any, ...]) -> None:
-        is_path = event == "open" and isinstance(arguments[0], str | Path)
-        if is_path and not arguments[2] & os.O_TRUNC:
-            path = Path(os.path.abspath(arguments[0]))  # noqa: PTH100
-            if path.is_relative_to(self.home):
-                name = path.relative_to(self.home).as_posix()
-                if name not in (read := self._read.setdefault(self._file, [])):
-                    read.append(name)
+    def _note_opened(self, event: str, arguments: tuple[Any, ...]) -> None:
+        self._opened.note(self._file, event, arguments)
 
 
 def facts_of(function: Any, known: Mapping[str, str]) -> TestFacts:
