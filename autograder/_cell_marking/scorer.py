@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from autograder._cell_marking.doubts import reasons_for_review, remarks
 from autograder._cell_marking.explaining import Explainer, hint_for_hidden
-from autograder._cell_marking.points import falls_short, points_of
+from autograder._cell_marking.points import Reason, falls_short, points_of
 from autograder._cell_marking.running import (
     RUNNER,
     CellRun,
@@ -221,13 +221,9 @@ class NotebookScorer:
         """Why a test fell short, if that can be told with no hidden test."""
         if public is run and self._has_secrets(source):
             return None
-        explainer, original = (
-            self._explainer(public.cells, files),
-            run.cells[at].cell.original,
-        )
-        assert original
+        explainer = self._explainer(public.cells, files)
         if falls_short(public.cells[at]) and (
-            public is run or not self._needs_hidden_code(source, original.number)
+            public is run or self._explains(source, public.cells[at], run.cells[at])
         ):
             return explainer.finding(at)
         # A hidden test may have failed only because an answer does not run at all.
@@ -239,9 +235,16 @@ class NotebookScorer:
     def _has_secrets(self, source: Source) -> bool:
         return source.has_hidden_tests or bool(self._hidden)
 
-    def _needs_hidden_code(self, source: Source, number: int) -> bool:
-        """Whether even the solution fails this cell as students have it."""
-        return falls_short(self.solved(source, hidden=False).cells[number - 1])
+    def _explains(self, source: Source, public: CellRun, whole: CellRun) -> bool:
+        """Whether what a test lost as students have it is why the whole of it lost marks."""
+        assert public.cell.original
+        solved = self.solved(source, hidden=False).cells[
+            public.cell.original.number - 1
+        ]
+        if points_of(public).reason is Reason.NUMBER:
+            return not falls_short(solved) and points_of(public) == points_of(whole)
+        # Without the hidden lines, even the solution may get only some of the points.
+        return points_of(solved).reason not in (Reason.FAILED, Reason.STDERR)
 
     def _explainer(
         self, runs: Sequence[CellRun], files: Mapping[str, str]

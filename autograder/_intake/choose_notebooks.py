@@ -36,6 +36,6 @@ def choose_notebooks(contents: Unpacked, handout: NotebookHandOut) -> Submission
         # An empty text stands for a notebook with no such cell, which is still marked.
         files=(cells or dict.fromkeys(chosen.notebooks, "")) | work.files,
         data=work.data | {name: file.text.encode() for name, file in notebooks},
-        notes=(*chosen.notes, *work.notes),
+        notes=(*chosen.notes, *handout.edited(chosen, contents), *work.notes),
         review=(*unreadable(contents), *chosen.review),
     )

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
-from posixpath import dirname
+from posixpath import dirname, join
 from typing import NamedTuple
 
 from autograder._course.assignment import Assignment
@@ -121,6 +121,23 @@ class NotebookHandOut:
             inside = (path for path in paths if path.startswith(start))
             near = {path.removeprefix(start): path for path in inside} | near
         return {name: near[name] for name in counted(near, "", self.with_editable)}
+
+    def edited(self, chosen: Chosen, contents: Unpacked) -> Iterator[str]:
+        """Yield a note for each provided module that the student has changed in vain."""
+        homes = {file.folder for file in chosen.notebooks.values()}
+        given = {join(home, n): m for home in homes for n, m in self._modules.items()}
+        for file in contents.files:
+            if (module := given.get(file.path)) and not file.is_copy_of(module):
+                yield (
+                    f"{file.path} differs from the {module.name} that was provided. "
+                    "The instructor's copy was used."
+                )
+
+    @cached_property
+    def _modules(self) -> dict[str, SourceFile]:
+        names = tuple(n for n in self.with_editable.provided if n.endswith(".py"))
+        texts = self.assignment.read_solution(names)
+        return {name: SourceFile(name, text) for name, text in texts.items()}
 
     @cached_property
     def with_editable(self) -> Assignment:

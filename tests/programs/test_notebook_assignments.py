@@ -259,6 +259,64 @@ def test_feedback_names_the_cell_and_its_line(term, who, says):
     assert says in term.feedback(who)
 
 
+AS_IN_JUPYTER = """import os, random, statistics
+assert random.random() == 0.8444218515250481 and statistics.mean([1]) == 1
+%load_ext autoreload
+%autoreload 2
+%store marks
+os.mkdir("mine")
+%cd -q mine
+open("top.py", "w").write("best = 9")
+from top import best
+%cd -q .."""
+
+
+def test_imports_and_magics_are_as_in_jupyter(term):
+    strays = {"random.py": "1 / 0", "statistics.py": "1 / 0"}
+    data = {"lab.ipynb": as_bytes(Work().write("best", AS_IN_JUPYTER).text)}
+    with notebook_scorer(term.assignment, Options()) as scorer:
+        result = scorer.mark(Submission("", "lab", strays, data=data))
+    assert [output.kind for output in result.cells[4].outputs] == ["stdout"]
+    assert result.score == 5 and not result.review
+
+
+COUNTING = [
+    answer("sign", "def sign(n):\n    return (n > 0) - (n < 0)"),
+    test(
+        "signs",
+        2,
+        "score = int(sign(1) == 1)\n### BEGIN HIDDEN TESTS\n"
+        "score += sign(-7) == -1\n### END HIDDEN TESTS\nscore",
+    ),
+    test(
+        "zero",
+        1,
+        "import helper\n### BEGIN HIDDEN TESTS\nassert sign(-7) == -1\n"
+        "### END HIDDEN TESTS\n1 if sign(0) == 0 else 0.5",
+    ),
+]
+
+
+def test_feedback_on_partial_credit_and_on_an_edited_module_is_true(tmp_path):
+    write_source(tmp_path, {"lab.ipynb": notebook(*COUNTING), "helper.py": "x = 1\n"})
+    adopt(tmp_path)
+    files = {
+        "crash/lab.ipynb": Work(COUNTING).edit("sign", "(n > 0)", "n[0]").text,
+        "crash/helper.py": "x = 1\r\n",
+        "ones/lab.ipynb": Work(COUNTING).write("sign", "sign = lambda n: 1").text,
+        "ones/helper.py": "x = 2\n",
+    }
+    write_new_folder(tmp_path / "in", files)
+    run.grade(run.RunRequest(tmp_path / "in", tmp_path / "out", tmp_path, Settings()))
+    crash, ones = (
+        (tmp_path / f"out/feedback/lab/{who}.txt").read_text("utf-8")
+        for who in ("crash", "ones")
+    )
+    assert "score = int(sign(1) == 1)" in crash and "differs" not in crash
+    assert "Mark: 1 of 3" in ones and "0.5" not in ones
+    assert "helper.py differs from the helper.py that was provided" in ones
+
+
 def test_no_hidden_test_reaches_a_student_even_through_their_own_code(term):
     assert SECRET in (term.results / "staff/lab/spy.html").read_text("utf-8")
     for name, data in read_folder(term.results / "feedback").items():
@@ -426,6 +484,10 @@ def test_a_marker_sees_tables_and_plots_and_nothing_of_the_students_runs(tmp_pat
         tmp_path / "in", {"ada/lab.ipynb": work.text, "bo/lab.ipynb": work.text}
     )
     run.grade(run.RunRequest(tmp_path / "in", tmp_path / "out", tmp_path, Settings()))
+    wide = Work(cells).add("pd.get_option('display.max_columns')", "why").text
+    with notebook_scorer(*load_assignments(tmp_path), Options()) as scorer:
+        result = scorer.mark(Submission("", "lab", data={"lab.ipynb": as_bytes(wide)}))
+    assert result.cells[-1].outputs[0].text == "20"  # as in Jupyter, not a terminal
     with (
         serving(tmp_path / "out", "--marker", "Ann") as (_, links),
         chromium() as browser,

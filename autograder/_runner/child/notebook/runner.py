@@ -28,7 +28,8 @@ _JUDGING = ("numpy", "numpy.testing", "pandas.testing", "nose.tools")
 def warm_up(*modules: str) -> None:
     """IPython and matplotlib put off much of their work until they are first used."""
     for name in modules:
-        with contextlib.suppress(Exception):  # a notebook that needs it will meet this
+        # A notebook that needs it will meet any error. Some look for get_ipython().
+        with contextlib.suppress(Exception), SHELL.builtin_trap:
             import_module(name)
     GUARDED.extend(sys.modules[name] for name in _JUDGING if name in sys.modules)
     formatter: Any = SHELL.display_formatter
@@ -46,6 +47,9 @@ def run(progress: Progress) -> None:
     SHELL.on_command = lambda command: progress.note_need("process", f"!{command}")
     sys.stdout, sys.stderr = Stream("stdout", OUTPUTS), Stream("stderr", OUTPUTS)
     sys.modules["__main__"] = SHELL.user_module
+    # As in Jupyter, imports follow the current folder, and a stray random.py is harmless.
+    home = str(progress.home)
+    sys.path[:] = [*(folder for folder in sys.path if folder != home), "", home]
     if numbers := sys.modules.get("numpy.random"):
         numbers.seed(0)  # as `random` is, so that a notebook has one mark
     for name in progress.chosen(cells):
@@ -53,6 +57,7 @@ def run(progress: Progress) -> None:
         path = str(progress.home / cell["file"])
         compared = reader.compared = Compared()
         vars(builtins).update({"input": _refuse_input, NOTE: compared.note})
+        _forget_listings(home)
         timer.start(cell["seconds"])
         SHELL.run(cell["text"], path)
         report: CellReport = {"is_late": timer.stop(), "line": 0, "outputs": []}
@@ -65,6 +70,12 @@ def run(progress: Progress) -> None:
         progress.ended(
             name, "passed" if error is None else "failed", TestFacts, cell=report
         )
+
+
+def _forget_listings(home: str) -> None:
+    """A cell may follow so soon on a %%writefile that the folder's date has not changed."""
+    for folder in [each for each in sys.path_importer_cache if each.startswith(home)]:
+        del sys.path_importer_cache[folder]
 
 
 class _Reader(ast.NodeTransformer):

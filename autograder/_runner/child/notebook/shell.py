@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import logging
 import os
 import re
 import sys
@@ -69,6 +70,7 @@ class Shell(InteractiveShell):
     """It keeps a cell's first exception, and spends no time on drawing a traceback."""
 
     compile: _Compiler
+    kernel = None  # pandas prints a table for a terminal unless the shell has this
     error: BaseException | None = None
     on_command: Callable[[str], None]
     _blank_lines = 0
@@ -134,6 +136,9 @@ def _new_shell() -> Shell:
     os.environ["IPYTHONDIR"] = str(Path.cwd() / ".ipython")
     config = Config()
     config.HistoryManager.enabled = False  # it would start a thread, and a database
+    config.MagicsManager.lazy_magics = {"store": "storemagic"}  # as Jupyter has it
+    # It would complain of each of the grader's own modules, which it may not read.
+    logging.getLogger("autoreload").disabled = True
     return Shell.instance(
         config=config,
         colors="nocolor",

@@ -17,7 +17,8 @@ RUNNERS = {
     "notebook": "..notebook.runner",
 }
 _loaded: dict[str, ModuleType] = {}
-# What pytest has imported before it reads a test, so no file in the folder can hide it.
+# What no file in the folder can hide: what pytest has imported before it reads a test,
+# or the standard library, in which Jupyter looks first.
 RUNNERS_MODULES: set[str] = set()
 
 
@@ -26,6 +27,8 @@ def warm_up(name: str, preload: list[str]) -> None:
     if name == "pytest":
         import_module("pytest")
         RUNNERS_MODULES.update(sys.modules)
+    elif name == "notebook":
+        RUNNERS_MODULES.update(sys.stdlib_module_names)
     _runner(name).warm_up(*preload)
 
 
