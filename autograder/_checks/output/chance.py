@@ -10,9 +10,11 @@ from autograder._checks.output.tokens import Tokens
 from autograder._records import Change, Code, Difference, Finding, Kind, Weight
 
 _COIN_SIDES = {"0", "1", "2"}  # these stand for whatever a program likes
+_BARE_IMPORT = re.compile(r"^import random\s*$", re.MULTILINE)
 
 
 def uses_chance(source: str) -> bool:
+    source = _BARE_IMPORT.sub("", source)
     return "random" in source or "secrets" in source
 
 
