@@ -116,6 +116,8 @@ def _shared_by_all(cause: Cause, part: str) -> SharedMistake:
         heading = "The code had to be stopped."
     elif finding.kind is not Kind.WRONG:
         heading = f"The code raises {code}." if finding.exception else finding.summary
+    elif finding.is_undecided:
+        heading = f"Staff must decide: {finding.summary}"
     elif finding.rule and finding.rule != cause.outcomes[0].hint:
         heading = f"A rule is broken: {finding.rule}"
     elif finding.diff and not finding.rule:

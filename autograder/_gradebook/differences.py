@@ -65,6 +65,13 @@ def differences_of(entry: RawMark) -> dict[str, Difference]:
     return {difference_id(each): each for each in _open_to_decision(entry.outcomes)}
 
 
+def decided_costs(entry: RawMark, journal: Journal) -> dict[Difference, Cost]:
+    """Return what the class's decisions say of this entry's differences."""
+    decisions = _decisions(journal, entry.assignment)
+    own = differences_of(entry) if decisions else {}
+    return {own[id]: edit.value["cost"] for id, edit in decisions.items() if id in own}
+
+
 def cost_in_words(cost: Cost) -> str:
     if cost is None:
         return "counts as wrong"
@@ -104,12 +111,7 @@ def settle(
     """Add to the verdict what the class's decisions do to this student's checks."""
     if any(outcome.part not in assignment.parts for outcome in entry.outcomes):
         return  # the assignment has changed, and the class must be graded again
-    own = differences_of(entry)
-    costs: dict[Difference, Cost] = {
-        own[id]: edit.value["cost"]
-        for id, edit in _decisions(journal, entry.assignment).items()
-        if id in own
-    }
+    costs = decided_costs(entry, journal)
     # A check that staff marked themselves keeps their mark.
     overridden = {
         edit.key

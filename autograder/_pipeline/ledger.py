@@ -40,7 +40,7 @@ class Ledger:
         begun = {*plan.assignments, *store.assignments()}
         graded = [each for each in course if each.name in begun]
         self.gradebooks = Gradebooks(store, plan, settings, graded, given_gradebook)
-        self.attempts = list(summaries.read(course))
+        self.attempts = list(summaries.read(course, journal))
         adjustments = read_rows(store)
         back_up_rows(store, adjustments)
         while True:

@@ -34,7 +34,8 @@ from autograder._pipeline.stored_result import StoredResult
 from autograder._pipeline.summaries import Summaries
 from autograder._records import Mark, Status
 
-_CHANGES_WHO_IS_WHO = {Topic.MATCH, Topic.ASSIGNMENT, Topic.ATTEMPT}
+# These change who is who, or which mistakes the work has.
+_NEED_A_RELOAD = {Topic.MATCH, Topic.ASSIGNMENT, Topic.ATTEMPT, Topic.DIFFERENCE}
 
 
 class Conflict(UserError):
@@ -194,7 +195,7 @@ class Session:
         is_current = self._inputs and all(
             _stamp(path) == stamp for path, stamp in self._inputs.items()
         )
-        if not is_current or any(edit.topic in _CHANGES_WHO_IS_WHO for edit in edits):
+        if not is_current or any(edit.topic in _NEED_A_RELOAD for edit in edits):
             self._load()
             return
         records = {record for e in edits for record in self.by_key.get(e.about, ())}

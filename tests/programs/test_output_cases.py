@@ -172,6 +172,35 @@ def test_feedback_is_true_after_a_decision(app):
     assert "facts are right" not in wrong
 
 
+def test_an_accepted_difference_is_no_mistake_in_the_upload_or_the_report(app):
+    ann, _ = app
+    heads = "Username,task [Total Pts: 100 Score] |70,Feedback to Learner"
+    write(Path(), {"export.csv": f"{heads}\nown_words,,\nown_words_too,,\n"})
+    assert "something else" in ann.open("/mistakes").text
+    decide(ann, "Divisible", "accept")
+    assert "something else" not in ann.open("/mistakes").text
+    run("publish", "--gradebook", "export.csv")
+    _, accepted, other = Path("results/upload/export.csv").read_text().splitlines()
+    assert "Mark: 100" in accepted and "Fix this" not in accepted
+    assert "Fix this first" in other and "Your change" in other
+    assert "something else" not in Path("results/report.html").read_text("utf-8")
+
+
+def test_a_hidden_cases_text_stays_hidden_after_a_decision(tmp_path):
+    tell = 'n = int(input())\nprint("Zebra" if n > 9 else "Odd" if n % 2 else "Even")\n'
+    adopt(tell, {"a": "1\n", "b": "2\n", "hidden": "10\n"})
+    write(tmp_path, {"class/ada/task.py": tell.replace("Zebra", "Okapi\\nQuagga")})
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir("course")
+        run("../class", "--jobs", "1")
+        ann, _ = team()
+        for action in ("accept", "wrong"):
+            decide(ann, "Okapi", action)
+            run("publish")
+            for page in Path("results/feedback/task").iterdir():
+                assert "Zebra" not in page.read_text("utf-8")
+
+
 def test_a_check_that_staff_marked_is_not_given_back_twice(app):
     ann, _ = app
     ann.student("own_words").send("check", key="test_a", value="20", why="Nearly.")
@@ -241,7 +270,7 @@ def test_chance_is_seeded_and_other_draws_need_review(tmp_path):
         right=DICE.replace("randint(1, 6)", "choice(range(1, 7))"),
         other=DICE.replace("random.randint(1, 6)", "int(random.random() * 6) + 1"),
         wrong=wrong,
-        fixed='input("Dice: ")\nprint("Rolled 1 1 1 1\\nTotal 4")\n',
+        fixed='import random\ninput("Dice: ")\nprint("Rolled 1 1 1 1\\nTotal 4")\n',
     )
     marks = {
         who: (result.score, bool(result.review)) for who, result in results.items()
