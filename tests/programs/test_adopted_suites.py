@@ -418,6 +418,15 @@ def test_the_source_of_the_tests_can_be_kept_from_students(tmp_path):
 
 
 @slow
+def test_a_kept_doctest_shows_its_values_and_not_its_example(tmp_path):
+    files = {"solution/lab.py": DOUBLE, "tests/more.txt": TEXT.format("double", 6)}
+    assignment, _ = adopted(tmp_path, files, keep_tests=True)
+    shown = json.dumps(results_json(marked(assignment, {"ann": WRONG}, False)["ann"]))
+    shown = shown.replace("\\n", " ")
+    assert "gave 5, and should give 6" in shown and "double(3)" not in shown
+
+
+@slow
 def test_a_test_that_needs_the_solution_shows_only_its_result(tmp_path):
     tests = UNIT.replace("6)", "__import__('model').double(3))")
     solution = DOUBLE.replace("return n * 2", "return sum([n, n])")
@@ -454,7 +463,7 @@ FILING = HEAD.replace("unittest\n", "sqlite3, unittest\n") + """\
     def test_saves(self):
         save()
         with open('report.txt') as file:
-            self.assertEqual(file.read(), '6')
+            self.assertIn('6', file.read())
 """
 QUERY = HEAD.replace("unittest\n", "sqlite3, unittest\n") + """\
     def test_table(self):
@@ -462,15 +471,17 @@ QUERY = HEAD.replace("unittest\n", "sqlite3, unittest\n") + """\
 """
 
 
-def test_old_output_earns_no_marks_and_a_database_stays_with_its_test(tmp_path):
+@pytest.mark.parametrize("mode", ["w", pytest.param("a", marks=slow)])
+def test_old_output_earns_no_marks_and_a_database_stays_with_its_test(tmp_path, mode):
+    saves = SAVES.replace("'w'", repr(mode))
     (tmp_path / "repo").mkdir()
     with closing(sqlite3.connect(tmp_path / "repo/keys.db")) as database:
         database.execute("create table answers (value)")
-    files = {"lab.py": SAVES, "report.txt": "6", "test_lab.py": FILING}
+    files = {"lab.py": saves, "report.txt": "6", "test_lab.py": FILING}
     files = {f"repo/{n}": t for n, t in (files | {"test_hidden.py": QUERY}).items()}
     assignment, report = adopted(tmp_path, files, "repo", None)
     assert "report.txt not used" in report and "keys.db staff only" in report
-    works = {"right": SAVES, "idle": "def save():\n    return 1\n"}
+    works = {"right": saves, "idle": "def save():\n    return 1\n"}
     assert scores(marked(assignment, works)) == {"right": 100, "idle": 50}
 
 

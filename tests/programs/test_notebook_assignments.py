@@ -188,7 +188,7 @@ FILING = [
     answer(
         "saves",
         "open('clean.csv', 'w').write(open('raw' + '.csv').read().strip())\n"
-        "open('goal.svg', 'w').close()",
+        "open('goal.svg', 'w').close()  # see cases/1.txt",
     ),
     answer("module", "%%writefile shapes.py\nSIDES = 4"),
     test(

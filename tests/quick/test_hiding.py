@@ -60,3 +60,13 @@ def test_entries_set_up_lines_and_generated_tests_are_cut_out():
 def test_a_table_that_a_public_test_goes_through_stays_whole():
     copy, _ = copy_of(TESTS.replace('CASES["open"]', "list(CASES)"))
     assert b"9001" in copy["t.py"] and b"9002" in copy["t.py"]
+
+
+def test_strings_above_a_hidden_test_and_comments_at_its_end_go_with_it():
+    public = 'class T:\n    "For all."\n    "Open."\n    def test_open(self): pass\n'
+    secret = '    "It is 9001."\n    def test_shut(self): pass\n\n    # assert 9002\n'
+    rest = "\n# For all.\nx = 1\n"
+    code = {"t.py": (public + secret + rest).encode()}
+    hidden, shown = {"t.py::T::test_shut": None}, {"t.py::T::test_open": None}
+    cuts, _ = cuts_for(code, hidden, shown)
+    assert public_copy(code, cuts)["t.py"].decode() == public + rest

@@ -29,6 +29,7 @@ class _Piece:
     uses: set[str]
     part: ast.AST | None = None  # the imported name, or the key of a table
     inner: list["_Piece"] = field(default_factory=list)
+    is_first: bool = False  # in its module, class or method
 
     @property
     def first_line(self) -> int:
@@ -73,6 +74,7 @@ def cuts_for(
     }
     unneeded = for_hidden - _reached(roots, pieces, tests)
     unneeded |= {p for p in starts if any(each.file == p.file for each in unneeded)}
+    unneeded |= set(_remarks_on(unneeded, pieces))
     cuts = {
         file: list(
             _cuts(text_of(data), [p for p in pieces if p.file == file], unneeded)
@@ -83,6 +85,19 @@ def cuts_for(
         p for p in pieces if p in for_hidden and p not in unneeded and _is_table(p)
     ]
     return cuts, list(dict.fromkeys((p.file, min(p.defines)) for p in shared))
+
+
+def _remarks_on(gone: Collection[_Piece], pieces: list[_Piece]) -> Iterator[_Piece]:
+    """Yield the bare strings that serve as comments above pieces that are cut."""
+    next_is_cut: dict[tuple[str, _Piece | None], bool] = {}  # in each block
+    for piece in reversed(pieces):
+        block = piece.file, piece.outer
+        match piece.node:
+            case ast.Expr(value=ast.Constant(value=str())) if next_is_cut.get(block):
+                if not piece.is_first:  # which is the docstring of the whole block
+                    yield piece
+            case _:
+                next_is_cut[block] = piece in gone and not piece.part
 
 
 def _makers(
@@ -148,6 +163,7 @@ def _pieces(
             piece = _Piece(file, node, outer, {node.name}, _names(node))
         else:
             piece = _Piece(file, node, outer, _changed(node, variables), _names(node))
+        piece.is_first = node is body[0]
         if outer:
             outer.inner.append(piece)
         yield piece
@@ -315,7 +331,20 @@ def _cuts(
             instead = f"{indent}{ast.unparse(node)}\n" if node.names else instead
         while first - 1 > done and lines[first - 2].lstrip()[:1] in ("#", ""):
             first -= 1
-        while last < len(lines) and re.match(rf"{indent}\s+#", lines[last]):
-            last += 1
+        last = _end_of_comments(lines, last, indent)
         yield first, last, instead
         done = last
+
+
+def _end_of_comments(lines: list[str], last: int, indent: str) -> int:
+    """The last line of the comments that follow a statement, and are not on the next."""
+    after = lines[last:]
+    code = next((each for each in after if each.strip()[:1] not in ("#", "")), None)
+    is_last_in_block = code is None or not code.startswith(indent)
+    comment = re.compile(rf"{indent}\s*#" if is_last_in_block else rf"{indent}\s+#")
+    for number, line in enumerate(after, last + 1):
+        if comment.match(line):
+            last = number
+        elif line.strip():
+            break
+    return last

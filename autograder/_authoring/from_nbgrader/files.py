@@ -13,6 +13,7 @@ from autograder._notebook.settings import NotebookSettings
 from autograder._notebook.source import Source
 
 _NBGRADERS_OWN = ("nbgrader_config.py", "gradebook.db", "autotests.yml")
+_COMMENT = re.compile(r"(?m)(^|\s)#.*")
 _PICTURE = re.compile(r"!\[[^\]]*\]\([^)]*\)|<img\b[^>]*>")
 
 
@@ -51,11 +52,11 @@ def sort_files(
 ) -> Sorted:
     cells = [cell for source in sources for cell in source.cells]
     answers = [
-        c.solved for c in cells if c.solved.label.solution and c.solved.kind == "code"
+        _COMMENT.sub("", c.solved.text)  # which may say what a hidden test reads
+        for c in cells
+        if c.solved.label.solution and c.solved.kind == "code"
     ]
-    public = unquote(
-        "\n".join([*(c.release.text for c in cells), *(a.text for a in answers)])
-    )
+    public = unquote("\n".join([*(c.release.text for c in cells), *answers]))
     for name in opened.in_public:
         if name.endswith(".py") and name in files:
             public += f"\n{files[name].decode(errors='replace')}"

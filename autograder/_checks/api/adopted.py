@@ -106,6 +106,9 @@ def _explained(run: CheckRun, name: str, result: TestResult | None) -> Finding:
 
 
 def _failed_test(facts: Assertion, keeps_source: bool) -> FailedTest:
+    if keeps_source and facts["assertion"] == "doctest":
+        got, wanted = (" ".join(each.split()) or "nothing" for each in facts["values"])
+        return FailedTest(text=f"an example gave {got}, and should give {wanted}")
     return FailedTest(
         assertion=facts["assertion"],
         values=tuple(facts["values"]),

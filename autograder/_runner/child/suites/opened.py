@@ -9,7 +9,7 @@ class Opened:
     def __init__(self, home: Path) -> None:
         self._home = home
         self.read: dict[str, list[str]] = {}  # by the file of tests that was running
-        self.made: list[str] = []  # written from the start, before anything read them
+        self.made: list[str] = []  # written before anything read them
         self._seen: set[str] = set()
 
     def note(self, test_file: str, event: str, arguments: tuple[Any, ...]) -> None:
@@ -24,8 +24,10 @@ class Opened:
         if not path.is_relative_to(self._home):
             return
         name = path.relative_to(self._home).as_posix()
-        if event == "open" and arguments[2] & os.O_TRUNC:
-            self.made += [] if name in self._seen else [name]
-        elif name not in (read := self.read.setdefault(test_file, [])):
+        flags = arguments[2] if event == "open" else 0
+        if flags & (os.O_TRUNC | os.O_APPEND) and name not in self._seen:
+            self.made.append(name)
+        read = self.read.setdefault(test_file, [])
+        if not flags & os.O_TRUNC and name not in read:
             read.append(name)
         self._seen.add(name)
