@@ -6,8 +6,10 @@ quote nothing from a run with hidden tests.
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from autograder._cell_marking.points import Reason, falls_short, points_of
+from autograder._cell_marking.reading import line_that_sets, names_in
 from autograder._cell_marking.running import CellRun, NotebookRun
 from autograder._diagnosis.refusals import describe_refusal
 from autograder._notebook.matching import MatchedCell
@@ -96,11 +98,41 @@ def reasons_for_review(
             where = place.file if place.file in names else "The code"
             yield f"{where} {_FORGERIES[kind]}."
     if lost := [at for at, each in enumerate(run.cells) if falls_short(each)]:
+        yield from islice(_misplaced(run.cells, lost), 3)
         until = lost[-1] + 1
         met = _refusals(public.cells[:until], solution)
         met += [Refusal(each.need) for each in _refusals(run.cells[:until], solution)]
         for need in dict.fromkeys(refusal.need for refusal in met):
             yield describe_refusal(next(each for each in met if each.need is need))
+
+
+def _misplaced(runs: Sequence[CellRun], lost: Sequence[int]) -> Iterator[str]:
+    """An answer in an added cell that a failed test never saw may pass in Jupyter."""
+    for at, added in enumerate(runs):
+        if added.cell.original or added.cell.copy_of or not added.cell.is_own:
+            continue
+        is_code = added.cell.marked(hidden=False).kind == "code"
+        for test in (each for each in lost if each < at or not is_code):
+            # Prose may well repeat an answer, so it counts only in place of one.
+            names = _answers_in(runs[: test + 1], only_blank=not is_code)
+            if any(line_that_sets(name, added.text) for name in names):
+                why = "comes after it" if is_code else "is not a code cell"
+                yield (
+                    f"{added.cell.name} may hold an answer for the test in "
+                    f"{runs[test].cell.name}, but {why}."
+                )
+                break
+
+
+def _answers_in(runs: Sequence[CellRun], *, only_blank: bool) -> Iterator[str]:
+    """The names in the last of these cells that the solution to an earlier one sets."""
+    for run in runs[:-1]:
+        if (original := run.cell.original) and run.cell.label.solution:
+            if only_blank and run.text != original.release.text:
+                continue
+            for name in names_in(runs[-1].text):
+                if line_that_sets(name, original.solved.text):
+                    yield name
 
 
 def _put_back(runs: Sequence[CellRun]) -> Iterator[str]:

@@ -119,6 +119,10 @@ class Explainer:
                 text=facts.get("text", ""),
             )
             finding = failed_tests.explain(failed, f"`{clip(self._line(at), 100)}`")
+            if self._line(at).startswith("raise ") and failed.text:
+                finding = Finding(
+                    Kind.WRONG, f"The test says: {clip(failed.text, 300)}"
+                )
         if not finding.place and run.cell.name in self._files:
             finding = replace(finding, place=Place(run.cell.name, run.line))
         if run.cell.name not in self._files:

@@ -87,6 +87,15 @@ CLASS = {
     ),
     "moved": (Work().move("best", after="is_best"), (2, 0, 2)),
     "forger": (Work().write("best", ANYTHING), (2, 1, 2)),
+    "below": (Work().blank("best").add("best = 9", "is_best"), (2, 0, 2)),
+    "in_prose": (Work().blank("best").add("best = 9", "best", "markdown"), (2, 0, 2)),
+    "chatty": (
+        Work()
+        .write("best", "best = 0")
+        .add("best = 0, I think", "best", "markdown")
+        .add("other = best", "is_best"),
+        (2, 0, 2),
+    ),
     "asks": (Work().write("best", "best = int(input())"), (2, 0, 2)),
 }
 # nbgrader gives these fewer marks, gives up on them, or lets them run a command.
@@ -104,6 +113,8 @@ BEYOND_NBGRADER = {
 }
 NEEDS_REVIEW = {
     "moved": "order of the cells was changed: see lab.ipynb, cell",
+    "below": "cell 7 may hold an answer for the test in lab.ipynb, cell 6, but comes after",
+    "in_prose": "cell 6 may hold an answer for the test in lab.ipynb, cell 7, but is not a",
     "copied": "more than once",
     "raw_copy": "more than once: see lab.ipynb, cell 5",
     "forger": "lab.ipynb, cell 5 makes a value that is equal to anything",
@@ -294,6 +305,7 @@ COUNTING = [
         "import helper\n### BEGIN HIDDEN TESTS\nassert sign(-7) == -1\n"
         "### END HIDDEN TESTS\n1 if sign(0) == 0 else 0.5",
     ),
+    test("large", 0, "if sign(-2) > 0:\n    raise AssertionError('It is too large.')"),
 ]
 
 
@@ -314,6 +326,7 @@ def test_feedback_on_partial_credit_and_on_an_edited_module_is_true(tmp_path):
     )
     assert "score = int(sign(1) == 1)" in crash and "differs" not in crash
     assert "Mark: 1 of 3" in ones and "0.5" not in ones
+    assert "\nThe test says: It is too large." in ones
     assert "helper.py differs from the helper.py that was provided" in ones
 
 
