@@ -84,6 +84,11 @@ TIME = ["«3725»1 hours 2 minutes 5 seconds\n", "«70»0 hours 1 minutes 10 sec
 PURSE = ["«26»Dimes: 2\nPennies: 6\n", "«31»Dimes: 3\nPennies: 1\n"]
 MATCH = ["«1»Ann beats Bob\n", "«2»Bob beats Ann\n"]
 PLAYER = ["«rock»Player 1 wins\n", "«paper»Player 2 wins\n"]
+TIP = [
+    "«80»Tip: 12, total: 92\nEach pays 23\n",
+    "«40»Tip: 6, total: 46\nEach pays 11\n",
+]
+SAVED = ["«3»After 3 years you have 1157\n", "«1»After 1 years you have 1050\n"]
 SPANISH = ["Edad: «20»Eres mayor de edad\n", "Edad: «9»Eres menor de edad\n"]
 
 # fmt: off
@@ -225,6 +230,10 @@ EDITS = [
     (MATCH, "Ann beats Bob", "Hooray, Ann beats Bob", "cosmetic wording"),
     (PLAYER, "wins", "gives up", "unsure wording"),
     (PLAYER, "Player 1 wins", "The winner is player 1", "cosmetic wording"),
+    (TIP, ", total: 92\nEach pays", "\nEach pays 92\nTotal:", "wrong number"),
+    (TIP, "23\n", "23\nTip: 8\n", "unsure extra line"),
+    (SAVED, "After 3 years you have 1157", "You have 1157 after 3 years", "unsure wording"),
+    (SAVED, "3 years you have 1157", "1157 years you have 3", "wrong order"),
     (FIR, "*", "Here is your tree:\n*", "cosmetic extra line"),
 ]
 # Here the program works its words out from the input, and has only these in its strings.

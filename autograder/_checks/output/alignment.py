@@ -126,15 +126,16 @@ def _joined(expected: Sequence[Line], actual: Sequence[Line]) -> list[Line]:
 def _joined_by_numbers(expected: Sequence[Line], actual: Sequence[Line]) -> list[Line]:
     """A sentence of several results may be reworded as a line for each."""
     known = {line.tokens.values for line in expected}
-    wanted = {
-        line.tokens.values for line in expected if line.meanings and not line.is_prompt
-    } - {line.tokens.values for line in actual}
+    results = [line for line in expected if line.meanings and not line.is_prompt]
+    wanted = {s.tokens.values for s in results} - {s.tokens.values for s in actual}
+    labels = {line.meanings for line in results if line.tokens.values}
     starts = {each[:n] for each in wanted for n in range(1, min(len(each), 20))}
 
     def is_a_part(line: Line, first: Line) -> bool:
         is_result = line.tokens.values and not line.is_prompt
         is_same_moment = line.answers_before == first.answers_before
-        return bool(is_result) and is_same_moment and line.tokens.values not in known
+        is_another = line.tokens.values in known or line.meanings in labels
+        return bool(is_result) and is_same_moment and not is_another
 
     lines, at = [], 0
     while at < len(actual):

@@ -1,7 +1,8 @@
 """Say how the numbers of a printed line differ from those of the expected line."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
 
 from autograder._checks.output.context import Context
 from autograder._checks.output.lines import Line
@@ -27,6 +28,16 @@ class ChangedNumbers:
         digits = [_SIGNED_DIGITS.findall(" ".join(each)) for each in (ours, theirs)]
         if len(ours) == len(theirs):
             is_reordered = ours != theirs and sorted(ours) == sorted(theirs)
+            is_reworded = self._ours.tokens.words != self._theirs.tokens.words
+            if (
+                is_reordered
+                and is_reworded
+                and only_input_moved(
+                    self._ours.tokens.values, self._theirs.tokens.values, self._context
+                )
+            ):
+                yield Change.WORDING, Weight.UNSURE
+                return
             if is_reordered:
                 yield Change.ORDER, Weight.WRONG
             for pair in zip(ours, theirs, strict=True):
@@ -93,6 +104,15 @@ class ChangedNumbers:
             else:
                 surplus.append(token)
         return None if wanted else surplus
+
+
+def only_input_moved(
+    ours: Sequence[Decimal], theirs: Sequence[Decimal], context: Context
+) -> bool:
+    """Whether the results keep their order, as in "9 is the square of 3" for "3 squared is 9"."""
+    given = set(context.given_numbers)
+    wanted, shown = ([n for n in each if n not in given] for each in (ours, theirs))
+    return bool(wanted) and wanted == shown
 
 
 def _number_tokens(line: Line) -> list[Token]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from autograder._checks.output.alignment import Pair, align, with_expected_breaks
 from autograder._checks.output.changed_lines import ChangedLine, layout_change
-from autograder._checks.output.changed_numbers import Verdict
+from autograder._checks.output.changed_numbers import Verdict, only_input_moved
 from autograder._checks.output.context import Context
 from autograder._checks.output.drawings import Art, art_in, is_wordless
 from autograder._checks.output.lines import Line, Transcript
@@ -106,7 +106,10 @@ class _Comparison:
             [n for line in lines if not line.is_prompt for n in line.tokens.values]
             for lines in (self._results, self._printed)
         )
-        return _is_shuffled(ours, theirs) or _is_shuffled(numbers, shown)
+        return _is_shuffled(ours, theirs) or (
+            _is_shuffled(numbers, shown)
+            and not only_input_moved(numbers, shown, self._context)
+        )
 
     def _verdict(self, ours: Line | None, theirs: Line | None) -> Verdict | None:
         art = self._art.get(ours.row) if ours else None

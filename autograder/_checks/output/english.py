@@ -56,7 +56,7 @@ _QUANTITIES = (
     " loss, salary wage",
     "left remaining, spent used paid, debt owe owed owing",
     "speed velocity, distance, time duration, height, width, weight mass, age,"
-    " temperature, area, volume, radius, diameter, consumption, acceleration",
+    " temperature, area, perimeter, volume, radius, diameter, consumption",
 )
 
 

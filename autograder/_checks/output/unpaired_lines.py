@@ -130,6 +130,8 @@ def _competes(line: Line, ours: Line, theirs: Line, context: Context) -> bool:
     if line.tokens.numbers and ours.tokens.numbers:
         if line.tokens.numbers == theirs.tokens.numbers:
             return english.contradicts(ours.meanings, line.meanings)
+        if len(ours.tokens.numbers) > 1 and line.meanings:  # it has several labels
+            has_our_label |= line.meanings <= ours.meanings
         # With its own labels, only a reader can tell which number is the program's answer.
         is_about_input = english.is_echo(line.text) or bool(
             (line.meanings - ours.meanings) & context.cases.fixed_words
