@@ -14,6 +14,7 @@ from autograder._runner.child.names import RICH_MEDIA
 from autograder._text import clip
 
 _ROOM = 10 * 2**20  # for the outputs of one notebook
+_ROOM_FOR_GIVEN = 300_000  # for the instructor's pictures, which every result repeats
 _MOST_TEXT = 20_000
 _MOST_SAVED = 30  # outputs of one cell
 _MEDIA_OF = {"png": "image/png", "jpg": "image/jpeg", "jpeg": "image/jpeg"}
@@ -24,7 +25,7 @@ class Display:
     def __init__(self, source: Source, files: Mapping[str, bytes]) -> None:
         """`files` are those that a student's Markdown may show as pictures."""
         self._source, self._files = source, files
-        self._room = _ROOM
+        self._room, self._room_for_given = _ROOM, _ROOM_FOR_GIVEN
 
     def cells(self, runs: Sequence[CellRun]) -> Iterator[ShownCell]:
         """The student's own cells get the room for pictures first."""
@@ -48,6 +49,7 @@ class Display:
             outputs.append(CellOutput("error", "This cell had to be stopped."))
         is_marked = original and (label.grade or label.task)
         needs_saved = cell.is_own and (run.has_failed or not run.outputs)
+        pictures = self._pictures(marked)
         return ShownCell(
             self._source.name,
             cell.name,
@@ -57,9 +59,15 @@ class Display:
             key=self._source.key(original) if original and is_marked else "",
             outputs=tuple(outputs),
             saved=tuple(self._saved(marked)) if needs_saved else (),
-            pictures=tuple(self._pictures(marked)) if cell.is_own else (),
+            pictures=tuple(pictures if cell.is_own else filter(self._fits, pictures)),
             solution=original.solved.text if original and label.is_by_hand else "",
         )
+
+    def _fits(self, picture: CellOutput) -> bool:
+        if len(picture.image) > self._room_for_given:
+            return False
+        self._room_for_given -= len(picture.image)
+        return True
 
     def _saved(self, cell: Cell) -> Iterator[CellOutput]:
         for output in cell.outputs[:_MOST_SAVED]:

@@ -229,6 +229,10 @@ def test_students_get_no_file_that_the_solution_made_or_only_hidden_tests_open(
     assert all(f"{name} staff only" in report for name in kept)
     assert all(f"{name} not used: the solution makes it" in report for name in made)
     assert "untouched notebook gets" not in report
+    data = {"lab.ipynb": as_bytes(Work(FILING).text)}
+    with notebook_scorer(assignment, Options()) as scorer:
+        result = scorer.mark(Submission("", "lab", data=data))
+    assert result.score == 1 and result.cells[0].pictures[0].text == "goal.svg"
 
 
 @pytest.mark.parametrize("who", CLASS | BEYOND_NBGRADER)
