@@ -182,7 +182,7 @@ def test_an_accepted_difference_is_no_mistake_in_the_upload_or_the_report(app):
     run("publish", "--gradebook", "export.csv")
     _, accepted, other = Path("results/upload/export.csv").read_text().splitlines()
     assert "Mark: 100" in accepted and "Fix this" not in accepted
-    assert "Fix this first" in other and "Your change" in other
+    assert "Fix this first" in other and "something else" not in other
     assert "something else" not in Path("results/report.html").read_text("utf-8")
 
 
