@@ -485,6 +485,16 @@ def test_old_output_earns_no_marks_and_a_database_stays_with_its_test(tmp_path, 
     assert scores(marked(assignment, works)) == {"right": 100, "idle": 50}
 
 
+@slow
+def test_a_file_that_a_hidden_test_writes_stays_if_a_public_one_reads_it(tmp_path):
+    writes = "def test_writes():\n    open('three.txt', 'w').write('3')\n"
+    reads = PLAIN.replace("(3)", "(int(open('three.txt').read()))")
+    files = {"lab.py": DOUBLE, "three.txt": "3"}
+    files |= {"test_a_hidden.py": writes, "test_b.py": reads}
+    _, report = adopted(tmp_path, {f"repo/{n}": files[n] for n in files}, "repo", None)
+    assert "2 tests (1 hidden)" in report and "three.txt given to students" in report
+
+
 SUBPROCESS = HEAD.replace("from lab import *", "import subprocess, sys") + """\
     def test_run(self):
         done = subprocess.run([sys.executable, "lab.py"], input="3", text=True, capture_output=True)

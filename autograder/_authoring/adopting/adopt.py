@@ -162,7 +162,7 @@ def _without_old_output(
     """What an earlier run of the solution wrote is the answer, unless a test needs it."""
 
     def results(found: Survey) -> list[object]:
-        return [(t.name, t.skipped, t.output, t.written) for t in found.tests]
+        return [(t.name, t.hidden, t.skipped, t.output, t.written) for t in found.tests]
 
     written = found.made.union(*(test.written for test in found.tests))
     written -= material.in_starter
