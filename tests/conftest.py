@@ -10,6 +10,8 @@ os.environ["PATH"] = os.pathsep.join(
 )
 # Otherwise each of the tests' many processes would compile the package again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# run.py sets this for its own advice, and the tests expect the advice of `grade`.
+os.environ.pop("CARDLAB_COMMAND", None)
 # In use, feedback goes without its diagnosis if that raises. A test must fail instead.
 os.environ["CARDLAB_STRICT"] = "1"
 
