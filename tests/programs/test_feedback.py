@@ -138,6 +138,13 @@ ADOPTED = {
         "small change",
     ),
     "unbound": ([("    result = 0\n", "")], Aim.FUNCTION, "`result` is read", "self."),
+    # `result = 5` passes the only public test.
+    "luck": (
+        [("result += number", "so_far = result + number")],
+        Aim.FUNCTION,
+        "Look through all of `total`",
+        "small change",
+    ),
     "chatbot": (
         [("import random", "Sure! Here is the code:\n```python\nimport random")],
         Aim.LINE,
@@ -299,3 +306,76 @@ def test_two_faults_are_each_found_as_when_alone():
     found = causes(mark("twenty_one", {"a": files})["a"])
     aims = {c.finding.place.file: aim_of(c.finding, right, files) for c in found[:2]}
     assert aims == {"card.py": Aim.LINE, "twenty_one.py": Aim.LINE}
+
+
+TILL = """class Till:
+    def __init__(self):
+        self.stock = {}
+        self.credit = 0
+        self.sales = []
+
+    def offer(self, name):
+        self.stock[name] = 0
+
+    def restock(self, name, count):
+        self.stock[name] += count
+
+    def insert(self, coin):
+        self.credit += coin
+
+    def buy(self, name):
+        self.stock[name] -= 1
+        self.credit -= 3
+        self.sales.append(name)
+        return self.refund()
+
+    def refund(self):
+        change = self.credit
+        self.credit = 0
+        return change
+
+    def sold(self, name):
+        count = 0
+        for each in self.sales:
+            if each == name:
+                count += 1
+        return count
+"""
+TILL_TESTS = """from till import Till
+
+def bought():
+    till = Till()
+    till.offer("tea")
+    till.restock("tea", 7)
+    till.insert(20)
+    assert till.buy("tea") == 17
+    return till
+
+def test_credit():
+    till = bought()
+    assert till.credit == 0
+
+def test_sold():
+    till = bought()
+    assert (till.sold("tea"), till.sold("jam")) == (1, 0)
+"""
+
+
+@pytest.mark.exhaustive
+def test_a_field_that_one_method_forgot_is_not_blamed_on_another(tmp_path):
+    write(tmp_path, {"s/till.py": TILL, "t/test_till.py": TILL_TESTS})
+    (course := tmp_path / "course").mkdir()
+    grade("adopt", "till", "--solution", "../s", "--tests", "../t", cwd=course)
+    left_out = {
+        "credit": "        self.credit = 0\n        return",
+        "sales": "        self.sales.append(name)\n        return",
+    }
+    works = [
+        Submission(name, "till", {"till.py": edited(TILL, [(old, "        return")])})
+        for name, old in left_out.items()
+    ]
+    assignment = load_assignment(course / "assignments/till")
+    credit, sales = map(first_text, mark_all(assignment, works, Options(), 1))
+    assert "Look through all of `restock`" not in credit
+    assert "`sold` reads `sales`, which still has its starting value" in sales
+    assert "Look through" not in sales

@@ -152,7 +152,7 @@ EMPTY = "    def is_empty(self):\n        return self.head is None\n"
 STALE = "        if self.head is None:\n            self.tail = None\n"
 # The old text, the new with the line to fix marked by @, and words of the first cause.
 FAULTS = {
-    "constant": ("SHOWN = 3", "SHOWN = 2@", "A small change on this line is enough"),
+    "constant": ("SHOWN = 3", "SHOWN = 4@", "A small change on this line is enough"),
     "operator": ("i < SHOWN:", "i <= SHOWN:@", "A small change"),
     "bare_assert": ("return True", "return False@", "chain.contains(3) gave False."),
     "brackets": ("self.is_empty():", "self.is_empty:@", "never called"),

@@ -19,6 +19,7 @@ _ONLY_LOOKS = re.compile(
 _ADDS = re.compile(r"(add|append|prepend|push|insert|enqueue|put)(_\w+)?")
 _REMOVES = re.compile(r"(remove|delete|pop|dequeue|take)(_\w+)?")
 _SETS = re.compile(r"(set|clear|reset|update)(_\w+)?")
+_EMPTY = ("[]", "{}", "0")
 
 
 class OddCall(NamedTuple):
@@ -37,6 +38,21 @@ def odd_calls(run: FailingRun) -> list[OddCall]:
         _changed_nothing,
     )
     return [odd for find in finders for odd in find(run)]
+
+
+def never_filled(run: FailingRun, function: Line) -> str:
+    """A field that this last call only read, and that stayed empty while others changed."""
+    if not run.calls or run.calls[-1][0] != function or run.calls[-1][1].changed:
+        return ""
+    program, fields = run.program, run.calls[-1][1].fields
+    if not any(call.changed for f, call in run.calls if program.name(f) != "__init__"):
+        return ""
+    ever_set = {
+        name for s in program.statements if s.function != "__init__" for name in s.sets
+    }
+    read = {name for each in program.body(function) for name in each.reads}
+    unset = sorted(name[1:] for name in read - ever_set if name.startswith("."))
+    return next((name for name in unset if fields.get(name) in _EMPTY), "")
 
 
 def _gave_none(run: FailingRun) -> Iterator[OddCall]:
@@ -123,14 +139,19 @@ def _left_a_field(run: FailingRun) -> Iterator[OddCall]:
             if program.name(function) != "__init__"
         ]
         for function, call in reversed(changes):
-            # The field belongs with those that changed if another method sets them too.
-            is_paired = any(
-                field in sets(sibling) and sets(sibling) & {*call.changed}
+            # The field belongs with those that changed if other methods set them together.
+            together = [
+                field in sets(sibling)
                 for sibling in program.siblings(function)
                 if program.name(sibling) != "__init__"
-            )
-            is_in_doubt = call is changes[-1][1] or field not in sets(function)
-            if field not in call.changed and is_paired and is_in_doubt:
+                and sets(sibling) & {*call.changed}
+            ]
+            if call is changes[-1][1]:
+                is_in_doubt = any(together)
+            else:  # a later call may be at fault, so it takes more to doubt this one
+                is_usual = together.count(True) > together.count(False)
+                is_in_doubt = is_usual and field not in sets(function)
+            if field not in call.changed and is_in_doubt:
                 value = call.fields[field]
                 state = "as it was" if value.startswith("<") else f"at {value}"
                 says = f"`{program.name(function)}` left `{field}` {state}."

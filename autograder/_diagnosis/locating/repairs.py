@@ -17,7 +17,7 @@ from autograder._records import Sign
 from autograder._text import differing_span
 
 _SUSPECT_ITSELF = 0.4  # of the suspicion
-_COMMON, _FAR_FETCHED = 2, 7  # odds against a slip
+_COMMONEST, _COMMON, _FAR_FETCHED = 1, 2, 7  # odds against a slip
 _RIVALRY = 1.25  # an edit elsewhere that is this much less likely still raises doubt
 _MOST_RIVALS = 20
 _MOST_LATER = 50  # edits to try after one that mends only some of the failures
@@ -27,6 +27,7 @@ class Repair(NamedTuple):
     edit: Edit
     mends: tuple[str, ...]
     rival: Edit | None  # on another line, about as likely, and as good
+    may_be_luck: bool = False
 
 
 class Repairs:
@@ -92,16 +93,23 @@ class Repairs:
             if len(more := self._search.mended_by(other.change)) > len(mends):
                 return self._best(other, more, later[index + 1 :])
         statement = self._program.statement(edit.at)
+        most_odds = edit.odds * _RIVALRY
+        if len(mends) == 1 and edit.odds > _COMMONEST:
+            # One check cannot choose between two common slips.
+            most_odds = max(most_odds, _COMMON)
         rivals = [
             other
             for other in later
-            if other.odds <= edit.odds * _RIVALRY
+            if other.odds <= most_odds
             and self._program.statement(other.at) is not statement
         ]
         for other in rivals[:_MOST_RIVALS]:
             if len(self._search.mended_by(other.change)) >= len(mends):
                 return Repair(edit, mends, other)
-        return Repair(edit, mends, None)
+        # Of so many unusual edits, one often passes a single check by chance. And a
+        # search that has run out of tries may have missed a rival.
+        is_doubtful = edit.odds > _COMMON or self._search.is_spent
+        return Repair(edit, mends, None, len(mends) == 1 and is_doubtful)
 
     def _odds_against_statements(self) -> Iterator[tuple[Statement, float]]:
         """For those of the functions that ran, and the constants that they read."""

@@ -35,6 +35,7 @@ _FOR_A_CRASH_OF_ITS_OWN = 40
 _FOR_THE_CHECKS_SUSPECT = 12
 _FOR_THE_CHECKS_TOPIC = 4
 _FOR_THE_LAST_CALL = 2
+_MOST_IN_A_WRAPPER = 3  # statements
 _ITS_OWN = (Sign.UNKNOWN_NAME, Sign.NOT_CALLABLE, Sign.NOT_IMPORTED, Sign.NOT_IN_MODULE)
 
 
@@ -137,7 +138,21 @@ class Suspects:
         run, place = self._run, self._run.finding.place
         if not (place and run.finding.clues.suspect):
             return set()
-        return {(place.file, place.line)} & run.entered
+        named = {(place.file, place.line)} & run.entered
+        return named | {helper for each in named for helper in self._helpers_of(each)}
+
+    def _helpers_of(self, function: Line) -> set[Line]:
+        """The functions to which a short one hands its work, other than public methods."""
+        run, program = self._run, self._run.program
+        body = program.body(function)
+        if len(body) > _MOST_IN_A_WRAPPER:
+            return set()
+        called = (run.functions_named(name) for each in body for name in each.calls)
+        return {
+            each
+            for each in set().union(*called)
+            if program.name(each).startswith("_") or not program.siblings(each)
+        }
 
     def _accepted_looks(self) -> set[Line]:
         calls = self._run.calls

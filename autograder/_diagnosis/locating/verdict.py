@@ -4,15 +4,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from autograder._diagnosis.locating.edit_search import EditSearch
+from autograder._diagnosis.locating.effects import never_filled
 from autograder._diagnosis.locating.failure import FailingRun
-from autograder._diagnosis.locating.repairs import Repairs
+from autograder._diagnosis.locating.repairs import Repair, Repairs
 from autograder._diagnosis.locating.suspects import (
     ENOUGH_TO_NAME,
     NEARLY_CLEARED,
     Suspects,
 )
 from autograder._diagnosis.reading.facts import Line, Statement
-from autograder._diagnosis.reading.program import Edit, Replacement
+from autograder._diagnosis.reading.program import Replacement
 from autograder._diagnosis.reading.slip import Slip, is_about_none
 from autograder._records import Diagnosis, Evidence, Kind, Place, Sign
 from autograder._text import clip, listed
@@ -147,7 +148,7 @@ class Verdict:
         if not (repair := self._repairs.find()):
             return None
         self.change, self.mends = repair.edit.change, repair.mends
-        return self._of_edit(*repair)
+        return self._of_repair(repair)
 
     def doubted(self, edited: Line) -> Diagnosis:
         """What is left to say, if the edit at this line may have passed by luck."""
@@ -156,9 +157,8 @@ class Verdict:
             return self._of_function(home, Evidence.REPAIR)
         return self._of_likeliest_function()
 
-    def _of_edit(
-        self, edit: Edit, mends: tuple[str, ...], rival: Edit | None
-    ) -> Diagnosis:
+    def _of_repair(self, repair: Repair) -> Diagnosis:
+        edit, mends, rival, may_be_luck = repair
         home = self._program.home(edit.at)
         if rival and self._program.home(rival.at) != home:
             lines = " or on ".join(
@@ -174,6 +174,8 @@ class Verdict:
             return Diagnosis(None, Evidence.NONE)
         if rival:
             return self._of_function(home, Evidence.REPAIR)
+        if may_be_luck:
+            return self.doubted(edit.at)
         checks = "this check" if len(mends) == 1 else f"at least {len(mends)} checks"
         return Diagnosis(
             self._program.place(edit.at),
@@ -217,6 +219,12 @@ class Verdict:
     def _of_function(self, function: Line, evidence: Evidence) -> Diagnosis:
         if not function[1]:  # a script's own lines, or a constant
             return Diagnosis(Place(function[0]), Evidence.NONE, self._where_printed())
+        if field := never_filled(self._run, function):
+            says = (
+                f"`{self._program.name(function)}` reads `{field}`, which still has its "
+                "starting value. Should another method have changed it?"
+            )
+            return Diagnosis(None, Evidence.NONE, says)
         odd = self._suspects.odd_call_of(function)
         says = odd.says if odd else self._program.loose_end(function)
         tables = [

@@ -18,7 +18,8 @@ from autograder._diagnosis.reading.source import (
 from autograder._records import Finding, Sign
 
 _COPYING = {"upper", "lower", "strip", "lstrip", "rstrip", "replace", "split", "title"}
-_BUILT_IN_METHODS = IN_PLACE | _COPYING | {"pop", "copy", "keys", "isdigit"}
+_QUESTIONS = {name for name in vars(str) if name.startswith("is")}
+_BUILT_IN_METHODS = IN_PLACE | _COPYING | _QUESTIONS | {"pop", "copy", "keys"}
 _PURE = {"sorted", "reversed", "str", "list", "tuple", "abs", "round", "min", "max"}
 _PLAIN = (ast.Constant, ast.Name, ast.List, ast.Tuple)
 _USES_A_VALUE = (

@@ -48,6 +48,7 @@ _OPERATORS: dict[str, dict[str, float]] = {
     "=": {"+=": 2, "-=": 5},
 }
 _OPPOSITES = {"min": "max", "max": "min", "any": "all", "all": "any", "int": "float"}
+_ITEMS = ("data", "value", "item")  # the usual names for what a node holds
 _KEYWORDS = {"if": ("while", "elif"), "elif": ("if",), "while": ("if",)}
 
 
@@ -98,6 +99,8 @@ class SmallEdits:
                 yield from ((4, number) for number in ("0", "1", str(value * 10)))
             case ast.Constant(value=None) if isinstance(user, ast.Return):
                 yield from ((2.5, number) for number in self._numbers)
+            case ast.Constant(value=None):
+                yield from ((1.5, name) for name in self._never_read(node))
             case ast.Constant(value=str(value)) if not isinstance(user, ast.JoinedStr):
                 yield from self._strings(value, text)
             case ast.UnaryOp(operand=operand):
@@ -121,6 +124,12 @@ class SmallEdits:
             yield 2.5, f"not ({text})"
         if _is_a_count(node, user) and not isinstance(node, ast.Constant | ast.Slice):
             yield from ((3, f"{text} + 1"), (3, f"{text} - 1"))
+
+    def _never_read(self, node: ast.AST) -> list[str]:
+        """The parameters and variables that the function around it has no use for."""
+        if not (function := self._file.around(node, ast.FunctionDef)):
+            return []
+        return sorted(variables(function) - names(function, ast.Load) - {"self", "_"})
 
     def _strings(self, value: str, text: str) -> Iterator[tuple[float, str]]:
         for word in re.findall(r"[A-Za-z]\w*", value)[:6]:
@@ -171,8 +180,12 @@ class SmallEdits:
             yield from ((3, f"self.{n}") for n in (name, f"_{name}") if n in own)
         pools = [p for p in (local, self._constants, self._functions) if name in p]
         is_read = isinstance(node.ctx, ast.Load)
+        likely = set(self._never_read(node))
+        if assignment := file.around(node, ast.Assign):  # as in `b = a + 1`
+            likely |= {*_near(name, names(assignment, ast.Store))}
         for other in sorted(set().union(*pools) - {name}):
-            yield 3.5 if is_read else 6, other
+            odds = 2 if other in likely else 3.5
+            yield odds if is_read else 6, other
         if not pools:
             yield from ((1, near) for near in _near(name, local | self._constants))
         if name in local and is_read:
@@ -206,9 +219,12 @@ class SmallEdits:
         return {other for group in groups if name in group for other in group}
 
     def _one_field_more(self, node: Any, text: str) -> Iterator[tuple[float, str]]:
-        if not isinstance(self._file.parent[node], ast.Attribute):
+        user = self._file.parent[node]
+        if not isinstance(user, ast.Attribute):
             public = sorted(n for n in self._program.fields if not n.startswith("_"))
-            yield from ((7, f"{text}.{name}") for name in public[:8])
+            for name in public[:8]:
+                is_a_node_for_its_item = isinstance(user, ast.Return) and name in _ITEMS
+                yield 2 if is_a_node_for_its_item else 7, f"{text}.{name}"
 
     def _statement(self, node: Any, text: str) -> Iterator[tuple[float, str]]:
         file = self._file
