@@ -114,9 +114,8 @@ class Assignment:
 
 
 FORGEABLE = (
-    "Adopted unittest and pytest tests run beside the student's code, so their verdicts "
-    "are easier to forge than those of cardlab's own checks. Read the code behind a "
-    "mark that surprises you."
+    "Adopted tests run beside the student's code, so their verdicts are easier to forge "
+    "than those of cardlab's own checks. Read the code behind a mark that surprises you."
 )
 
 

@@ -177,12 +177,19 @@ def _sentence(
     if got == "None" and is_call:
         sign = Sign.GAVE_NONE
     clues = Clues(sign, function_behind(code), field_read_by(code))
+    default = re.fullmatch(r"<(\w+) object>", got)  # its class has no __repr__
     if got.startswith("<bound method"):
         clues = replace(clues, sign=Sign.GAVE_METHOD)
-    elif (default := re.fullmatch(r"<(\w+) object>", got)) and other.startswith(
-        f"{default[1]}("
-    ):
+    elif default and other.startswith(f"{default[1]}("):
         clues = Clues(Sign.UNKNOWN_MEMBER, name="__repr__", owner=default[1])
+    if default and got == other and expects == "{}":
+        return Finding(
+            Kind.WRONG,
+            f"{subject} {verb} a {default[1]} that is not equal to the {default[1]} "
+            "that the test expects.",
+            "Two objects of your class are equal only if its `__eq__` says so.",
+            clues=clues,
+        )
     if max(len(got), len(other)) > _IN_A_SENTENCE:
         return Finding(
             Kind.WRONG,

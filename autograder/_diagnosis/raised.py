@@ -47,7 +47,8 @@ _ADVICE = {
     r"^IndexError: .*index out of range": "Positions run from 0 to one less than the "
     "length, and this one is past the end.",
     r"^EOFError": "The program asked for input when there was none to give.",
-    r"^ModuleNotFoundError": "Only Python's own modules and the files handed in can be imported.",
+    r"^ModuleNotFoundError": "Only Python's own modules, the files handed in and any "
+    "packages that the assignment names can be imported.",
     r"^FileNotFoundError": "There is no such file in your folder. Capital letters matter "
     "in its name, and folders are separated by /.",
     r"^(Permission|OS)Error": "Graded code may use files in its own folder only, and "

@@ -10,6 +10,10 @@ from autograder._records import Sign
 NODE = "<chain.Node object at 0x7f00>"
 SENTENCES = [
     (
+        ("assertEqual", (NODE, NODE), "self.assertEqual(c.take(), node)"),
+        "`c.take()` gave a Node that is not equal to the Node that the test expects.",
+    ),
+    (
         ("assertEqual", (NODE, "1"), "self.assertEqual(c.take(), 1)"),
         "`c.take()` gave <Node object>, but the test expects 1.",
     ),

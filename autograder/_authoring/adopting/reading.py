@@ -106,7 +106,7 @@ def case_files(names: Iterable[str]) -> dict[str, str]:
     """Return each file of a case by its usual name, such as b.in for B.IN.txt."""
     found = {
         f"{match[1]}.{match[2].lower()}": name
-        for name in names
+        for name in sorted(names)
         if (match := _CASE.fullmatch(name)) and not _NOT_A_CASE.fullmatch(name)
     }
     return {
