@@ -312,7 +312,7 @@ def one_check(arguments):
     [
         ("{'psuh': [1]}", "psuh always raises AttributeError"),
         ("{'push': [1]}, links=Links('head')", "should be called head is called top"),
-        ("{'push': [1]}, links=Links('head', if_wrong='stop')", "nodes cannot be read"),
+        ("{'push': [1]}, links=Links('head', others=['top'])", "nodes cannot be read"),
         ("{'push': 1}", "give push a list of values"),
         ("{'push': [1]}, looks='len({})'", "looks is a list"),
         ("{'push': [1]}, looks=[len]", "with {} for the object"),

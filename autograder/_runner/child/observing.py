@@ -46,9 +46,8 @@ class Observer:
         self._make, self._made_with = make, _arguments(made_with)
         self._looks = [_look(code) for code in looks]
         self._links = links or {}
-        self.other_names: dict[str, str] = (
-            {}
-        )  # what the student calls a field of `links`
+        # What the student calls each field of `links`, where that differs.
+        self.other_names: dict[str, str] = {}
         self.missing = ""  # a field that could not be found under any name
 
     def watch(
