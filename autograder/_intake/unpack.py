@@ -34,12 +34,10 @@ class Unpacked:
     others: list[str] = field(default_factory=list)  # the paths of the rest
     unread: dict[str, str] = field(default_factory=dict)  # path: why not
     timestamps: list[SourceFile] = field(default_factory=list)
-    data: dict[str, TreeEntry] = field(
-        default_factory=dict
-    )  # all but .py, not yet read
-    commands: dict[str, list[str]] = field(
-        default_factory=dict
-    )  # like !ls, by notebook
+    # Every file that is not a .py file. These have not been read yet.
+    data: dict[str, TreeEntry] = field(default_factory=dict)
+    # Each notebook's shell commands, such as !ls.
+    commands: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def paths(self) -> list[str]:

@@ -40,9 +40,8 @@ def from_row(row: Sequence[Any]) -> Edit:
 def from_first_format(row: Sequence[Any]) -> Edit:
     about, topic, key, value, *rest = row
     edit = Edit(about, Topic(topic), key, json.loads(value), *rest)
-    undone = re.fullmatch(
-        r"Undoing change (\d+)\.", edit.why
-    )  # it had no field for this
+    # Version 1 had no field for the change that an edit undoes.
+    undone = re.fullmatch(r"Undoing change (\d+)\.", edit.why)
     return replace(edit, undoes=int(undone[1]), why="") if undone else edit
 
 

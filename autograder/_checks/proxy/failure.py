@@ -36,9 +36,8 @@ class _StudentsException(Failure):
 def as_raised(finding: Finding, raised: Raised, read: Callable[[str], Any]) -> Failure:
     """`read` gets an attribute of the real exception, such as its args, or for "" its message."""
     if finding.kind is not Kind.ERROR and raised.type != "SystemExit":
-        return Failure(
-            finding
-        )  # a starter's NotImplementedError must never pass a check
+        # A starter's NotImplementedError must never pass a check.
+        return Failure(finding)
     failure = _raisable(raised.lineage)(finding)
     failure._message, failure._read = lambda: str(read("")), read
     return failure

@@ -59,9 +59,8 @@ class TracedCall(NamedTuple):
 
 class Coverage(NamedTuple):
     lines: frozenset[Line] = frozenset()
-    calls: frozenset[tuple[Line, str]] = (
-        frozenset()
-    )  # a def, and a mark of its arguments
+    # Each call's def, and a digest of its arguments.
+    calls: frozenset[tuple[Line, str]] = frozenset()
 
 
 @dataclass(frozen=True)
