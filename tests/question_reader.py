@@ -265,7 +265,10 @@ def prepare(question, picture, results):
     """Rewrite the files. Return a function that runs the code which is asked about."""
     file, situation = question["code"][0]["file"], question["situation"]
     start = number_in(r"loop on line (\d+) begins", situation)
-    trees = {p.name: ast.parse(p.read_bytes()) for p in Path().glob("*.py")}
+    trees = {}
+    for path in Path().glob("*.py"):
+        with contextlib.suppress(SyntaxError):  # the question is about another file
+            trees[path.name] = ast.parse(path.read_bytes())
     for tree in trees.values():
         WithResults(results).visit(tree)
     tree, shown = trees[file], question["code"][0]["lines"][-1][0]
