@@ -89,6 +89,10 @@ TIP = [
     "«40»Tip: 6, total: 46\nEach pays 11\n",
 ]
 SAVED = ["«3»After 3 years you have 1157\n", "«1»After 1 years you have 1050\n"]
+MENU = [
+    "1 adds, 2 ends\n«1»1 adds, 2 ends\n«2»Jars: 1\n",
+    "1 adds, 2 ends\n«2»Jars: 0\n",
+]
 SPANISH = ["Edad: «20»Eres mayor de edad\n", "Edad: «9»Eres menor de edad\n"]
 
 # fmt: off
@@ -103,7 +107,12 @@ EDITS = [
     (COINS, "Pay: 10\n", "I take 2 or 5.\n", "cosmetic wording"),
     (COINS, "«3»", "«3»Sorry, 2 or 5 only.\n", "cosmetic extra line"),
     (COINS, "«3»", "«3»Pay: 5\n", "cosmetic extra line"),
-    (COINS, "Your Change", "Pay: -2\nYour Change", "cosmetic extra line"),
+    (COINS, "Your Change", "Pay: 0\nYour Change", "cosmetic extra line"),
+    (COINS, "Your Change", "Pay: -2\nYour Change", "unsure extra line"),
+    (COINS, "Your Change", "Pay: 10\nYour Change", "unsure extra line"),
+    (COINS, "Change: 2\n", "Change: 2\nPay: 77\n", "unsure extra line"),
+    (MENU, "Jars: 1\n", "Jars: 1\n1 adds, 2 ends\n", "cosmetic extra line"),
+    (MENU, "Jars: 1\n", "Jars: 1\n3 adds, 2 ends\n", "unsure extra line"),
     (COINS, "Coin: ", "Put a coin in\n", "cosmetic prompt"),
     (COINS, "Coin: ", "", "cosmetic prompt"),
     (COINS, "\nCoin: ", ". Next? ", "cosmetic wording"),

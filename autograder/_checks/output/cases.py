@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from decimal import Decimal
 from functools import cached_property
 
 from autograder._checks.output.drawings import Art, art_in
@@ -85,6 +86,17 @@ class Cases:
         is_everywhere = self.are_varied and len(counts) == len(self._cases)
         is_repeated = any(count > 1 for count in counts.values())
         return is_everywhere and is_repeated and not self.is_listed(line)
+
+    def never_changes(self, line: Line) -> bool:
+        """Whether every result of this shape has this line's numbers."""
+        return self._values.get(line.tokens.shape) == {line.tokens.values}
+
+    @cached_property
+    def _values(self) -> dict[Shape, set[tuple[Decimal, ...]]]:
+        values: dict[Shape, set[tuple[Decimal, ...]]] = defaultdict(set)
+        for line in (line for case in self._results for line in case):
+            values[line.tokens.shape].add(line.tokens.values)
+        return values
 
     def is_listed(self, line: Line) -> bool:
         """Whether some case prints several such lines in a row, so that their number counts."""

@@ -106,9 +106,11 @@ def _as_a_known_result(
     )
     if is_second_answer or is_unasked:
         return Weight.WRONG
-    # A running total may be shown once more beside the last result.
+    # A menu, or a count that has run out, may be shown once more beside the last result.
+    # Any other number there is one that the solution cannot vouch for.
     is_beside_a_result = any(ours.tokens.numbers for ours, _ in pairs)
-    is_harmless = cases.is_status(line) and is_beside_a_result
+    says_nothing_new = cases.never_changes(line) or not any(line.tokens.values)
+    is_harmless = cases.is_status(line) and is_beside_a_result and says_nothing_new
     return Weight.COSMETIC if is_harmless else Weight.UNSURE
 
 
