@@ -89,6 +89,7 @@ TIP = [
     "«40»Tip: 6, total: 46\nEach pays 11\n",
 ]
 SAVED = ["«3»After 3 years you have 1157\n", "«1»After 1 years you have 1050\n"]
+TALLY = ["«bee ant ant»2 ant\n1 bee\n", "«fly»1 fly\n"]
 MENU = [
     "1 adds, 2 ends\n«1»1 adds, 2 ends\n«2»Jars: 1\n",
     "1 adds, 2 ends\n«2»Jars: 0\n",
@@ -157,12 +158,17 @@ EDITS = [
     (HEAT, "F: 98.6", "37 C is 98.6 F", "cosmetic wording"),
     (THIRD, "3.33", "3.3333333333333335", "unsure rounding"),
     (RANGE, "Min: 3\nMax: 9", "smallest 3, largest 9", "cosmetic wording"),
-    (RANGE, "Min: 3\nMax: 9", "Max: 9\nMin: 3", "wrong order"),
+    (RANGE, "Min: 3\nMax: 9", "Max: 9\nMin: 3", "unsure order"),
+    (RANGE, "Min: 3\nMax: 9", "9\n3", "wrong order"),
+    (RANGE, "Min: 3\nMax: 9", "Min: 9\nMax: 3", "wrong order"),
+    (RANGE, "Min: 3\nMax: 9", "Max: 9\nMin: 3\nMin: 5", "wrong extra line"),
+    (RANGE, "Min: 3\nMax: 9", "Max: 9\nNot min: 3", "wrong answer"),
+    (TALLY, "2 ant\n1 bee", "1 bee\n2 ant", "wrong order"),
     (RANGE, "Min: 3\nMax: 9", "Max: 3\nMin: 9", "wrong answer"),
     (RANGE, "Min: 3\nMax: 9", "Largest 3\nSmallest 9", "unsure answer"),
     (RANGE, "Max: 9", "Max: 3 9 5", "wrong number"),
     (RANGE, "Min: 3\nMax: 9", "3.0 9.0", "cosmetic wording"),
-    (RANGE, "Min: 3\nMax: 9", "max: 9 min: 3", "wrong order"),
+    (RANGE, "Min: 3\nMax: 9", "max: 9 min: 3", "unsure order"),
     (RANGE, RANGE[0], "«3»3\n«9»9\n«5»5\nMax: None\n", "wrong number"),
     (RANGE, "Max: 9", "Max: None", "wrong number"),
     (SQUARE, "#\n", "#  \n", "same"),
@@ -297,6 +303,22 @@ def test_a_missing_or_extra_line_is_set_beside_nothing():
     assert (missing.is_missing, missing.is_extra, missing.actual_at) == (True, False, 0)
     assert (extra.is_missing, extra.is_extra) == (False, True)
     assert "blank line" in compare(TREE, TREE[0].replace("A\n", "A\n\n")).summary
+
+
+def test_labelled_results_in_another_order_are_one_decision():
+    lines, sentence = (
+        compare(RANGE, f"«3»«9»«5»{text}\n").differences
+        for text in ("Max: 9\nMin: 3", "largest 9, smallest 3")
+    )
+    assert lines == sentence[:1]
+    assert {each.weight for each in sentence[1:]} == {"cosmetic"}
+    assert "another order" in in_words(lines[0])
+
+
+@pytest.mark.parametrize("strictness", [Strictness.STRICT, Strictness.EXACT])
+def test_strict_and_exact_fail_labelled_results_in_another_order(strictness):
+    finding = compare(RANGE, "«3»«9»«5»Max: 9\nMin: 3\n", strictness)
+    assert verdict(finding) == "wrong order"
 
 
 def test_the_same_difference_is_equal_in_every_case():

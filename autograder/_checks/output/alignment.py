@@ -108,6 +108,43 @@ def with_expected_breaks(
     return lines
 
 
+def in_order_of_labels(
+    labelled: Sequence[Line], actual: Sequence[Line]
+) -> list[Line] | None:
+    """The actual lines, with the results put in the order of `labelled`.
+
+    None if they are in that order, or unless each has its own label and number.
+    """
+    if len(labelled) < 2:
+        return None
+    wanted = {line.tokens.values[0] for line in labelled}
+    lines: list[Line] = []
+    for line in actual:
+        values = line.tokens.values
+        has_several = 1 < len(values) <= len(labelled) and {*values} <= wanted
+        lines += (
+            _cut(line, [1] * len(values), by_numbers=True) if has_several else [line]
+        )
+    places = []
+    for ours in labelled:
+        found = [at for at, line in enumerate(lines) if _has_label_of(ours, line)]
+        if len(found) != 1 or found[0] in places:
+            return None
+        places += found
+    if places == sorted(places):
+        return None
+    moved = dict(zip(sorted(places), places, strict=True))
+    return [lines[moved.get(at, at)] for at in range(len(lines))]
+
+
+def _has_label_of(ours: Line, theirs: Line) -> bool:
+    return (
+        ours.answers_before == theirs.answers_before
+        and ours.tokens.values == theirs.tokens.values
+        and ours.meanings <= theirs.meanings
+    )
+
+
 def _joined(expected: Sequence[Line], actual: Sequence[Line]) -> list[Line]:
     keys = {line.key for line in expected}
     starts = {key[:n] for key in keys for n in range(1, min(len(key), 200))}

@@ -87,6 +87,14 @@ class Cases:
         is_repeated = any(count > 1 for count in counts.values())
         return is_everywhere and is_repeated and not self.is_listed(line)
 
+    def is_labelled(self, line: Line) -> bool:
+        """Whether it is a number under a label that every case prints just once."""
+        if not (self.are_varied and line.meanings and len(line.tokens.numbers) == 1):
+            return False
+        counts = self._counts.get(line.tokens.shape, Counter())
+        is_once_each = list(counts.values()) == [1] * len(self._cases)
+        return is_once_each and not self.is_fixed(line)
+
     def never_changes(self, line: Line) -> bool:
         """Whether every result of this shape has this line's numbers."""
         return self._values.get(line.tokens.shape) == {line.tokens.values}

@@ -52,6 +52,8 @@ def summary_of(differences: Sequence[Difference]) -> str:
         return "Your program ends before it has read every answer."
     if first.weight is Weight.UNSURE and first.change in (Change.NUMBER, Change.ANSWER):
         return "A line of your output may give a different answer."
+    if first.weight is Weight.UNSURE and first.change is Change.ORDER:
+        return "Your output has its results in another order."
     if first.weight is not Weight.COSMETIC:
         return _SUMMARIES.get(first.change, "Your output differs.")
     layout = list(dict.fromkeys(_LAYOUT[each] for each in changes if each in _LAYOUT))
@@ -108,6 +110,8 @@ def in_words(difference: Difference) -> str:
             return "has a prompt where the solution has none"
         case Change.TIMING:
             return f"prints {ours} before or after another prompt"
+        case Change.ORDER if difference.weight is Weight.UNSURE:
+            return f"prints {ours} and the other labelled results in another order"
         case Change.LINE_BREAKS:
             return "breaks lines in other places"
     if difference.expected and difference.actual:

@@ -5,7 +5,12 @@ from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from autograder._checks.output.alignment import Pair, align, with_expected_breaks
+from autograder._checks.output.alignment import (
+    Pair,
+    align,
+    in_order_of_labels,
+    with_expected_breaks,
+)
 from autograder._checks.output.changed_lines import ChangedLine, layout_change
 from autograder._checks.output.changed_numbers import Verdict, only_input_moved
 from autograder._checks.output.context import Context
@@ -59,6 +64,10 @@ class _Comparison:
             (b for a, b in zip(printed, self._printed, strict=False) if a is not b),
             None,
         )
+        labelled = [line for line in text if self._cases.is_labelled(line)]
+        in_order = in_order_of_labels(labelled, self._printed)
+        self._moved = labelled[0] if in_order else None
+        self._printed = in_order or self._printed
         self._pairs = list(align(self._results, self._printed))
         self._matches = [(a, b) for a, b in self._pairs if a and b]
         self._matches_at: dict[int, list[tuple[Line, Line]]] = defaultdict(list)
@@ -74,6 +83,9 @@ class _Comparison:
                 yield self._found(
                     (Change.LINE_BREAKS, Weight.COSMETIC), ours, None, rows
                 )
+            if ours and ours is self._moved:
+                # Only the brief says whether "Max: 9" may come before "Min: 3".
+                yield self._found((Change.ORDER, Weight.UNSURE), ours, theirs, rows)
             is_prompt = theirs and asked.get(theirs.answers_before) is theirs
             verdict = self._verdict(ours, theirs)
             if verdict and not (is_prompt and verdict[1] is Weight.COSMETIC):
@@ -272,7 +284,8 @@ class _Comparison:
         change, weight = verdict
         pair: Pair = ours, theirs
         texts = [pattern(line, pair, change, self._context) for line in pair]
-        if change is Change.PROMPT or (weight is Weight.WRONG and ours):
+        is_by_place = weight is Weight.WRONG or change is Change.ORDER
+        if change is Change.PROMPT or (is_by_place and ours):
             texts[1] = ""  # so that those who differ in the same place are one group
         return Found(Difference(change, weight, *texts), ours, theirs, rows)
 
