@@ -336,7 +336,8 @@ def is_definition(statement):
 def import_classes():
     for path in Path().glob("*.py"):
         if re.search(r"(?m)^class ", path.read_text("utf-8")):
-            importlib.import_module(path.stem)
+            with contextlib.suppress(SyntaxError):  # the question is about another file
+                importlib.import_module(path.stem)
 
 
 def check_series(question):

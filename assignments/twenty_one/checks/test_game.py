@@ -192,6 +192,9 @@ def test_long_game(stacked):
         for s in "CDHS"
     )
     stacked(deck(" ".join(rounds)), "winner")
+    if (TARGET, HIGH_CARD, LAST_CARD) != (21, "Ace", "third"):
+        # Under other rules, no seeded game is sure to have more than 18 turns.
+        stacked(deck(f"AS {ONTO_11}D " * 20), "winner")
 
 
 @check("game", 3, at="play", hint="With no cards there are no turns: 0 to 0, a draw.")
