@@ -362,6 +362,21 @@ def test_sold():
 
 
 @pytest.mark.exhaustive
+def test_a_function_is_not_blamed_for_a_wrong_entry_in_its_table(tmp_path):
+    solution = (
+        'SIGNS = {10: "X", 40: "XL"}\n\ndef sign(number):\n    return SIGNS[number]\n'
+    )
+    test = 'from signs import sign\ndef test_it():\n    assert sign(40) == "XL"\n'
+    write(tmp_path, {"s/signs.py": solution, "t/test_signs.py": test})
+    (course := tmp_path / "course").mkdir()
+    grade("adopt", "signs", "--solution", "../s", "--tests", "../t", cwd=course)
+    work = Submission("a", "signs", {"signs.py": solution.replace("XL", "forty")})
+    assignment = load_assignment(course / "assignments/signs")
+    (text,) = map(first_text, mark_all(assignment, [work], Options(), 1))
+    assert "relies on `SIGNS` on line 1" in text and "Look through" not in text
+
+
+@pytest.mark.exhaustive
 def test_a_field_that_one_method_forgot_is_not_blamed_on_another(tmp_path):
     write(tmp_path, {"s/till.py": TILL, "t/test_till.py": TILL_TESTS})
     (course := tmp_path / "course").mkdir()

@@ -150,6 +150,7 @@ def _left_a_field(run: FailingRun) -> Iterator[OddCall]:
                 is_in_doubt = any(together)
             else:  # a later call may be at fault, so it takes more to doubt this one
                 is_usual = together.count(True) > together.count(False)
+                is_usual &= together.count(True) > 1 or _is_a_counter(run, field)
                 is_in_doubt = is_usual and field not in sets(function)
             if field not in call.changed and is_in_doubt:
                 value = call.fields[field]
@@ -157,6 +158,14 @@ def _left_a_field(run: FailingRun) -> Iterator[OddCall]:
                 says = f"`{program.name(function)}` left `{field}` {state}."
                 yield OddCall(function, says, call.first)
                 break
+
+
+def _is_a_counter(run: FailingRun, field: str) -> bool:
+    return any(
+        isinstance(each.node, ast.AugAssign) and ast.unparse(each.node.value) == "1"
+        for each in run.program.statements
+        if f".{field}" in each.sets
+    )
 
 
 def _fields_seen(run: FailingRun) -> list[str]:

@@ -15,7 +15,7 @@ from autograder._diagnosis.locating.suspects import (
 from autograder._diagnosis.reading.facts import Line, Statement
 from autograder._diagnosis.reading.program import Replacement
 from autograder._diagnosis.reading.slip import Slip, is_about_none
-from autograder._records import Diagnosis, Evidence, Kind, Place, Sign
+from autograder._records import Diagnosis, Evidence, Finding, Kind, Place, Sign
 from autograder._text import clip, listed
 
 # Shares of the suspicion that it takes to name a function.
@@ -230,6 +230,20 @@ class Verdict:
         tables = [
             f"`{s.sets[0]}` on line {s.line}" for s in self._program.tables(function)
         ]
+        is_a_guess = evidence is Evidence.COVERAGE and not says
+        if tables and is_a_guess and _is_a_wrong_value(self._finding):
+            # A wrong entry in a table looks just like a fault of the function.
+            name, (file, line) = self._program.name(function), function
+            says = (
+                f"This check runs `{name}`, on line {line} of {file}, which relies on "
+                f"{listed(tables[:3])}. Start with those."
+            )
+            return Diagnosis(None, Evidence.NONE, says)
         if tables and not says:
             says = f"It relies on {listed(tables[:3])}, so look there too."
         return Diagnosis(self._program.place(function), evidence, says)
+
+
+def _is_a_wrong_value(finding: Finding) -> bool:
+    is_compared = bool(finding.expected or finding.diff)
+    return is_compared or finding.clues.sign in (Sign.WRONG_RESULT, Sign.WRONG_STATE)

@@ -82,6 +82,8 @@ class SmallEdits:
         if isinstance(node, ast.stmt):
             yield from self._statement(node, text)
             return
+        if isinstance(node, ast.Constant) and not isinstance(user, ast.JoinedStr):
+            yield from ((1.5, name) for name in self._never_read(node))
         match node:
             case ast.Constant(value=bool(value)):
                 yield 1.5, str(not value)
@@ -99,8 +101,6 @@ class SmallEdits:
                 yield from ((4, number) for number in ("0", "1", str(value * 10)))
             case ast.Constant(value=None) if isinstance(user, ast.Return):
                 yield from ((2.5, number) for number in self._numbers)
-            case ast.Constant(value=None):
-                yield from ((1.5, name) for name in self._never_read(node))
             case ast.Constant(value=str(value)) if not isinstance(user, ast.JoinedStr):
                 yield from self._strings(value, text)
             case ast.UnaryOp(operand=operand):
