@@ -58,7 +58,9 @@ def grade(folder: Path, out: Path, cores: int) -> tuple[float, float]:
     os.sched_setaffinity(0, CORES[:cores])
     start, peak = time.perf_counter(), 0
     command = [sys.executable, "-m", "autograder", str(folder), "--out", str(out)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as run:
+    # With a cache of its own, a run gains nothing from one with other results.
+    environment = os.environ | {"CARDLAB_CACHE": f"{out}-cache"}
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment) as run:
         # Watching takes CPU time, which the other ways are not charged.
         while cores > 1 and run.poll() is None:
             with contextlib.suppress(psutil.Error, subprocess.TimeoutExpired):
