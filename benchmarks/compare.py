@@ -33,8 +33,10 @@ RIVALS = {"floor": 60, "unittest": 30, "pytest": 30, "nbgrader": 12}  # students
 Figures = Iterator[tuple[str, float]]
 
 
-def make_class(assignment: Assignment, folder: Path, size: int) -> list[Path]:
-    """Every file differs from every other, and every third student has a mistake."""
+def make_class(
+    assignment: Assignment, folder: Path, size: int, faulty_every: int = 3
+) -> list[Path]:
+    """Every file differs from every other. With `faulty_every` 0, all are correct."""
     solution = assignment.read_solution(assignment.files)
     faulty = [solution | {m.file: m.source} for m in read_mistakes(assignment)[0]]
     styles = [
@@ -43,8 +45,8 @@ def make_class(assignment: Assignment, folder: Path, size: int) -> list[Path]:
     ]
     for number in range(size):
         files = styles[number % len(styles)]
-        if number % 3 == 0:
-            files = faulty[number // 3 % len(faulty)]
+        if faulty_every and number % faulty_every == 0:
+            files = faulty[number // faulty_every % len(faulty)]
         signed = {
             name: f"# Student {number}\n" + unmarked(text)
             for name, text in files.items()
@@ -96,8 +98,10 @@ def students_pytest(assignment: Assignment, folder: Path) -> float:
     return statistics.median(times)
 
 
-def one_round(assignment: Assignment, work: Path, size: int) -> Figures:
-    folders = make_class(assignment, work / "class", size)
+def one_round(
+    assignment: Assignment, work: Path, size: int, faulty_every: int
+) -> Figures:
+    folders = make_class(assignment, work / "class", size, faulty_every)
     one = grade(work / "class", work / "one", cores=1)[0]
     yield "grade, one core: ms each", 1000 * one / size
     for name, count in RIVALS.items() if assignment.name == "twenty_one" else ():
@@ -114,8 +118,10 @@ def one_round(assignment: Assignment, work: Path, size: int) -> Figures:
     yield "a student's pytest: s", students_pytest(assignment, work / "student")
 
 
-def large_class(assignment: Assignment, work: Path, size: int) -> Figures:
-    make_class(assignment, work / "class", size)
+def large_class(
+    assignment: Assignment, work: Path, size: int, faulty_every: int
+) -> Figures:
+    make_class(assignment, work / "class", size, faulty_every)
     seconds, memory = grade(work / "class", work / "large", cores=2)
     yield f"grade, {size}, two cores: ms each", 1000 * seconds / size
     yield f"grade, {size}, two cores: MB", memory
@@ -126,7 +132,10 @@ def large_class(assignment: Assignment, work: Path, size: int) -> Figures:
 @click.option("--class-size", default=500)
 @click.option("--rounds", default=3, help="A shared machine's speed drifts.")
 @click.option("--large", default=5000, help="Twenty-One only. 0 leaves this run out.")
-def main(name: str | None, class_size: int, rounds: int, large: int) -> None:
+@click.option("--faulty-every", default=3, help="0 makes all the work correct.")
+def main(
+    name: str | None, class_size: int, rounds: int, large: int, faulty_every: int
+) -> None:
     for assignment in reversed(load_assignments(bundled_course(), name)):
         runs = [(one_round, class_size)] * rounds
         if large and assignment.name == "twenty_one":
@@ -134,7 +143,7 @@ def main(name: str | None, class_size: int, rounds: int, large: int) -> None:
         found = defaultdict(list)
         for run, size in runs:
             with tempfile.TemporaryDirectory() as work:
-                for what, figure in run(assignment, Path(work), size):
+                for what, figure in run(assignment, Path(work), size, faulty_every):
                     found[what].append(figure)
         print(f"{assignment.title}, {class_size} students: median (least to most)")
         for what, figures in found.items():
