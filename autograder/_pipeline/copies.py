@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from autograder._copies.fingerprint import Fingerprint, fingerprint, forms_in
@@ -93,6 +93,8 @@ class _Search:
         self._store, self._assignment = store, assignment
         self._results = {each.row.page: each for each in results}
         self.too_long: list[str] = []
+        # Most pages of a group have the same program on the left.
+        self._program = lru_cache(maxsize=2)(self._read_program)
 
     @cached_property
     def _starter(self) -> dict[str, str]:
@@ -181,6 +183,6 @@ class _Search:
             files = stored.result.submission.files if stored else {}
         return {n: files[n] for n in imported_from(self._assignment.files, files)}
 
-    def _program(self, name: str) -> Program:
+    def _read_program(self, name: str) -> Program:
         files = self._files(name)
         return Program(*self._author(name), files, read_blocks(files))

@@ -91,7 +91,7 @@ def _similarity(ours: Line, theirs: Line) -> float:
         return 0
     elif numbers:
         shared /= 4
-    if english.is_refusal(ours.text) and english.is_complaint(theirs.text):
+    if ours.is_refusal and english.is_complaint(theirs.text):
         shared += 0.5
     if theirs.is_prompt and not (ours.is_prompt or same_moment):
         return 0

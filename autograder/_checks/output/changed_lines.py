@@ -35,14 +35,12 @@ class ChangedLine:
     def _are_both_refusals(self) -> bool:
         """Any complaint will do, if the solution has only one way to refuse input."""
         ours, theirs = self._ours, self._theirs
-        if not (english.is_refusal(ours.text) and english.is_complaint(theirs.text)):
+        if not (ours.is_refusal and english.is_complaint(theirs.text)):
             return False
         others = (
             s for s in self._cases.examples.values() if s.meanings != ours.meanings
         )
-        return self._cases.are_varied and not any(
-            english.is_refusal(other.text) for other in others
-        )
+        return self._cases.are_varied and not any(other.is_refusal for other in others)
 
     def _numbers(self) -> Iterator[Verdict]:
         ours, theirs = self._ours, self._theirs

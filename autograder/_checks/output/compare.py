@@ -1,6 +1,6 @@
 """Compare what a program printed with what it should have, as a fair teacher would."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from itertools import zip_longest
@@ -91,16 +91,18 @@ class OutputComparison:
 
     def _is_same_when_piped(self) -> bool:
         """Then it does not matter when the program reads its input."""
-        ours, theirs = (
-            self._as_compared(t.piped) for t in (self._expected, self._actual)
-        )
-        return same_text(ours, theirs, self._context.tolerance)
-
-    def _as_compared(self, text: str) -> str:
+        if not self._is_same_after(tidy):
+            return False
         is_strict = self._rules.strictness in (Strictness.STRICT, Strictness.EXACT)
         if is_strict or has_drawing(self._expected.lines):
-            return "\n".join(line.rstrip() for line in text.rstrip().split("\n"))
-        return "\n".join(tidy(text))
+            return self._is_same_after(_without_trailing_spaces)
+        return True
+
+    def _is_same_after(self, clean: Callable[[str], Iterable[str]]) -> bool:
+        ours, theirs = (
+            "\n".join(clean(each.piped)) for each in (self._expected, self._actual)
+        )
+        return same_text(ours, theirs, self._context.tolerance)
 
     def _judged(self, judge: Judge) -> Finding | None:
         """A judge knows the facts, so what it lets pass is cosmetic."""
@@ -249,6 +251,10 @@ class OutputComparison:
             ),
             None,
         )
+
+
+def _without_trailing_spaces(text: str) -> list[str]:
+    return [line.rstrip() for line in text.rstrip().split("\n")]
 
 
 def _rank(found: Found) -> tuple[int, bool, bool]:

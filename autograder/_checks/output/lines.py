@@ -37,11 +37,15 @@ class Line:
     def tidy(self) -> str:
         return " ".join(self.text.split())
 
-    @property
+    @cached_property
+    def is_refusal(self) -> bool:
+        return english.is_refusal(self.text)
+
+    @cached_property
     def has_text(self) -> bool:
         return bool(self.tokens.words or self.tokens.numbers)
 
-    @property
+    @cached_property
     def key(self) -> tuple[str, ...]:
         """The same for lines that differ only in layout."""
         return self.tokens.key if self.has_text else (self.tidy,)

@@ -63,6 +63,13 @@ def leading_zeros(number: str) -> int:
 
 def same_text(expected: str, actual: str, tolerance: float = 0) -> bool:
     """Whether two texts are the same, if equal numbers may be written differently."""
+    ours, theirs = expected.split("\n"), actual.split("\n")
+    return len(ours) == len(theirs) and all(
+        a == b or _same_line(a, b, tolerance) for a, b in zip(ours, theirs, strict=True)
+    )
+
+
+def _same_line(expected: str, actual: str, tolerance: float) -> bool:
     ours, theirs = _NUMBERS.split(expected), _NUMBERS.split(actual)
     return ours[::2] == theirs[::2] and all(
         are_equal(a, b, tolerance)

@@ -52,7 +52,7 @@ def weigh_extra(
         return Weight.UNSURE
     is_last = line.answers_before >= len(actual.typed)
     is_refused = any(english.is_complaint(ours.text) for ours, _ in pairs)
-    if is_last and english.is_refusal(line.text) and not is_refused:
+    if is_last and line.is_refusal and not is_refused:
         return Weight.UNSURE
     if is_last and is_refused and _results_in(line, context):
         return Weight.UNSURE
@@ -81,7 +81,7 @@ def _as_a_known_result(
     cases, shape = context.cases, line.tokens.shape
     known = cases.examples.get(shape)
     if known and cases.is_fixed(known) and not line.tokens.numbers:
-        is_refusal = line.answers_before and english.is_refusal(line.text)
+        is_refusal = line.answers_before and line.is_refusal
         return Weight.UNSURE if is_refusal else Weight.COSMETIC
     # Bare numbers are like any list or debug print, unless they are laid out alike.
     if (

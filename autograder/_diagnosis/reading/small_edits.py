@@ -56,6 +56,7 @@ class SmallEdits:
     def __init__(self, file: ParsedFile, program: WholeProgram, wanted: str) -> None:
         """`wanted` is what the failing check said. Its numbers and words are tried."""
         self._file, self._program = file, program
+        self._unread: dict[ast.FunctionDef, list[str]] = {}
         self._numbers = list(dict.fromkeys(re.findall(r"\b\d{1,6}\b", wanted)))[:8]
         # A number that the check speaks of, and the file lacks, may be mistyped there.
         has = [str(n.value) for n in file.nodes if isinstance(n, ast.Constant)]
@@ -129,7 +130,10 @@ class SmallEdits:
         """The parameters and variables that the function around it has no use for."""
         if not (function := self._file.around(node, ast.FunctionDef)):
             return []
-        return sorted(variables(function) - names(function, ast.Load) - {"self", "_"})
+        if function not in self._unread:
+            unread = variables(function) - names(function, ast.Load)
+            self._unread[function] = sorted(unread - {"self", "_"})
+        return self._unread[function]
 
     def _strings(self, value: str, text: str) -> Iterator[tuple[float, str]]:
         for word in re.findall(r"[A-Za-z]\w*", value)[:6]:
