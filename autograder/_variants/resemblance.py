@@ -8,7 +8,7 @@ they cancel out. This only chooses what is worth marking: it never decides a mar
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -31,7 +31,7 @@ from autograder._variants.drawing import Variant
 
 _MOST_RIVALS = 2
 _WORD = re.compile(r"\d+|[^\W\d]+|[^\w\s]")
-_Words = Counter[object]
+_Words = dict[object, int]  # how often each occurs
 _Answers = dict[str, _Words | None]  # by check; None if the program had to be stopped
 
 
@@ -119,9 +119,8 @@ class Resemblance:
         total = 0.0
         for check, answer in given.items():
             ours, theirs = self._expected[own][check], self._expected[other][check]
-            if answer and ours and theirs and ours != theirs:
-                nearer_by = _distance(answer, ours) - _distance(answer, theirs)
-                total += nearer_by / _distance(ours, theirs)
+            if answer and ours and theirs:
+                total += _leaning_between(answer, ours, theirs)
         return total
 
     def _answers(self, work: Submission, checks: Sequence[CheckRecord]) -> _Answers:
@@ -159,8 +158,16 @@ def _run_solution(
 def _words(answer: object) -> _Words:
     """Each word, and each pair of neighbours so that their order counts too."""
     words = _WORD.findall(str(answer).lower())
-    return Counter([*words, *pairwise(words)])
+    return dict(Counter([*words, *pairwise(words)]))
 
 
-def _distance(one: Mapping[object, int], other: Mapping[object, int]) -> int:
-    return sum(abs(one.get(w, 0) - other.get(w, 0)) for w in one.keys() | other.keys())
+def _leaning_between(answer: _Words, ours: _Words, theirs: _Words) -> float:
+    """From -1 for our answer to 1 for theirs. Only the words where they differ count."""
+    if answer == ours:  # as most are, and this is much quicker
+        return 0 if ours == theirs else -1
+    nearer_by = distance = 0
+    for word in {word for word, _ in ours.items() ^ theirs.items()}:
+        given, one, other = answer.get(word, 0), ours.get(word, 0), theirs.get(word, 0)
+        nearer_by += abs(given - one) - abs(given - other)
+        distance += abs(one - other)
+    return nearer_by / distance if distance else 0
