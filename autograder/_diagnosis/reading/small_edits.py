@@ -96,8 +96,10 @@ class SmallEdits:
                 yield odds if value else 4, str(value - 1)
                 if isinstance(user, ast.Return):
                     yield 2, "0"
+                # A small number is seldom a mistyped value, unless it is the answer.
+                is_a_value = value > 2 or isinstance(user, ast.Return)
                 for number in self._numbers:
-                    is_wanted = value > 2 and number in self._absent_numbers
+                    is_wanted = is_a_value and number in self._absent_numbers
                     yield 1.2 if is_wanted else 2.5, number
                 yield from ((4, number) for number in ("0", "1", str(value * 10)))
             case ast.Constant(value=None) if isinstance(user, ast.Return):
