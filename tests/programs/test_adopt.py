@@ -9,6 +9,8 @@ from adopted_course import CLASS, SOLUTION, UNITTEST, adopt, adopted_course
 from containment_course import write
 from kit import ROOT, grade, python, rows
 
+from autograder._authoring.adopting.installing import drafting
+from autograder._errors import UserError
 from autograder._files import read_folder
 
 pytestmark = pytest.mark.exhaustive
@@ -351,3 +353,9 @@ def test_a_package_is_held_against_a_student_only_for_what_it_lacks(tmp_path):
     # Only a program's own use of datetime can notice that a sleep was skipped.
     assert {table[who, "sums"]["status"] for who in ("wrong", "pauses")} == {"graded"}
     assert "does not have (drawing)" in table["plots", "sums"]["reason"]
+
+
+def test_a_late_refusal_names_no_folder_that_is_gone(tmp_path):
+    with pytest.raises(UserError) as refusal, drafting(tmp_path, "tips") as draft:
+        raise UserError(f"{draft / 'assignments'} is wrong.")
+    assert str(refusal.value) == f"{tmp_path / 'assignments'} is wrong."

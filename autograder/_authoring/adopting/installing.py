@@ -18,7 +18,10 @@ def drafting(course: Path, name: str) -> Iterator[Path]:
     try:
         # Within the course, so that moving it needs no room on the disk.
         with tempfile.TemporaryDirectory(prefix=".draft-", dir=course) as draft:
-            yield Path(draft)
+            try:
+                yield Path(draft)
+            except UserError as error:  # the draft is gone before this is read
+                raise UserError(str(error).replace(draft, str(course))) from None
             _move_in(Path(draft), course, name)
     except OSError as error:
         raise UserError(f"Cannot write in {course}: {error.strerror}.") from None
