@@ -96,11 +96,13 @@ class SmallEdits:
                 yield odds if value else 4, str(value - 1)
                 if isinstance(user, ast.Return):
                     yield 2, "0"
-                # A small number is seldom a mistyped value, unless it is the answer.
-                is_a_value = value > 2 or isinstance(user, ast.Return)
+                # A small number is mostly a start or a step, but not in these places.
+                is_a_value = isinstance(user, ast.Return | ast.Dict)
                 for number in self._numbers:
-                    is_wanted = is_a_value and number in self._absent_numbers
-                    yield 1.2 if is_wanted else 2.5, number
+                    if (is_a_value or value > 2) and number in self._absent_numbers:
+                        yield 1.2, number
+                    else:
+                        yield 2 if is_a_value else 2.5, number
                 yield from ((4, number) for number in ("0", "1", str(value * 10)))
             case ast.Constant(value=None) if isinstance(user, ast.Return):
                 yield from ((2.5, number) for number in self._numbers)
