@@ -97,12 +97,17 @@ class SmallEdits:
                 if isinstance(user, ast.Return):
                     yield 2, "0"
                 # A small number is mostly a start or a step, but not in these places.
-                is_a_value = isinstance(user, ast.Return | ast.Dict)
+                is_in_a_table = (
+                    isinstance(user, ast.Dict)
+                    and node in user.values
+                    and not file.around(node, ast.FunctionDef)
+                )
+                is_a_value = value > 2 or is_in_a_table or isinstance(user, ast.Return)
                 for number in self._numbers:
-                    if (is_a_value or value > 2) and number in self._absent_numbers:
+                    if is_a_value and number in self._absent_numbers:
                         yield 1.2, number
                     else:
-                        yield 2 if is_a_value else 2.5, number
+                        yield 2 if is_in_a_table else 2.5, number
                 yield from ((4, number) for number in ("0", "1", str(value * 10)))
             case ast.Constant(value=None) if isinstance(user, ast.Return):
                 yield from ((2.5, number) for number in self._numbers)
