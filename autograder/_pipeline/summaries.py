@@ -28,9 +28,8 @@ class ResultSummary:
     feedback: FeedbackName | None
     marked_with: str
     data_files: tuple[str, ...]
-    costs: dict[
-        Difference, Cost
-    ]  # the decisions that `row` and `first_cause` allow for
+    # The decisions that `row` and `first_cause` allow for.
+    costs: dict[Difference, Cost]
 
 
 class Summaries:

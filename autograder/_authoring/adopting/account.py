@@ -127,8 +127,8 @@ def findings(found: Survey, proof: Proof) -> Iterator[str]:
             f"Warning: no fault fails these tests. All {proof.tried} faulty versions get full "
             "marks, and so would wrong work. A test must assert, and not only print. They miss:"
         )
-    elif proof.tried and not proof.missed:
-        yield f"The tests catch all {proof.tried} small changes that were tried on the solution."
     elif proof.missed:
         yield f"The tests miss {len(proof.missed)} of {proof.tried} small changes to the solution. Some may be harmless:"
+    elif proof.tried:
+        yield f"The tests catch all {proof.tried} small changes that were tried on the solution."
     yield from (f"  {mutant}" for mutant in proof.missed)

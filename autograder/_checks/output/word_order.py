@@ -58,8 +58,9 @@ def _has_swapped_labels(ours: Line, theirs: Line) -> bool:
 
 def _places(line: Line) -> dict[str, int]:
     """Of the words that come once."""
-    counts = Counter(_sequence(line))
-    return {word: place for word, place in _placed(line) if counts[word] == 1}
+    placed = _placed(line)
+    counts = Counter(word for word, _ in placed)
+    return {word: place for word, place in placed if counts[word] == 1}
 
 
 def _are_alike(ours: Line, theirs: Line) -> bool:
